@@ -1,0 +1,58 @@
+"""Parse the command line, run one command and turn its failures into exit codes."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from hdlss import __version__, progress
+from hdlss.cli.terminal import progress_bar
+from hdlss.errors import InputError
+
+#: Each name is a module of this package with ``add_arguments(parser)`` and ``run(args)``.
+COMMANDS = {
+    "analyze": "fit a classifier, estimate its error and write a report",
+    "predict": "classify new samples with a saved model",
+    "inspect": "show how a file is read and which columns could be the target",
+    "demo": "run the whole analysis on simulated data",
+    "plan": "estimate how many samples a study needs",
+    "reproduce": "rerun the experiments of the two founding papers",
+}
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the ``hdlss`` command and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    args = _parser(words).parse_args(words, argparse.Namespace(command_line=["hdlss", *words]))
+    try:
+        with progress.shown_by(progress_bar):
+            args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more on exit; give that somewhere to go.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except (InputError, OSError, MemoryError) as error:
+        print(f"hdlss: error: {error or 'out of memory'}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("hdlss: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    return 0
+
+
+def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="hdlss", description="Classification when features far outnumber samples."
+    )
+    parser.add_argument("--version", action="version", version=f"hdlss {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        if name in words[:1]:
+            module = import_module(f"hdlss.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser

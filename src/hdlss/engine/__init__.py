@@ -1,0 +1,1 @@
+"""Folds, permuted labels and batched held-out scores."""

@@ -1,0 +1,14 @@
+"""The error that bad input raises, and help with wording it."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """The data or options cannot be used; the message says why and what to do."""
+
+
+def listed(items: Iterable[object], most: int = 5) -> str:
+    """Quote the first few items and count the rest."""
+    names = [repr(str(item)) for item in items]
+    shown = ", ".join(names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

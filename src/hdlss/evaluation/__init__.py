@@ -1,0 +1,1 @@
+"""Error estimates, tests and diagnostics."""

@@ -1,0 +1,1 @@
+"""Readers of scientists' files, model files and output folders."""

@@ -1,0 +1,1 @@
+"""Moments, Gram matrices, distances and blocking: arrays in, arrays out."""

@@ -1,0 +1,48 @@
+"""Array types, and reading a wide table a block of columns at a time."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+#: Samples in rows: a float32 or float64 array, perhaps memory-mapped, or a sparse CSC matrix.
+Table: TypeAlias = Any
+
+BLOCK_CELLS = 1 << 17  # 1 MiB of float64: a block stays in the processor's cache
+MIN_BLOCK_WIDTH = 512  # narrower blocks starve matrix products
+
+
+def slices(length: int, step: int) -> list[slice]:
+    """Cut ``range(length)`` into pieces of at most `step`."""
+    step = max(1, step)
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def column_blocks(n_rows: int, n_columns: int, cells: int = BLOCK_CELLS) -> list[slice]:
+    """Cut a table's columns into blocks of about `cells` values."""
+    return slices(n_columns, max(MIN_BLOCK_WIDTH, cells // max(1, n_rows)))
+
+
+def dense(X: Table) -> Floats:
+    """Return a part of a table as a plain array, copying only if it is sparse."""
+    return X.toarray() if hasattr(X, "toarray") else np.asarray(X)
+
+
+def contiguous_blocks(X: Table) -> Iterator[tuple[slice, Floats]]:
+    """Yield a table in C order, as kernels need it: whole if it already is, else in blocks."""
+    if isinstance(X, np.ndarray) and X.flags.c_contiguous:
+        yield slice(0, X.shape[1]), np.asarray(X)
+        return
+    for columns in column_blocks(*X.shape):
+        yield columns, np.ascontiguousarray(dense(X[:, columns]))
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Return a read-only view, so that a kernel compiles once for both kinds of array."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,1 @@
+"""Fitted models as plain steps, which need only NumPy to run."""

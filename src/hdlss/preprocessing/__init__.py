@@ -1,0 +1,1 @@
+"""Transformers that prepare measurements for the rules."""

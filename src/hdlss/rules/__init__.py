@@ -1,0 +1,1 @@
+"""The classifiers: each a score function and a thin scikit-learn estimator."""

@@ -1,0 +1,1 @@
+"""The whole analysis, from a data set to a verdict."""

@@ -1,0 +1,1 @@
+"""Error formulas, simulators and sample-size planning."""
