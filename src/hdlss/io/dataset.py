@@ -1,0 +1,119 @@
+"""What reading a file gives: values, names, labels and an account of how they were read."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hdlss.errors import InputError, listed
+
+Kind = Literal["table", "distances", "sequences", "series"]
+Assay = Literal["counts", "composition", "intensities", "spectra"]
+Texts = NDArray[Any]
+
+
+@dataclass(eq=False, repr=False)
+class Dataset:
+    """Samples, with their measurements and annotations.
+
+    Attributes
+    ----------
+    X : ndarray
+        The values as the file has them, one row per sample and NaN where missing. Sequences, and
+        series of unequal length, are a one-dimensional array of objects.
+    y : ndarray of str, or None
+        Each sample's class, as written.
+    samples, features : list of str
+        Distinct names. Where the file has none they are ``(row 1)`` and ``(column 1)`` onwards.
+        The features of a distance matrix are the samples that the distances lead to; sequences
+        and series have none.
+    groups : ndarray of str, or None
+        The subject or other unit that each sample belongs to.
+    notes : list of str
+        Everything that was dropped or assumed in reading.
+    kind : {"table", "distances", "sequences", "series"}
+    assay : {"counts", "composition", "intensities", "spectra"} or None
+        What the values are, where the format says so.
+    feature_labels : list of str, or None
+        A gene, taxon or metabolite name beside each feature, empty where unknown.
+    sheet : dict of str to ndarray of str
+        Every annotation of the samples, in the order of the rows, empty where missing.
+    target : str or None
+        The annotation that `y` came from.
+    source : str or None
+        The path of the data file.
+    format : str or None
+        The name of the file's format.
+    """
+
+    X: NDArray[Any]
+    y: Texts | None = None
+    samples: list[str] = field(default_factory=list)
+    features: list[str] = field(default_factory=list)
+    groups: Texts | None = None
+    notes: list[str] = field(default_factory=list)
+    kind: Kind = "table"
+    assay: Assay | None = None
+    feature_labels: list[str] | None = None
+    sheet: dict[str, Texts] = field(default_factory=dict)
+    target: str | None = None
+    source: str | None = None
+    format: str | None = None
+
+    def __post_init__(self) -> None:
+        if not len(self.samples):
+            self.samples = numbered("row", len(self.X))
+        if not len(self.features) and self.kind == "table":
+            self.features = numbered("column", self.X.shape[1])
+        elif not len(self.features) and self.kind == "distances":
+            square = self.X.shape[1] == len(self.X)
+            self.features = list(self.samples) if square else numbered("column", self.X.shape[1])
+
+    def __repr__(self) -> str:
+        width = f" x {len(self.features):,} features" if self.kind == "table" else ""
+        return f"<Dataset: {self.kind}, {len(self.samples):,} samples{width}, target {self.target}>"
+
+    def column(self, name: str) -> Texts:
+        """Return an annotation of the samples, forgiving letter case and stray spaces."""
+        return self.sheet[find_column(name, list(self.sheet))]
+
+    def subset(self, rows: ArrayLike) -> "Dataset":
+        """Return the samples that a mask or a list of positions picks.
+
+        A square distance matrix loses the same columns as rows.
+        """
+        picked = np.arange(len(self.samples))[np.asarray(rows)]
+        samples = [self.samples[row] for row in picked]
+        square = self.kind == "distances" and self.features == self.samples
+        return replace(
+            self,
+            X=self.X[np.ix_(picked, picked)] if square else self.X[picked],
+            y=None if self.y is None else self.y[picked],
+            samples=samples,
+            features=list(samples) if square else self.features,
+            groups=None if self.groups is None else self.groups[picked],
+            notes=list(self.notes),
+            sheet={name: values[picked] for name, values in self.sheet.items()},
+        )
+
+
+def numbered(noun: str, count: int) -> list[str]:
+    """Return the names given to rows or columns that have none."""
+    return [f"({noun} {number})" for number in range(1, count + 1)]
+
+
+def folded(name: str) -> str:
+    """Return a name without what people vary freely: letter case and spacing."""
+    return " ".join(name.casefold().split())
+
+
+def find_column(name: str, names: list[str]) -> str:
+    """Return the one of `names` that the user means by `name`."""
+    if name in names:
+        return name
+    alike = [other for other in names if folded(other) == folded(name)]
+    if len(alike) == 1:
+        return alike[0]
+    known = f"There are: {listed(names, 30)}." if names else "Give a sample sheet with --labels."
+    raise InputError(f"The samples have no annotation named {name!r}. {known}")
