@@ -1,0 +1,166 @@
+"""The look of every figure: colours, fonts, margins, and the way to SVG."""
+
+import io
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from hdlss.report.text import shorten, visible
+
+INK, MUTED, FAINT, ACCENT = "#1c2430", "#5d6877", "#d5dae1", "#0072b2"
+#: Okabe and Ito's colours, then some of Paul Tol's: both sets are safe for colour-blind readers.
+COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
+    *("#d55e00", "#332288", "#999933", "#882255", "#555555"),
+)
+#: Seven shapes against ten colours give 70 classes a pair of their own, and survive grey print.
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+#: Widths in inches of a figure that fills half the page, or all of it.
+HALF, FULL = 4.2, 8.7
+FONT_SIZE = 9.0
+
+_SETTINGS: dict[Any, Any] = {
+    "font.family": "sans-serif",
+    "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
+    "font.size": FONT_SIZE,
+    "text.color": INK,
+    "text.usetex": False,
+    "text.parse_math": True,  # `label` escapes dollars, and only the parser takes that back off
+    "figure.facecolor": "white",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "axes.facecolor": "white",
+    "axes.edgecolor": MUTED,
+    "axes.labelcolor": INK,
+    "axes.labelsize": FONT_SIZE,
+    "axes.linewidth": 0.6,
+    "axes.grid": False,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": FONT_SIZE,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "grid.color": "#e9ecf0",
+    "lines.linewidth": 1.5,
+    "lines.markersize": 4.5,
+    "legend.frameon": False,
+    "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1.2,
+    **{f"{axis}tick.color": MUTED for axis in "xy"},
+    **{f"{axis}tick.labelcolor": INK for axis in "xy"},
+    **{f"{axis}tick.labelsize": FONT_SIZE for axis in "xy"},
+    **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
+    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+    "svg.fonttype": "none",  # text stays text: searchable, editable, and in any script
+    "svg.image_inline": True,
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Draw in the house style inside this block, or inside a function decorated with it."""
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        # The reader's browser picks the font, so a glyph that ours lacks does no harm.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        yield
+
+
+class Picture(Figure):
+    """A matplotlib figure that shows itself in a notebook without pyplot."""
+
+    def _repr_svg_(self) -> str:
+        return to_svg(self)
+
+
+def colour(index: int) -> str:
+    """The colour of the class or series at `index`."""
+    return COLOURS[index % len(COLOURS)]
+
+
+def marker(index: int) -> str:
+    """The marker of the class or series at `index`."""
+    return MARKERS[index % len(MARKERS)]
+
+
+def label(text: object, width: int = 28) -> str:
+    """Make a user's name safe to draw: no control codes, no formulas, at most `width` long."""
+    return shorten(visible(text), width).replace("$", r"\$")
+
+
+def text_width(labels: Iterable[str]) -> float:
+    """Estimate, in inches, the widest of some labels; a layout pass would double the drawing."""
+
+    def ems(letter: str) -> float:
+        if (
+            unicodedata.east_asian_width(letter) in "WF"
+            or letter in "mwMW%@\N{HORIZONTAL ELLIPSIS}"
+        ):
+            return 1.0
+        return 0.74 if letter.isupper() else 0.33 if letter in " .,:;|ijlft()-" else 0.58
+
+    return max((sum(map(ems, text)) for text in labels), default=0.0) * FONT_SIZE / 72
+
+
+def new_axes(
+    width: float = HALF,
+    height: float = 3.0,
+    *,
+    left: float = 0.6,
+    bottom: float = 0.48,
+    right: float = 0.15,
+    top: float = 0.12,
+) -> tuple[Picture, Axes]:
+    """Start a figure with one plot in it; the size and the margins are in inches."""
+    figure = Picture((width, height))
+    return figure, add_axes(figure, left, bottom, width - left - right, height - bottom - top)
+
+
+def add_axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+    """Put a plot at a place given in inches."""
+    across, up = figure.get_size_inches()
+    return figure.add_axes((left / across, bottom / up, width / across, height / up))
+
+
+def legend_shape(labels: Sequence[str], width: float) -> tuple[int, float]:
+    """The columns of a legend above a figure `width` inches wide, and the height it needs."""
+    columns = max(1, min(len(labels), int((width - 0.1) / (text_width(labels) + 0.4))))
+    rows = -(-len(labels) // columns)
+    return columns, 0.16 + 0.19 * rows
+
+
+def add_legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
+    """Put a legend along the top, in the margin that `legend_shape` asked for."""
+    columns, _ = legend_shape(labels, figure.get_figwidth())
+    figure.legend(
+        handles, labels, loc="upper center", ncols=columns, handlelength=1.3, borderaxespad=0.1
+    )
+
+
+def class_key(index: int) -> Line2D:
+    """A legend entry with the colour and marker of one class."""
+    return Line2D([], [], color=colour(index), marker=marker(index), linestyle="none")
+
+
+def to_svg(figure: Figure, name: str = "figure") -> str:
+    """Render a figure as SVG that serves both as a file and inside a page.
+
+    The same figure gives the same text. Figures on one page need different values of `name`,
+    which keeps their ids apart.
+    """
+    buffer = io.StringIO()
+    with styled(), matplotlib.rc_context({"svg.hashsalt": name}):
+        FigureCanvasSVG(figure).print_svg(
+            buffer, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        )
+    svg = buffer.getvalue()
+    return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
