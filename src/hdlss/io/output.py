@@ -1,0 +1,116 @@
+"""Write results whole or not at all, never over earlier ones unasked."""
+
+import csv
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO, TypeAlias
+
+import numpy as np
+
+from hdlss.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
+# Class names such as -1, + and -/- cannot call anything, and must come back as written.
+_HARMLESS = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+\-/]+")
+
+
+def check_folder(path: PathLike, overwrite: bool = False) -> None:
+    """Refuse a destination that `new_folder` would refuse; call it before long work."""
+    folder = Path(path)
+    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, not a folder; choose another --out")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"cannot write in {nearest}; choose another --out")
+    if not overwrite and nearest == folder and any(folder.iterdir()):
+        raise InputError(
+            f"{folder} is not empty; choose another --out, or pass --overwrite "
+            "(overwrite=True in Python) to replace earlier results"
+        )
+
+
+@contextmanager
+def new_folder(
+    path: PathLike, overwrite: bool = False, replaces: Iterable[str] = ()
+) -> Iterator[Path]:
+    """Yield a scratch folder whose contents become `path` if the block ends without an error.
+
+    With `overwrite`, files of the same names are replaced, and those listed in `replaces` (what
+    an earlier run may have written, relative to `path`) are removed. All others stay.
+    """
+    check_folder(path, overwrite)
+    folder = Path(path).resolve()
+    existed = folder.exists()
+    scratch = _scratch_name(folder / "results" if existed else folder)
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        if not existed:
+            scratch.rename(folder)
+            return
+        written = [file.relative_to(scratch) for file in scratch.rglob("*") if file.is_file()]
+        for name in written:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / name).replace(folder / name)
+        for name in set(map(Path, replaces)).difference(written):
+            (folder / name).unlink(missing_ok=True)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def new_file(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a scratch name whose file becomes `path` if the block ends without an error."""
+    file = Path(path).resolve()
+    if file.is_dir():
+        raise InputError(f"{path} is a folder; give the name of a file")
+    if file.exists() and not overwrite:
+        raise InputError(f"{path} exists; choose another name, or pass overwrite=True")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    scratch = _scratch_name(file)
+    try:
+        yield scratch
+        scratch.replace(file)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_csv(
+    target: PathLike | TextIO, columns: Mapping[str, Any] | Iterable[tuple[str, Any]]
+) -> None:
+    """Write named columns of equal length as UTF-8 CSV that is safe to open in a spreadsheet.
+
+    Text that would be taken for a formula gets a leading apostrophe. None and NaN are left empty.
+    """
+    if isinstance(target, str | os.PathLike):
+        with Path(target).open("w", encoding="utf-8", newline="") as stream:
+            write_csv(stream, columns)
+        return
+    named = list(columns.items() if isinstance(columns, Mapping) else columns)
+    writer = csv.writer(target, lineterminator="\n")
+    writer.writerow(_cell(name) for name, _ in named)
+    writer.writerows(zip(*(_cells(values) for _, values in named), strict=True))
+
+
+def _scratch_name(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
+
+
+def _cells(values: Iterable[Any]) -> Iterable[Any]:
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biu":
+        return values.tolist()
+    return map(_cell, values.tolist() if isinstance(values, np.ndarray) else values)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float | np.floating):
+        return f"{value:.9g}" if value == value else ""
+    if isinstance(value, str) and _FORMULA_START.match(value) and not _HARMLESS.fullmatch(value):
+        return f"'{value}"
+    return value
