@@ -1,0 +1,131 @@
+"""Distances that add up one term per feature.
+
+Each term is written once and serves both NumPy, on arrays, and the compiled kernel, on numbers.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Table, dense, read_only, slices
+from hdlss.numerics.distances.tiles import tiled
+
+Term = Callable[[Any, Any], Any]
+
+TINY = float(np.finfo(np.float64).tiny)
+PANEL_WIDTH = 512  # eight rows of this width stay in the first-level cache
+BLOCK_WIDTH = 4 * PANEL_WIDTH
+WORTH_LOADING_NUMBA = 1e8  # terms; NumPy adds up fewer in less time than the import takes
+
+
+def absolute_difference(a: Any, b: Any) -> Any:
+    return np.abs(a - b)
+
+
+def absolute_sum(a: Any, b: Any) -> Any:
+    return np.abs(a + b)
+
+
+def relative_difference(a: Any, b: Any) -> Any:
+    return np.abs(a - b) / (np.abs(a) + np.abs(b) + TINY)
+
+
+def mismatch(a: Any, b: Any) -> Any:
+    return 1.0 * (a != b)
+
+
+# Terms with exp, log or powers are left to NumPy, which has vector code for them.
+COMPILED = (absolute_difference, absolute_sum, relative_difference, mismatch)
+
+
+def summed(term: Term, A: Table, B: Table | None, n_jobs: int | None) -> Floats:
+    """Add up ``term(a, b)`` over the features, for every pair of rows."""
+    few = B is not None and A.shape[0] * B.shape[0] * B.shape[1] < WORTH_LOADING_NUMBA
+    if term in COMPILED and ("numba" in sys.modules or not few):
+        return tiled(partial(_compiled_tile, term), A, B, n_jobs, A.shape[1] * 5e-11, max_side=192)
+    return tiled(partial(_numpy_tile, term), A, B, n_jobs, A.shape[1] * 3e-9, max_side=192)
+
+
+def _block(X: Table, columns: slice) -> Floats:
+    return np.ascontiguousarray(dense(X[:, columns]), dtype=np.float64)
+
+
+def _numpy_tile(term: Term, A: Table, B: Table | None) -> Floats:
+    sums = np.zeros((A.shape[0], (A if B is None else B).shape[0]))
+    for columns in slices(A.shape[1], BLOCK_WIDTH):
+        left = _block(A, columns)
+        right = left if B is None else _block(B, columns)
+        step = BLOCK_CELLS // 8 // left.shape[1]
+        for i, row in enumerate(left):
+            for j in range(i + 1 if B is None else 0, len(right), step):
+                sums[i, j : j + step] += term(row, right[j : j + step]).sum(axis=1)
+    return sums
+
+
+def _compiled_tile(term: Term, A: Table, B: Table | None) -> Floats:
+    others = A if B is None else B
+    n, m = A.shape[0], others.shape[0]
+    sums = np.zeros((n + -n % 4, m + -m % 4))
+    ready = all(
+        isinstance(X, np.ndarray) and X.dtype == np.float64 and X.flags.c_contiguous
+        for X in (A, others)
+    )
+    for columns in slices(A.shape[1], A.shape[1] if ready else BLOCK_WIDTH):
+        left = read_only(_block(A, columns))
+        right = left if B is None else read_only(_block(B, columns))
+        _kernel(term)(left, right, B is None, sums)
+    return np.ascontiguousarray(sums[:n, :m])
+
+
+def _add_four(sums: Any, terms: Any) -> Any:
+    return sums[0] + terms[0], sums[1] + terms[1], sums[2] + terms[2], sums[3] + terms[3]
+
+
+def _four_rows(X: Floats, first: int, start: int) -> Any:
+    """Past the last row, repeat it: every pair is then added up by the same instructions."""
+    last, stop = len(X) - 1, start + PANEL_WIDTH
+    return (
+        X[first, start:stop],
+        X[min(first + 1, last), start:stop],
+        X[min(first + 2, last), start:stop],
+        X[min(first + 3, last), start:stop],
+    )
+
+
+@cache
+def _kernel(term: Term) -> Any:
+    from numba.extending import register_jitable
+
+    from hdlss.numerics.jit import kernel
+
+    for helper in (term, _add_four, _four_rows):
+        register_jitable(error_model="numpy", fastmath={"reassoc"}, forceinline=True)(helper)
+
+    def accumulate(A: Floats, B: Floats, upper_only: bool, sums: Floats) -> None:
+        # Four rows meet four rows, so sixteen sums stay in registers and each load serves four.
+        for start in range(0, A.shape[1], PANEL_WIDTH):
+            for i in range(0, len(A), 4):
+                a0, a1, a2, a3 = _four_rows(A, i, start)
+                for j in range(i if upper_only else 0, len(B), 4):
+                    b0, b1, b2, b3 = _four_rows(B, j, start)
+                    s0 = s1 = s2 = s3 = (0.0, 0.0, 0.0, 0.0)
+                    for k in range(len(a0)):
+                        w, x, y, z = b0[k], b1[k], b2[k], b3[k]
+                        a = a0[k]
+                        s0 = _add_four(s0, (term(a, w), term(a, x), term(a, y), term(a, z)))
+                        a = a1[k]
+                        s1 = _add_four(s1, (term(a, w), term(a, x), term(a, y), term(a, z)))
+                        a = a2[k]
+                        s2 = _add_four(s2, (term(a, w), term(a, x), term(a, y), term(a, z)))
+                        a = a3[k]
+                        s3 = _add_four(s3, (term(a, w), term(a, x), term(a, y), term(a, z)))
+                    for column in range(4):
+                        sums[i, j + column] += s0[column]
+                        sums[i + 1, j + column] += s1[column]
+                        sums[i + 2, j + column] += s2[column]
+                        sums[i + 3, j + column] += s3[column]
+
+    return kernel(accumulate, reorder=True)
