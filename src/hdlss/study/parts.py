@@ -9,7 +9,7 @@ from typing import Literal
 
 from hdlss.numerics.arrays import Bools, Floats, Ints
 
-Outcome = Literal["separable", "doubtful", "no evidence", "too small"]
+Outcome = Literal["separable", "weak", "doubtful", "no evidence", "too small"]
 Severity = Literal["serious", "warning", "note"]
 
 
@@ -42,6 +42,7 @@ class Verdict:
     """Whether the classes can be told apart, in words."""
 
     #: "separable": better than chance. "doubtful": it looks so, but a serious check failed.
+    #: "weak": the classes differ, but the interval of the error reaches chance.
     #: "no evidence": not shown to beat chance. "too small": the design cannot reach p = 0.05.
     outcome: Outcome
     #: One sentence, without numbers.

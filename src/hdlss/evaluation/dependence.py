@@ -1,0 +1,114 @@
+"""Finding rows that are not independent of each other, from their distances."""
+
+import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import squareform
+from scipy.special import gammainc, ndtr
+from scipy.stats import rankdata
+
+from hdlss.numerics.arrays import Floats, Ints
+
+#: The chance allowed for finding tight clusters among independent samples.
+FALSE_ALARM = 0.002
+#: A cluster is tight only if its width is at most this share of its distance from the rest.
+LOOSEST = 0.95
+
+
+def tight_clusters(distances: Floats) -> list[tuple[Ints, float]]:
+    """Return clusters too isolated for chance, largest first, with their width over their gap.
+
+    Among independent samples of intrinsic dimension m, the ratio r of the distances to a sample's
+    j-th neighbour and to the next has ``r ** (j m)`` uniformly distributed (Levina and Bickel,
+    2004). So a ratio of 0.9 is remarkable for thousands of independent genes, and 0.5 is ordinary
+    for smooth spectra. Many mildly isolated clusters are evidence too, as in a design with every
+    specimen in duplicate. Clusters may lie inside one another.
+    """
+    clusters = _closed_clusters(distances)
+    if not clusters:
+        return []
+    dimension = _intrinsic_dimension(distances)
+    chances = np.array([ratio ** ((len(rows) - 1) * dimension) for rows, ratio in clusters])
+    order = np.argsort(chances, kind="stable")
+    found = np.arange(1, len(order) + 1)
+    expected = chances[order] * len(distances) / 2
+    if gammainc(found, expected).min() > FALSE_ALARM:
+        return []
+    # Joining independent samples costs little and splitting copies much, so be generous.
+    kept = order[: found[expected <= found / 2].max(initial=0)]
+    return sorted((clusters[index] for index in kept), key=lambda cluster: -len(cluster[0]))
+
+
+def likeness_p_value(distances: Floats, labels: Ints, candidate: Ints) -> float:
+    """Test whether samples with the same `candidate` code are closer than their classes explain.
+
+    The statistic is the mean rank of their distances, among pairs of the same two classes. Its
+    null distribution comes from shuffling the codes within each class.
+    """
+    first, second = np.triu_indices(len(labels), 1)
+    kind = np.maximum(labels[first], labels[second]) ** 2 + np.minimum(
+        labels[first], labels[second]
+    )
+    ranks = np.zeros_like(distances, dtype=np.float64)
+    for pairs in (kind == value for value in np.unique(kind)):
+        rows, columns = first[pairs], second[pairs]
+        ranks[rows, columns] = rankdata(distances[rows, columns]) / (len(rows) + 1) - 0.5
+    ranks += ranks.T
+
+    together = np.nonzero(np.triu(candidate[:, None] == candidate, 1))
+    by_class = np.argsort(labels, kind="stable")
+    keys = labels + np.random.default_rng(0).random((200, len(labels)))
+    moved = np.empty(keys.shape, dtype=np.intp)
+    moved[:, by_class] = keys.argsort(axis=1)
+    null = np.array([ranks[rows[together[0]], rows[together[1]]].mean() for rows in moved])
+    if null.std() < 1e-12:
+        return 1.0
+    return float(ndtr((ranks[together].mean() - null.mean()) / null.std()))
+
+
+def joined(*codes: Ints) -> Ints:
+    """Return the finest grouping that keeps together every group of each of the given ones."""
+    n = len(codes[0])
+    firsts = []
+    for code in codes:
+        _, first, position = np.unique(code, return_index=True, return_inverse=True)
+        firsts.append(first[position])
+    rows = np.tile(np.arange(n), len(codes))
+    links = coo_array((np.ones(len(rows)), (rows, np.concatenate(firsts))), shape=(n, n))
+    return connected_components(links, directed=False)[1].astype(np.intp)
+
+
+def crossed(*codes: Ints) -> Ints:
+    """Return one code for each combination of the given ones."""
+    return np.unique(np.column_stack(codes), axis=0, return_inverse=True)[1].ravel()
+
+
+def _closed_clusters(distances: Floats) -> list[tuple[Ints, float]]:
+    """Return the sets of samples that are all closer to each other than to any other."""
+    n = len(distances)
+    members = [np.array([row]) for row in range(n)]
+    closed = []
+    for left, right, width, size in linkage(squareform(distances, checks=False), "complete"):
+        rows = np.concatenate([members[int(left)], members[int(right)]])
+        members.append(rows)
+        if size <= n / 2:
+            outward = distances[rows]
+            outward[:, rows] = np.inf
+            gap = outward.min()
+            if width < LOOSEST * gap:
+                closed.append((np.sort(rows), float(width / gap)))
+    return closed
+
+
+def _intrinsic_dimension(distances: Floats) -> float:
+    """Estimate it from the median gap between neighbours, which copies barely move."""
+    nearest = np.sort(distances, axis=1)[:, 1 : min(16, max(4, len(distances) // 2 + 1))]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        gaps = np.log(nearest[:, 1:] / nearest[:, :-1]) * np.arange(1, nearest.shape[1])
+    gaps = gaps[np.isfinite(gaps)]
+    if not len(gaps):
+        return 1.0
+    # Discrete distances tie, and leave the median at zero.
+    typical = np.median(gaps) / np.log(2) if (gaps > 0).mean() > 0.9 else gaps.mean()
+    return 1.0 / max(float(typical), 1e-6)
