@@ -1,6 +1,5 @@
 """Self-contained HTML pages, and the figures and tables that go on them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -10,6 +9,7 @@ from markupsafe import Markup
 
 from hdlss import __version__
 from hdlss.report import text
+from hdlss.report.text import Grid as Grid
 
 
 @dataclass(frozen=True)
@@ -21,15 +21,6 @@ class Exhibit:
     caption: str
     svg: str
     wide: bool = False
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A table of ready-made text. The first `text_columns` align left, the rest right."""
-
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    text_columns: int = 1
 
 
 def render(template: str, package: str = __package__, **values: Any) -> str:
@@ -50,5 +41,6 @@ def _environment(package: str) -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else text.visible(value),
     )
-    environment.filters.update(percent=text.percent, decimal=text.decimal, counted=text.counted)
+    formats = (text.percent, text.percent_range, text.decimal, text.p_equals, text.counted)
+    environment.filters.update({format_.__name__: format_ for format_ in (*formats, text.listed)})
     return environment

@@ -3,12 +3,22 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 MISSING = "\N{EN DASH}"
 # Control codes drive terminals and break XML; direction overrides reorder the text around them.
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of ready-made text. The first `text_columns` align left, the rest right."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1
 
 
 def visible(text: object) -> str:
@@ -67,3 +77,18 @@ def listed(names: Sequence[str], limit: int = 8) -> str:
     if len(names) > limit:
         names[limit - 1 :] = [f"{len(names) - limit + 1:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def p_equals(value: float) -> str:
+    """Write ``p = 0.012``."""
+    return f"p = {probability(value)}".replace("= <", "< ")
+
+
+def mean_count(count: float) -> str:
+    """Write a count that may be a mean over repeats."""
+    return f"{count:.1f}".removesuffix(".0")
+
+
+def percent_range(interval: tuple[float, float], digits: int = 0) -> str:
+    """Write ``3% to 17%``."""
+    return " to ".join(percent(end, digits) for end in interval)

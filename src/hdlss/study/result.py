@@ -21,11 +21,57 @@ from hdlss.study.parts import (
 )
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from polars import DataFrame
+
     from hdlss.predictor.model import Model
 
 
+class _Shown:
+    """The pictures, tables and notebook display of a result."""
+
+    def plot(self: Any, name: str) -> "Figure":
+        """Draw one of the report's pictures.
+
+        Parameters
+        ----------
+        name : str
+            "scores", "confusion", "roc" or "calibration"; for a study also "permutation", "rules",
+            "profiles", "heatmap", "features", "panel", "learning", "map", "batches" or "spread".
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        from hdlss.report.figures import plot
+
+        return plot(self, name)
+
+    def table(self: Any, name: str) -> "DataFrame":
+        """Return one of the report's tables, unrounded.
+
+        Parameters
+        ----------
+        name : str
+            "predictions", "classes", "confusion" or "checks"; for a study also "rules",
+            "features", "prototypes", "neighbours", "panel" or "learning".
+
+        Returns
+        -------
+        polars.DataFrame
+        """
+        from hdlss.report.tables import table
+
+        return table(self, name)
+
+    def _repr_html_(self: Any) -> str:
+        from hdlss.report.document import notebook_html
+
+        return notebook_html(self)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Validation:
+class Validation(_Shown):
     """A fitted model scored on a labelled cohort that it has never seen."""
 
     cohort: Cohort
@@ -50,7 +96,7 @@ class Validation:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study:
+class Study(_Shown):
     """The verdict on a data set, the evidence for it, and the model fitted to all samples.
 
     A part is None where it does not apply, or where the data are too few to give it.
@@ -116,23 +162,6 @@ class Study:
         from hdlss.report.files import write_study
 
         write_study(self, folder, overwrite=overwrite)
-
-    def plot(self, name: str) -> Any:
-        """Return one of the report's pictures as a Matplotlib figure."""
-        from hdlss.report.figures import plot
-
-        return plot(self, name)
-
-    def table(self, name: str) -> Any:
-        """Return one of the report's tables as a data frame."""
-        from hdlss.report.tables import table
-
-        return table(self, name)
-
-    def _repr_html_(self) -> str:
-        from hdlss.report.page import notebook_html
-
-        return notebook_html(self)
 
     def __repr__(self) -> str:
         return _in_words(self.verdict)

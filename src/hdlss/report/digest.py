@@ -1,0 +1,169 @@
+"""A result's leading numbers and short tables, rounded for the page and the terminal alike."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+
+from hdlss.report import tables
+from hdlss.report.text import (
+    Grid,
+    counted,
+    decimal,
+    percent,
+    percent_range,
+    probability,
+    shorten,
+)
+from hdlss.study.result import Study, Validation
+
+_STANDINGS = {
+    "chosen": "reported here",
+    "same": "within noise of it",
+    "better": "better",
+    "worse": "worse",
+}
+_NOUNS = {"sequences": ("sequence", "sequences"), "series": ("series", "series")}
+NAME_WIDTH = 60
+
+
+@dataclass(frozen=True)
+class KeyNumber:
+    """A number for the top of the page, and what to hold it against."""
+
+    name: str
+    value: str
+    context: str
+
+
+def subject(result: Study | Validation) -> str:
+    """What was classified, from which file."""
+    source, target = result.provenance.source, result.provenance.target
+    return " in ".join(filter(None, [target, source and PurePath(source).name]))
+
+
+def design(result: Study | Validation) -> list[str]:
+    """The size of the data, in a few phrases."""
+    cohort, n_samples = result.cohort, len(result.cohort.samples)
+    kind = result.kind if isinstance(result, Study) else "table"
+    phrases = [counted(n_samples, *_NOUNS.get(kind, ("sample",)))]
+    if cohort.n_units < n_samples:
+        phrases[0] += f" in {counted(cohort.n_units, 'independent group')}"
+    if isinstance(result, Study) and kind == "table" and result.n_features:
+        phrases.append(counted(result.n_features, "feature"))
+    if kind == "distances":
+        phrases.append("distances only")
+    if cohort.positive is None:
+        return [*phrases, counted(len(cohort.classes), "class", "classes")]
+    positive, negative = (
+        f"{shorten(cohort.classes[label], NAME_WIDTH)} ({np.sum(cohort.labels == label)})"
+        for label in (cohort.positive, 1 - cohort.positive)
+    )
+    return [*phrases, f"{positive} against {negative}"]
+
+
+def key_numbers(result: Study | Validation) -> list[KeyNumber]:
+    """The numbers that stand beside the balanced error."""
+    performance, numbers = result.performance, []
+    if isinstance(result, Study) and result.verdict.outcome == "too small":
+        least = f"the least possible is {probability(result.significance.smallest_p)}"
+        numbers.append(KeyNumber("Permutation p-value", "too small to test", least))
+    elif result.p_value is not None:
+        shuffles = "with shuffled labels"
+        if isinstance(result, Study):
+            shuffles = f"from {counted(result.significance.n_permutations, 'shuffle')}"
+        numbers.append(KeyNumber("Permutation p-value", probability(result.p_value), shuffles))
+    if performance.auc is not None:
+        numbers.append(KeyNumber("AUC", decimal(performance.auc), "guessing gives 0.50"))
+    if isinstance(result, Study) and result.features is not None:
+        reliable = result.features.reliable
+        numbers.append(
+            KeyNumber("Reliable features", f"{reliable.sum():,}", f"of {len(reliable):,}")
+        )
+    return numbers
+
+
+def classes(result: Study | Validation) -> Grid:
+    """Sensitivity and specificity by class."""
+    rows = [
+        [
+            shorten(row["class"], NAME_WIDTH) + " (positive)" * (label == result.cohort.positive),
+            f"{row['n_samples']:,}",
+            percent(row["sensitivity"]),
+            percent(row["specificity"]),
+            decimal(row["auc"]),
+        ]
+        for label, row in enumerate(tables.records(tables.classes(result)))
+    ]
+    return Grid(["Class", "Samples", "Sensitivity", "Specificity", "AUC"], rows)
+
+
+def rules(study: Study) -> Grid:
+    """The rules on the same folds, and guessing."""
+    rows = [
+        [
+            rule.title,
+            rule.name,
+            _STANDINGS[rule.standing],
+            percent(rule.balanced_error, 1),
+            percent_range(rule.interval),
+        ]
+        for rule in study.rules
+    ]
+    rows.append(["Guessing (chance)", "", "", percent(study.performance.chance, 1), ""])
+    return Grid(["Rule", "--method", "Standing", "Balanced error", "95% interval"], rows, 3)
+
+
+def features(study: Study, count: int) -> Grid | None:
+    """The features with the strongest evidence."""
+    columns = tables.features(study, count)
+    if columns is None:
+        return None
+    rows = [
+        [
+            shorten(_feature_name(row["feature"], row.get("name")), NAME_WIDTH),
+            shorten(row["highest_in"], NAME_WIDTH // 2),
+            decimal(abs(row["effect"])),
+            probability(row["fdr"]),
+            percent(row["frequency"]),
+            "yes" if row["reliable"] else "no",
+        ]
+        for row in tables.records(columns)
+    ]
+    return Grid(["Feature", "Highest in", "Effect (SD)", "FDR", "Chosen", "Reliable"], rows, 2)
+
+
+def prototypes(study: Study, count: int) -> Grid | None:
+    """The samples whose distances tell most."""
+    columns = tables.prototypes(study)
+    if columns is None:
+        return None
+    rows = [
+        [shorten(row["prototype"], NAME_WIDTH), row["class"], decimal(row["f_ratio"], 1)]
+        for row in tables.records(columns)[:count]
+    ]
+    return Grid(["Prototype", "Class", "F ratio"], rows, 2)
+
+
+def misclassified(result: Study | Validation) -> Grid:
+    """The samples whose most probable class is wrong, the most confident mistake first."""
+    cohort, performance = result.cohort, result.performance
+    wrong = np.flatnonzero(performance.predicted != cohort.labels)
+    confidence = performance.probabilities.max(axis=1)
+    repeated = len(performance.repeat_errors) > 1
+    rows = [
+        [
+            cohort.samples[row],
+            cohort.classes[cohort.labels[row]],
+            cohort.classes[performance.predicted[row]],
+            percent(confidence[row]),
+            *[percent(performance.miss_rate[row])] * repeated,
+        ]
+        for row in wrong[np.argsort(-confidence[wrong], kind="stable")]
+    ]
+    header = ["Sample", "Class", "Taken for", "With probability", *["Repeats wrong"] * repeated]
+    return Grid(header, rows, 3)
+
+
+def _feature_name(id_: str, name: str | None) -> str:
+    return f"{name} ({id_})" if name and name != id_ else id_

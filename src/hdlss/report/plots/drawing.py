@@ -1,0 +1,96 @@
+"""What the pictures of a report have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from hdlss.numerics.arrays import Floats, Ints
+from hdlss.report import style
+
+MANY_CLASSES = 6  # past this a picture with a row or a key for each class needs the page's width
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A figure, its title, and how to read it."""
+
+    figure: style.Picture
+    title: str
+    caption: str
+
+
+def names_for(names: Sequence[str], width: int = 22) -> list[str]:
+    """Names made fit to draw, numbered if shortening made two of them alike."""
+    labels = [style.label(name, width) for name in names]
+    if len(set(labels)) < len(set(names)):
+        return [f"{number}. {label}" for number, label in enumerate(labels, 1)]
+    return labels
+
+
+def width_for(n_classes: int) -> float:
+    """The width of a figure that names every class."""
+    return style.FULL if n_classes > MANY_CLASSES else style.HALF
+
+
+def row_axes(
+    labels: Sequence[str], row_height: float, width: float = style.HALF
+) -> tuple[style.Picture, Axes]:
+    """Start a figure with one named row for each label, the first on top."""
+    height = max(3.0, 0.6 + row_height * len(labels))
+    figure, axes = style.new_axes(width, height, left=style.text_width(labels) + 0.15, right=0.2)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    return figure, axes
+
+
+def dots(axes: Axes, x: Floats, y: Floats, index: int, size: float, hollow: bool = False) -> None:
+    """Draw the samples of the class at `index`."""
+    axes.plot(
+        x,
+        y,
+        linestyle="none",
+        marker=style.marker(index),
+        markersize=size,
+        markerfacecolor="white" if hollow else style.colour(index),
+        markeredgecolor=style.colour(index),
+        markeredgewidth=1.0 if hollow else 0.0,
+        alpha=0.85,
+    )
+
+
+def dot_size(n_samples: int) -> float:
+    """A marker size, in points, at which this many samples stay distinct."""
+    return float(np.clip(50 / np.sqrt(n_samples), 3.4, 5.5))
+
+
+def jitter(labels: Ints) -> Floats:
+    """Offsets from -0.3 to 0.3 that fan out each class evenly, the same on every run."""
+    offsets = np.zeros(len(labels))
+    for label in np.unique(labels):
+        rows = np.flatnonzero(labels == label)
+        golden = np.arange(len(rows)) * (np.sqrt(5) - 1) / 2
+        offsets[rows] = 0.6 * ((golden + 0.5) % 1 - 0.5)
+    return offsets
+
+
+def in_percent(axis: Axis) -> None:
+    """Label an axis of fractions in whole percentages."""
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_formatter(PercentFormatter(1.0, decimals=0))
+
+
+def guide(axes: Axes, *, x: float | None = None, y: float | None = None) -> None:
+    """Draw a dashed reference line: upright at `x`, level at `y`, or else the diagonal."""
+    dashed = {"color": style.MUTED, "linestyle": (0, (4, 3)), "linewidth": 0.8, "zorder": 1}
+    if x is not None:
+        axes.axvline(x, **dashed)
+    elif y is not None:
+        axes.axhline(y, **dashed)
+    else:
+        axes.plot([0, 1], [0, 1], **dashed)

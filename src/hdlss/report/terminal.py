@@ -1,0 +1,85 @@
+"""A result as plain text."""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable
+
+from rich.cells import cell_len
+
+from hdlss.report import digest
+from hdlss.report.text import Grid, visible
+from hdlss.study.result import Study, Validation
+
+TOP_FEATURES = 5
+WIDEST = 100
+
+
+def print_study(study: Study) -> None:
+    """Print the verdict, the classes, the rules and the top features."""
+    blocks = [*_opening(study), format_grid(digest.rules(study))]
+    if study.features is not None:
+        blocks.append(_wrapped([study.features.summary]))
+    telling = digest.features(study, TOP_FEATURES) or digest.prototypes(study, TOP_FEATURES)
+    # A list of names is remembered long after the warning that they are noise.
+    if telling is not None and _worth_naming(study):
+        blocks.append(format_grid(telling))
+    if study.panel is not None:
+        blocks.append(_wrapped([f"The model needs only: {', '.join(study.panel)}."]))
+    _print([*blocks, *_checks(study)])
+    if study.validation is not None:
+        print("\nTest cohort")
+        print_validation(study.validation)
+
+
+def print_validation(validation: Validation) -> None:
+    """Print the verdict on a separate cohort."""
+    _print([*_opening(validation), *_checks(validation)])
+
+
+def format_grid(grid: Grid) -> str:
+    """Lay a table out in aligned columns."""
+    rows = [[visible(cell) for cell in row] for row in (grid.header, *grid.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+
+    def padded(column: int, cell: str) -> str:
+        gap = " " * (widths[column] - cell_len(cell))
+        return cell + gap if column < grid.text_columns else gap + cell
+
+    return "\n".join("  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows)
+
+
+def _opening(result: Study | Validation) -> list[str]:
+    verdict = result.verdict
+    return [
+        _wrapped([", ".join(digest.design(result))]),
+        _wrapped([verdict.headline, " ".join(verdict.details)]),
+        _wrapped(f"! {doubt}" for doubt in verdict.doubts),
+        format_grid(digest.classes(result)),
+    ]
+
+
+def _worth_naming(study: Study) -> bool:
+    if study.features is not None:
+        return bool(study.features.reliable.any())
+    return study.verdict.outcome not in ("no evidence", "too small")
+
+
+def _checks(result: Study | Validation) -> list[str]:
+    return [
+        _wrapped([f"{check.severity}: {check.title.rstrip('.')}. {check.finding} {check.advice}"])
+        for check in result.checks
+    ]
+
+
+def _wrapped(paragraphs: Iterable[str]) -> str:
+    width = min(shutil.get_terminal_size((WIDEST, 24)).columns, WIDEST)
+    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(wrapper.fill(visible(paragraph)) for paragraph in paragraphs)
+
+
+def _print(blocks: Iterable[str]) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    text = "\n\n".join(filter(None, blocks))
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
