@@ -1,8 +1,6 @@
 """Write results whole or not at all, never over earlier ones unasked."""
 
-import csv
 import os
-import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,9 +13,10 @@ from hdlss.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-_FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
+_FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
 # Class names such as -1, + and -/- cannot call anything, and must come back as written.
-_HARMLESS = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+\-/]+")
+_HARMLESS = r"^([+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+\-/]+)$"
+_ROWS_AT_ONCE = 100_000
 
 
 def check_folder(path: PathLike, overwrite: bool = False) -> None:
@@ -92,25 +91,29 @@ def write_csv(
         with Path(target).open("w", encoding="utf-8", newline="") as stream:
             write_csv(stream, columns)
         return
+    import polars as pl
+
     named = list(columns.items() if isinstance(columns, Mapping) else columns)
-    writer = csv.writer(target, lineterminator="\n")
-    writer.writerow(_cell(name) for name, _ in named)
-    writer.writerows(zip(*(_cells(values) for _, values in named), strict=True))
+    # Names may repeat, which a frame's may not, so the header is written as a row of text.
+    header = pl.DataFrame([_cells([str(name)]) for name, _ in named], orient="col")
+    body = pl.DataFrame([_cells(values) for _, values in named], orient="col")
+    for part in (header, *body.iter_slices(_ROWS_AT_ONCE)):
+        target.write(part.write_csv(include_header=False))
 
 
 def _scratch_name(path: Path) -> Path:
     return path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
 
 
-def _cells(values: Iterable[Any]) -> Iterable[Any]:
-    if isinstance(values, np.ndarray) and values.dtype.kind in "biu":
-        return values.tolist()
-    return map(_cell, values.tolist() if isinstance(values, np.ndarray) else values)
+def _cells(values: Any) -> Any:
+    import polars as pl
 
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, float | np.floating):
-        return f"{value:.9g}" if value == value else ""
-    if isinstance(value, str) and _FORMULA_START.match(value) and not _HARMLESS.fullmatch(value):
-        return f"'{value}"
-    return value
+    is_numeric = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
+    cells = pl.Series(values if is_numeric else np.asarray(values, object).tolist(), strict=False)
+    if cells.dtype.is_float():
+        return cells.fill_nan(None)
+    if cells.dtype != pl.String:
+        return cells
+    formulas = cells.str.contains(_FORMULA_START) & ~cells.str.contains(_HARMLESS)
+    cells = ("'" + cells).zip_with(formulas, cells) if formulas.any() else cells
+    return cells.set(cells == "", None).alias("")

@@ -1,0 +1,63 @@
+"""Find the `Model` in a fitted estimator or pipeline."""
+
+from typing import Any
+
+from hdlss import __version__
+from hdlss.errors import InputError
+from hdlss.predictor.model import Model
+from hdlss.predictor.predictor import Predictor
+
+
+def as_model(source: Any) -> Model:
+    """Return the model that predicts what `source` does, refusing code that is not ours."""
+    if isinstance(source, Model):
+        return source
+    *transformers, classifier = parts = _parts(source)
+    for part in parts:
+        _check_storable(part, "predictor_" if part is classifier else "steps_")
+    steps = [step for transformer in transformers for step in transformer.steps_]
+    predictor = Predictor((*steps, *classifier.predictor_.steps), classifier.classes_)
+    settings = {"estimator": " + ".join(" ".join(repr(part).split()) for part in parts)}
+    provenance = {"version": __version__, "settings": settings}
+
+    first = parts[0]
+    kind = _kind(getattr(first, "metric", None), predictor)
+    if kind in ("sequences", "series"):
+        return Model(predictor, kind, provenance=provenance)
+    names = getattr(first, "feature_names_in_", None)
+    features = None if names is None else tuple(map(str, names))
+    return Model(predictor, kind, features, int(first.n_features_in_), provenance=provenance)
+
+
+def _parts(source: Any) -> list[Any]:
+    """Return the estimators of a pipeline, however nested, or the one estimator."""
+    from sklearn.pipeline import Pipeline
+
+    if type(source) is not Pipeline:
+        return [source]
+    used = [step for _, step in source.steps if step not in (None, "passthrough")]
+    return [part for step in used for part in _parts(step)] or [source]
+
+
+def _check_storable(part: Any, fitted_attribute: str) -> None:
+    name = type(part).__name__
+    if not type(part).__module__.startswith("hdlss.") or not hasattr(part, "fit"):
+        inner = next((one for one in ("best_estimator_", "model") if hasattr(part, one)), None)
+        advice = f"Save its {inner}." if inner else "Use those of hdlss in its place."
+        raise InputError(
+            f"Cannot save {name}: a model file holds only classifiers and transformers of hdlss. "
+            f"{advice}"
+        )
+    if callable(metric := getattr(part, "metric", None)):
+        raise InputError(
+            f"Cannot save {name} with the callable metric "
+            f"{getattr(metric, '__name__', type(metric).__name__)!r}: a model file holds no code. "
+            "Use a named metric, or compute the distances and use metric='precomputed'."
+        )
+    if not hasattr(part, fitted_attribute):
+        role = "classifier" if fitted_attribute == "predictor_" else "transformer"
+        raise InputError(f"Cannot save {name}: it is not a fitted {role}.")
+
+
+def _kind(metric: str | None, predictor: Predictor) -> str:
+    return "distances" if metric == "precomputed" else "table"

@@ -1,0 +1,82 @@
+"""Steps that tell whether new samples resemble the training samples."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hdlss.numerics.arrays import Bools, Floats, Ints, Table, dense
+from hdlss.predictor.step import Step
+
+TINY = 1e-30
+LARGEST_SQUARE = 36.0  # six standard deviations: no single feature makes a sample unusual
+
+
+@dataclass(frozen=True, eq=False)
+class Guard(Step, kind="guard"):
+    """Limits on the few numbers that `profile` gives for each sample.
+
+    The last number tells how unusual a sample is, and the others its scale.
+    """
+
+    profile: Step
+    low: Floats
+    high: Floats
+
+    def apply(self, X: Any) -> Bools:
+        """Return two columns: whether each sample is on another scale, and whether unusual."""
+        numbers = self.profile.apply(X)
+        outside = ~((numbers >= self.low) & (numbers <= self.high))
+        return np.column_stack([outside[:, :-1].any(axis=1), outside.any(axis=1)])
+
+
+@dataclass(frozen=True, eq=False)
+class TableProfile(Step, kind="table_profile"):
+    """A sample's mean, log spread and log distance from the training mean, on some columns."""
+
+    columns: Ints
+    centre: Floats
+    variance: Floats
+
+    def apply(self, X: Table) -> Floats:
+        values = dense(X[:, self.columns]).astype(np.float64)
+        distance = log_distance(values - self.centre, self.variance)
+        return np.column_stack([values.mean(axis=1), _log(values.std(axis=1)), distance])
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceProfile(Step, kind="distance_profile"):
+    """The logs of a sample's median and smallest distance to the training samples."""
+
+    def apply(self, X: Floats) -> Floats:
+        return _log(np.column_stack([np.median(X, axis=1), X.min(axis=1)]))
+
+
+@dataclass(frozen=True, eq=False)
+class SeriesProfile(Step, kind="series_profile"):
+    """A series' mean, log spread and log length."""
+
+    def apply(self, X: Any) -> Floats:
+        return np.array([(np.mean(one), _log(np.std(one)), _log(len(one))) for one in X])
+
+
+@dataclass(frozen=True, eq=False)
+class SequenceProfile(Step, kind="sequence_profile"):
+    """The share of a sequence that is not among the training `letters`, and its log length."""
+
+    letters: str
+
+    def apply(self, X: Any) -> Floats:
+        known = dict.fromkeys(map(ord, self.letters))
+        lengths = np.array([max(1, len(text)) for text in X])
+        foreign = np.array([len(text.upper().translate(known)) for text in X])
+        return np.column_stack([foreign / lengths, _log(lengths)])
+
+
+def log_distance(gaps: Floats, variance: Floats) -> Floats:
+    """Return the log of each row's root mean square of standardised, capped gaps."""
+    return _log(np.minimum(gaps**2 / variance, LARGEST_SQUARE).mean(axis=1)) / 2
+
+
+def _log(values: Any) -> Floats:
+    return np.log(np.maximum(values, TINY))

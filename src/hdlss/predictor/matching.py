@@ -1,0 +1,125 @@
+"""Line the columns of new data up with those that a model was trained on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hdlss.errors import InputError, listed
+from hdlss.numerics.arrays import Floats, Ints, Table, dense
+from hdlss.predictor.preparation import float_type
+from hdlss.predictor.step import Step
+
+LEAST_COVERAGE = 0.5
+LEAST_DETECTED = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Absence(Step, kind="absence"):
+    """How to fill features that a pipeline lists only when it has detected them.
+
+    `value` is 0 or NaN. `prevalence` is the share of training samples in which each feature was
+    detected, and `fewest` the least number of features detected in a training sample.
+    """
+
+    value: float
+    prevalence: Floats
+    fewest: int
+
+    def apply(self, X: Floats) -> Ints:
+        """Count the features detected in each sample."""
+        return np.count_nonzero((X != 0) & ~np.isnan(X), axis=1)
+
+    def explains(self, X: Floats, present: Ints) -> bool:
+        """Tell whether the other features can have gone undetected, rather than been cut off."""
+        coverage = self.prevalence[present].sum() / self.prevalence.sum()
+        return bool(
+            coverage >= LEAST_COVERAGE or np.median(self.apply(X)) >= LEAST_DETECTED * self.fewest
+        )
+
+
+def is_numbered(names: Sequence[str]) -> bool:
+    """Tell whether names only stand for positions, as those of a file without any do."""
+    return all(name.startswith(("(column ", "(row ")) for name in names)
+
+
+def match_columns(
+    X: Table, names: Sequence[str], wanted: Sequence[str], absence: Absence | None, noun: str
+) -> tuple[Table, list[str]]:
+    """Return the `wanted` columns in their order, and notes on those ignored or filled."""
+    if tuple(names) == tuple(wanted):
+        return X, []
+    positions = _positions(names, wanted, noun)
+    respelt = _respelt(names, wanted, positions)
+    positions[list(respelt)] = list(respelt.values())
+    present = np.flatnonzero(positions >= 0)
+    absent = [wanted[column] for column in np.flatnonzero(positions < 0)]
+    if not len(present):
+        raise InputError(
+            f"The data has none of the model's {noun}s. The model has {listed(wanted, 3)}; the "
+            f"data has {listed(names, 3)}. Use the same kind of ids as in training."
+        )
+    notes = []
+    if respelt:
+        column, position = next(iter(respelt.items()))
+        notes.append(
+            f"Names matched despite their spelling: {len(respelt):,}, such as "
+            f"{names[position]!r} for {wanted[column]!r}."
+        )
+    if extra := len(names) - len(present):
+        notes.append(f"Ignored {extra:,} {noun}{'s' * (extra > 1)} that the model does not use.")
+    if not absent:
+        return X[:, positions], notes
+
+    lack = f"{len(absent):,} of the model's {len(wanted):,} {noun}s ({listed(absent)})"
+    if absence is None:
+        raise InputError(f"The data lacks {lack}. Supply them, or train a model without them.")
+    matched: Floats = np.full((X.shape[0], len(wanted)), absence.value, float_type(X))
+    matched[:, present] = dense(X[:, positions[present]])
+    if not absence.explains(matched, present):
+        raise InputError(
+            f"The data shares too few features with the model: it lacks {lack}, too many to have "
+            "gone undetected. Supply the whole table, with the same kind of ids as in training."
+        )
+    filling = "zero" if absence.value == 0 else "missing"
+    return matched, [*notes, f"The data lacks {lack}; they count as {filling}."]
+
+
+def _positions(names: Sequence[str], wanted: Sequence[str], noun: str) -> Ints:
+    """Return where each wanted name stands among `names`, or -1."""
+    where = {name: position for position, name in enumerate(names)}
+    if len(where) < len(names):
+        counts = Counter(names)
+        if repeated := [name for name in wanted if counts[name] > 1]:
+            raise InputError(f"The data has more than one {noun} named {listed(repeated)}.")
+    return np.array([where.get(name, -1) for name in wanted], dtype=np.intp)
+
+
+def _respelt(names: Sequence[str], wanted: Sequence[str], positions: Ints) -> dict[int, int]:
+    """Pair the names left over on both sides, where their spellings agree one to one."""
+    needed = [(_spelling(wanted[column]), column) for column in np.flatnonzero(positions < 0)]
+    if not needed:
+        return {}
+    spare = [(_spelling(names[at]), at) for at in np.setdiff1d(range(len(names)), positions)]
+    offers, requests = (Counter(key for key, _ in side) for side in (spare, needed))
+    position_of = dict(spare)
+    pairs = {col: position_of[key] for key, col in needed if offers[key] == requests[key] == 1}
+    # A dot may stand for any mark, but CD4+ is not CD4-.
+    marks = {col: (_marks(wanted[col]), _marks(names[at])) for col, at in pairs.items()}
+    return {col: pairs[col] for col, (a, b) in marks.items() if a == b or not a or not b}
+
+
+def _marks(name: str) -> list[str]:
+    return [mark for mark in name.strip() if not mark.isalnum() and mark not in "._"]
+
+
+def _spelling(name: str) -> str | float:
+    """Reduce a name to what survives a trip through R or a spreadsheet."""
+    name = name.strip()
+    if name[:1] == "X" and name[1:2].isdigit():
+        name = name[1:]
+    try:
+        return float(name)
+    except ValueError:
+        return "".join(letter if letter.isalnum() else "." for letter in name.casefold())

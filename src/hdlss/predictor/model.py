@@ -1,0 +1,194 @@
+"""A trained classifier with all that it needs to classify new samples."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdlss.errors import InputError, listed
+from hdlss.numerics.arrays import Bools, Floats, Table
+from hdlss.numerics.probability import softmax
+from hdlss.predictor.guards import Guard
+from hdlss.predictor.matching import Absence, is_numbered, match_columns
+from hdlss.predictor.predictor import Predictor
+from hdlss.predictor.preparation import Fill, InPlace, prepared, prepared_rows
+from hdlss.predictor.samples import KINDS, Samples, as_floats, take_samples
+from hdlss.predictor.step import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """What a model says of new samples.
+
+    Attributes
+    ----------
+    samples : list of str
+    predicted : ndarray of shape (n_samples,)
+    probabilities : ndarray of shape (n_samples, n_classes)
+        In the order of `classes`.
+    classes : ndarray
+    unusual : ndarray of bool
+        Which samples are unlike any in training, so that their predictions deserve doubt.
+    notes : list of str
+        What was ignored, filled or found unusual.
+    """
+
+    samples: list[str]
+    predicted: NDArray[Any]
+    probabilities: Floats
+    classes: NDArray[Any]
+    unusual: Bools
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A trained classifier with its preparation, as `analyze` and `load` return it.
+
+    It takes values as the training file had them, before any transform: a `Dataset` or a data
+    frame, whose features are matched by name, or an array with its columns in training order.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The classes, in the order of the columns of `predict_proba`.
+    kind : {"table", "distances", "sequences", "series"}
+    features : tuple of str, or None
+        The names of the features or, for distances, the ids of the training samples.
+    n_features : int or None
+        How many columns the model takes; None for sequences and series.
+    provenance : dict
+        The version of hdlss, the settings and a hash of the input.
+    """
+
+    predictor: Predictor
+    kind: str = "table"
+    features: tuple[str, ...] | None = None
+    n_features: int | None = None
+    preparation: tuple[InPlace, ...] = ()
+    absence: Absence | None = None
+    guard: Guard | None = None
+    provenance: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        width = f" ({self.n_features:,} columns)" if self.n_features else ""
+        return f"<Model of {listed(self.classes_)} from {KINDS[self.kind]}{width}>"
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return self.predictor.classes
+
+    @property
+    def holds_training_rows(self) -> bool:
+        """Whether the model contains training samples, which sharing it would disclose."""
+        return any(step.holds_training_rows for step in nested_steps(self._steps))
+
+    @property
+    def _steps(self) -> tuple[Any, ...]:
+        return (*self.preparation, *self.predictor.steps)
+
+    def predict(self, data: Any, *, force: bool = False) -> NDArray[Any]:
+        """Return the class of each sample, with a warning of filled values or unusual samples."""
+        return self._warning_of(data, force).predicted
+
+    def predict_proba(self, data: Any, *, force: bool = False) -> Floats:
+        """Return each sample's probabilities, in the order of `classes_`."""
+        return self._warning_of(data, force).probabilities
+
+    def classify(self, data: Any, *, force: bool = False) -> Prediction:
+        """Return classes and probabilities, with what was noticed about the data.
+
+        Parameters
+        ----------
+        data : Dataset, data frame, array or list of sequences
+        force : bool
+            Classify even if most samples are on another scale than the training data.
+        """
+        new = take_samples(data, self.kind)
+        X, notes = (new.X, []) if self.n_features is None else self._columns(new)
+        X = prepared(self.preparation, X)
+        samples = new.ids
+        unusual = np.zeros(len(samples), dtype=bool)
+        if self.guard is not None:
+            off_scale, unusual = self.guard.apply(X).T
+            if off_scale.mean() > 0.5 and not force:
+                raise InputError(self._scale_message(np.array(samples)[off_scale]))
+        if unusual.any():
+            notes.append(
+                "Unlike any training sample, so the prediction may not hold: "
+                f"{listed(np.array(samples)[unusual], 20)}."
+            )
+        scores = self.predictor.scores(X)
+        predicted = self.classes_[scores.argmax(axis=1)]
+        return Prediction(samples, predicted, softmax(scores), self.classes_, unusual, notes)
+
+    def _warning_of(self, data: Any, force: bool) -> Prediction:
+        prediction = self.classify(data, force=force)
+        for note in prediction.notes:
+            if not note.startswith("Ignored"):
+                warnings.warn(note, stacklevel=3)
+        return prediction
+
+    def _columns(self, new: Samples) -> tuple[Table, list[str]]:
+        """Return the model's columns of the new data as floats, and notes on them."""
+        noun = "training sample" if self.kind == "distances" else "feature"
+        X, notes = new.X, []
+        named = [not is_numbered(names) for names in (self.features or (), new.features)]
+        if all(named):
+            X, notes = match_columns(X, new.features, self.features or (), self.absence, noun)
+        elif X.shape[1] != self.n_features:
+            raise InputError(
+                f"The model takes {self.n_features:,} columns, one per {noun}, and the data has "
+                f"{X.shape[1]:,}. Without names on both sides they must be the same, in order."
+            )
+        elif any(named) and new.features:
+            notes = ["Columns are matched by position, as they have names on one side only."]
+        X = as_floats(X)
+        return X, notes + self._check_values(X, new.ids)
+
+    def _check_values(self, X: Table, ids: list[str]) -> list[str]:
+        fills = any(isinstance(step, Fill) for step in nested_steps(self._steps))
+        missing = np.zeros(len(ids), dtype=int)
+        for rows, block in prepared_rows((), X):
+            bad = np.isinf(block) if fills else ~np.isfinite(block)
+            if self.kind == "distances":
+                bad |= block < 0
+            if bad.any():
+                row, column = np.argwhere(bad)[0]
+                name = self.features[column] if self.features else f"(column {column + 1})"
+                raise InputError(
+                    f"Sample {ids[rows][row]!r} has the value {block[row, column]} for {name!r}, "
+                    "which this model cannot use. Correct it or leave the sample out."
+                )
+            missing[rows] = np.isnan(block).sum(axis=1)
+        if empty := [ids[row] for row in np.flatnonzero(missing == X.shape[1])]:
+            raise InputError(
+                f"No value of the model's features is known for {listed(empty)}. "
+                "Leave such samples out (--exclude)."
+            )
+        if not missing.any():
+            return []
+        return [f"Missing values filled from the training data: {missing.sum():,}."]
+
+    def _scale_message(self, ids: NDArray[Any]) -> str:
+        trained_on = self.provenance.get("values")
+        return (
+            f"The data is on another scale than the training data, or of another kind: see "
+            f"{listed(ids, 3)}. "
+            + (f"The model was trained on {trained_on}. " if trained_on else "")
+            + "Give values as the training file had them (same units, same log or none); the "
+            "model repeats its own preparation. To classify anyway, pass --force (force=True)."
+        )
+
+
+def nested_steps(value: Any) -> Iterator[Step]:
+    """Yield every step within a value, those inside votes and other steps included."""
+    if isinstance(value, Step):
+        yield value
+        value = vars(value)
+    if isinstance(value, dict | tuple | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from nested_steps(item)

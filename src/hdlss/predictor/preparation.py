@@ -1,0 +1,189 @@
+"""Steps that prepare a table. Each keeps its columns, its float type and its sparsity."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, Table, dense, slices
+from hdlss.predictor.step import Step
+
+
+class InPlace:
+    """A step that can rewrite rows where they lie, so that a chain of steps costs one copy."""
+
+    def rewrite(self, rows: Floats) -> None:
+        """Replace the values of a C-ordered block of rows."""
+        raise NotImplementedError
+
+    def apply(self, X: Table) -> Table:
+        """Return a prepared copy."""
+        return prepared([self], X)
+
+
+def prepared(steps: Sequence[InPlace], X: Table) -> Table:
+    """Return one copy of a table with all steps applied, or the table itself if there are none."""
+    if not steps:
+        return X
+    if hasattr(X, "toarray"):
+        from scipy import sparse
+
+        blocks = [sparse.csr_array(block) for _, block in prepared_rows(steps, X)]
+        return sparse.vstack(blocks, format="csr").tocsc()
+    result = np.empty(X.shape, float_type(X))
+    for rows in _row_blocks(X):
+        result[rows] = X[rows]
+        for step in steps:
+            step.rewrite(result[rows])
+    return result
+
+
+def prepared_rows(steps: Sequence[InPlace], X: Table) -> Iterator[tuple[slice, Floats]]:
+    """Yield the prepared table a few rows at a time, as dense blocks."""
+    if hasattr(X, "tocsr"):
+        X = X.tocsr()
+    for rows in _row_blocks(X):
+        block = np.array(dense(X[rows]), float_type(X), order="C", copy=True if steps else None)
+        for step in steps:
+            step.rewrite(block)
+        yield rows, block
+
+
+def float_type(X: Table) -> type:
+    """Return the type that a table is prepared in: float32 stays, all else becomes float64."""
+    return np.float32 if X.dtype == np.float32 else np.float64
+
+
+@dataclass(frozen=True, eq=False)
+class ScaleToTotal(InPlace, Step, kind="scale_to_total"):
+    """Scale each sample so that its values add up to `total`."""
+
+    total: float
+
+    def rewrite(self, rows: Floats) -> None:
+        _divide(rows, _totals(rows)[0] / self.total)
+
+
+@dataclass(frozen=True, eq=False)
+class Log(InPlace, Step, kind="log"):
+    """Take log2(1 + x / offset), counting negative values as zero."""
+
+    offset: float
+
+    def rewrite(self, rows: Floats) -> None:
+        np.maximum(rows, 0, out=rows)
+        rows *= 1 / self.offset
+        rows += 1
+        np.log2(rows, out=rows)
+
+
+@dataclass(frozen=True, eq=False)
+class CentreRows(InPlace, Step, kind="centre_rows"):
+    """Subtract each sample's mean and, with `scale`, divide by its standard deviation."""
+
+    scale: bool
+
+    def rewrite(self, rows: Floats) -> None:
+        totals, counts = _totals(rows)
+        rows -= totals / np.maximum(counts, 1)
+        if self.scale:
+            squares = _totals(np.square(rows, dtype=np.float64))[0]
+            _divide(rows, np.sqrt(squares / np.maximum(counts - 1, 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class MedianNormalise(InPlace, Step, kind="median_normalise"):
+    """Divide each sample by its median, or by its median quotient to a `reference` sample.
+
+    Only positive values count. On a `log_scale`, all do, and quotients are differences.
+    """
+
+    reference: Floats | None
+    log_scale: bool
+
+    def rewrite(self, rows: Floats) -> None:
+        if self.log_scale:
+            gaps = rows if self.reference is None else rows - self.reference
+            rows -= np.nan_to_num(row_medians(gaps))[:, None]
+            return
+        quotients = np.where(rows > 0, rows, np.nan)
+        if self.reference is not None:
+            quotients /= np.where(self.reference > 0, self.reference, np.nan)
+        _divide(rows, row_medians(quotients)[:, None])
+
+
+@dataclass(frozen=True, eq=False)
+class SlidingWindow(InPlace, Step, kind="sliding_window"):
+    """Filter along each sample; row i of the square `weights` gives the window's i-th point.
+
+    The middle row serves everywhere but at the two ends, where the window stops moving.
+    """
+
+    weights: Floats
+
+    def rewrite(self, rows: Floats) -> None:
+        width = len(self.weights)
+        half = width // 2
+        for row in rows:
+            values = row.astype(np.float64)
+            row[half : len(row) - half] = np.correlate(values, self.weights[half])
+            row[:half] = self.weights[:half] @ values[:width]
+            row[len(row) - half :] = self.weights[half + 1 :] @ values[-width:]
+
+
+@dataclass(frozen=True, eq=False)
+class Fill(InPlace, Step, kind="fill"):
+    """Replace each missing value by its feature's entry in `values`."""
+
+    values: Floats
+
+    def rewrite(self, rows: Floats) -> None:
+        np.copyto(rows, self.values, where=np.isnan(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Blank(InPlace, Step, kind="blank"):
+    """Set some features to zero, which silences them and leaves the others in their places."""
+
+    columns: Ints
+
+    def rewrite(self, rows: Floats) -> None:
+        rows[:, self.columns] = 0
+
+
+def savitzky_golay(window: int, degree: int, derivative: int) -> SlidingWindow:
+    """Return the step that takes a derivative of a polynomial fitted in an odd window."""
+    from numpy.polynomial import polynomial
+
+    half = max(1, window // 2)
+    points = (np.arange(window) - window // 2) / half
+    fits = np.linalg.pinv(polynomial.polyvander(points, degree))
+    return SlidingWindow(
+        polynomial.polyval(points, polynomial.polyder(fits, derivative, 1 / half)).T
+    )
+
+
+def row_medians(rows: Floats) -> Floats:
+    """Return each row's median without its missing values, or NaN if it has no others."""
+    ordered = np.sort(rows, axis=1)  # NaN sorts last
+    counts = rows.shape[1] - np.isnan(ordered).sum(axis=1)
+    middle = np.stack([(counts - 1) // 2, counts // 2], axis=1)
+    return np.take_along_axis(ordered, middle, axis=1).mean(axis=1)
+
+
+def _row_blocks(X: Table) -> list[slice]:
+    return slices(X.shape[0], BLOCK_CELLS // max(1, X.shape[1]))
+
+
+def _totals(rows: Floats) -> tuple[Floats, Ints]:
+    """Return the sum and the number of each row's known values, as columns."""
+    totals = rows.sum(axis=1, dtype=np.float64, keepdims=True)
+    counts = np.full(totals.shape, rows.shape[1])
+    for row in np.flatnonzero(np.isnan(totals)):
+        known = rows[row][~np.isnan(rows[row])]
+        totals[row], counts[row] = known.sum(dtype=np.float64), len(known)
+    return totals, counts
+
+
+def _divide(rows: Floats, divisors: Floats) -> None:
+    rows /= np.where(divisors > 0, divisors, 1).astype(rows.dtype)

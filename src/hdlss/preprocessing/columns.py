@@ -1,0 +1,43 @@
+"""Summaries of each feature of a table that has missing values."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
+
+
+def per_column(summary: Callable[[Floats], NDArray[Any]], X: Table) -> NDArray[Any]:
+    """Summarise the columns a block at a time, so that no temporary is as large as the table."""
+    if hasattr(X, "tocsc"):
+        X = X.tocsc()
+    return np.concatenate([summary(dense(X[:, block])) for block in column_blocks(*X.shape)])
+
+
+def known_counts(block: Floats) -> Ints:
+    """Count each column's known values."""
+    return len(block) - np.isnan(block).sum(axis=0)
+
+
+def known_means(block: Floats) -> Floats:
+    """Average each column's known values, giving zero where it has none."""
+    totals = block.sum(axis=0, dtype=np.float64)
+    counts = np.full(len(totals), len(block))
+    if (gaps := np.isnan(totals)).any():
+        gappy = block[:, gaps]
+        totals[gaps], counts[gaps] = np.nansum(gappy, axis=0, dtype=np.float64), known_counts(gappy)
+    return (totals / np.maximum(counts, 1)).astype(block.dtype)
+
+
+def known_minima(block: Floats) -> Floats:
+    """Return each column's lowest known value, or zero where it has none."""
+    return np.nan_to_num(np.fmin.reduce(block, axis=0))
+
+
+def spaced(length: int, most: int) -> Ints:
+    """Pick at most `most` positions in order: at random, to miss no pattern, yet always alike."""
+    if length <= most:
+        return np.arange(length)
+    return np.sort(np.random.default_rng(0).choice(length, most, replace=False))

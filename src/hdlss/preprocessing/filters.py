@@ -1,0 +1,99 @@
+"""Drop features that were measured too seldom or too unsteadily."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags, check_array
+from sklearn.utils.validation import check_is_fitted
+
+from hdlss.errors import InputError
+from hdlss.numerics.arrays import Bools, Floats, Table
+from hdlss.preprocessing.base import checked_table, table_tags
+from hdlss.preprocessing.columns import known_counts, known_means, per_column
+
+FEWEST_QC = 3
+
+
+def mostly_missing(X: Table, max_missing: float) -> Bools:
+    """Mark the features missing in all rows, or in a share of them above `max_missing`."""
+    if not 0 <= max_missing <= 1:
+        raise InputError(f"max_missing must lie between 0 and 1, not {max_missing!r}.")
+    known, n = per_column(known_counts, X), X.shape[0]
+    return (known == 0) | ((n - known) / n > max_missing)
+
+
+def unsteady(qc: Floats, max_rsd: float) -> Bools:
+    """Mark the features whose standard deviation in the QC rows is above `max_rsd` of their mean.
+
+    A feature with fewer than three QC values cannot be judged, and is not marked.
+    """
+    counts, means = known_counts(qc), known_means(qc)
+    variances = np.nansum((qc - means) ** 2, axis=0) / np.maximum(counts - 1, 1)
+    return (counts >= FEWEST_QC) & (np.sqrt(variances) > max_rsd * np.abs(means))
+
+
+class _Filter(SelectorMixin, BaseEstimator):
+    def _dropped(self, X: Table) -> Bools:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Choose the features to keep; labels play no part."""
+        from hdlss.predictor.scores import Select
+
+        self.support_ = ~self._dropped(checked_table(self, X, reset=True))
+        if not self.support_.any():
+            raise InputError(f"{self!r} would drop every feature; raise its limit.")
+        self.steps_ = (Select(np.flatnonzero(self.support_)),)
+        return self
+
+    def _get_support_mask(self) -> Bools:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        return table_tags(super().__sklearn_tags__())
+
+
+class MissingFilter(_Filter):
+    """Drop features that are mostly missing.
+
+    Parameters
+    ----------
+    max_missing : float
+        The largest share of training samples in which a kept feature may be missing.
+    """
+
+    def __init__(self, max_missing: float = 0.5) -> None:
+        self.max_missing = max_missing
+
+    def _dropped(self, X: Table) -> Bools:
+        return mostly_missing(X, self.max_missing)
+
+
+class QCFilter(_Filter):
+    """Drop features that are unsteady in repeated measurements of one quality-control sample.
+
+    Parameters
+    ----------
+    qc : array of shape (n_injections, n_features), optional
+        The QC measurements, not on a log scale. Without them every feature is kept.
+    max_rsd : float
+        The largest standard deviation that a kept feature may have, as a share of its mean.
+    """
+
+    def __init__(self, qc: Any = None, max_rsd: float = 0.3) -> None:
+        self.qc = qc
+        self.max_rsd = max_rsd
+
+    def _dropped(self, X: Table) -> Bools:
+        if self.qc is None:
+            return np.zeros(X.shape[1], dtype=bool)
+        qc = check_array(self.qc, dtype=np.float64, ensure_all_finite="allow-nan")
+        if qc.shape[1] != X.shape[1] or len(qc) < FEWEST_QC:
+            raise InputError(
+                f"qc needs at least {FEWEST_QC} rows of {X.shape[1]:,} features, "
+                f"and has {len(qc)} of {qc.shape[1]:,}."
+            )
+        return unsteady(qc, self.max_rsd)

@@ -1,0 +1,37 @@
+"""Fill missing values from the training rows, without looking at classes."""
+
+import numpy as np
+
+from hdlss.errors import InputError
+from hdlss.numerics.arrays import Table
+from hdlss.predictor.preparation import Blank, Fill, InPlace
+from hdlss.preprocessing.base import Preparer
+from hdlss.preprocessing.columns import known_means, known_minima, per_column
+from hdlss.preprocessing.filters import mostly_missing
+
+_SUMMARIES = {"low": known_minima, "mean": known_means}
+
+
+class Imputer(Preparer):
+    """Fill each feature's missing values with a low or an average value.
+
+    Parameters
+    ----------
+    strategy : {"low", "mean"}
+        The feature's lowest training value, for intensities that go missing when they are too
+        faint to detect; or its mean, for values that go missing at random.
+    max_missing : float
+        A feature missing in a larger share of the training samples, or in all, is set to zero
+        throughout. It then carries no weight, and the other columns keep their places.
+    """
+
+    def __init__(self, strategy: str = "low", max_missing: float = 1.0) -> None:
+        self.strategy = strategy
+        self.max_missing = max_missing
+
+    def learn(self, X: Table) -> list[InPlace]:
+        if self.strategy not in _SUMMARIES:
+            raise InputError(f"strategy must be 'low' or 'mean', not {self.strategy!r}.")
+        fill = Fill(per_column(_SUMMARIES[self.strategy], X))
+        silenced = np.flatnonzero(mostly_missing(X, self.max_missing))
+        return [fill, Blank(silenced)] if len(silenced) else [fill]

@@ -1,0 +1,102 @@
+"""Learn from the training samples how far an honest new sample may differ from them."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from hdlss.numerics.arrays import Floats, Ints
+from hdlss.predictor.guards import (
+    TINY,
+    DistanceProfile,
+    Guard,
+    SequenceProfile,
+    SeriesProfile,
+    TableProfile,
+    log_distance,
+)
+from hdlss.predictor.step import Step
+
+OFF_SCALE_CHANCE, UNUSUAL_CHANCE = 1e-4, 2e-3
+FEWEST_FOR_SPREAD = 8
+UNLIMITED = (-np.inf, np.inf)
+
+
+def table_guard(values: Floats, columns: Ints) -> Guard:
+    """Return the guard for a table, given these of its prepared columns."""
+    n = len(values)
+    centre, variance = values.mean(axis=0), values.var(axis=0, ddof=1)
+    # A feature that hardly varied in a few samples may still do so in the next.
+    floor = max(np.median(variance[variance > 0]) / 4, TINY) if variance.any() else 1.0
+    profile = TableProfile(columns, centre, variance + floor)
+    level, spread, _ = (
+        TableProfile(np.arange(len(columns)), centre, variance + floor).apply(values).T
+    )
+
+    # A new sample has no part in the mean and variance, so leave each training sample out too.
+    gaps = (values - centre) * n / (n - 1)
+    others = ((n - 1) * variance - gaps**2 * (n - 1) / n) / max(1, n - 2)
+    distance = log_distance(gaps, np.maximum(others, 0) + floor)
+    wide = len(columns) >= FEWEST_FOR_SPREAD
+    return _guard(
+        profile,
+        _scale_limits(level, 0.75 * np.sqrt(np.mean((values - values.mean()) ** 2))),
+        _scale_limits(spread, np.log(1.5)) if wide else UNLIMITED,
+        (-np.inf, _unusual_above(distance, np.log(1.25))),
+    )
+
+
+def distance_guard(D: Floats) -> Guard:
+    """Return the guard for a square matrix of distances."""
+    others = D[~np.eye(len(D), dtype=bool)].reshape(len(D), -1)
+    typical, nearest = DistanceProfile().apply(others).T
+    return _guard(
+        DistanceProfile(),
+        _scale_limits(typical, np.log(2)),
+        (-np.inf, max(_unusual_above(nearest, np.log(1.25)), nearest.max())),
+    )
+
+
+def series_guard(series: Any) -> Guard:
+    """Return the guard for series of numbers."""
+    level, spread, length = SeriesProfile().apply(series).T
+    return _guard(
+        SeriesProfile(),
+        _scale_limits(level, np.exp(np.median(spread))),
+        _scale_limits(spread, np.log(2)),
+        (length.min() - np.log(2), length.max() + np.log(2)),
+    )
+
+
+def sequence_guard(sequences: Any) -> Guard:
+    """Return the guard for sequences."""
+    profile = SequenceProfile("".join(sorted(set("".join(sequences).upper()))))
+    length = profile.apply(sequences)[:, 1]
+    return _guard(profile, (0, 0.3), (length.min() - np.log(2), length.max() + np.log(2)))
+
+
+def _guard(profile: Step, *limits: tuple[float, float]) -> Guard:
+    low, high = np.array(limits, dtype=np.float64).T
+    return Guard(profile, low.copy(), high.copy())
+
+
+def _scale_limits(values: Floats, margin: float) -> tuple[float, float]:
+    """Allow what chance allows a new value, and at least `margin` beyond those seen."""
+    values = values[values != np.log(TINY)]  # an empty or flat sample has no scale
+    if len(values) < 2:
+        return UNLIMITED
+    middle, reach = _reach(values, OFF_SCALE_CHANCE)
+    return min(middle - reach, values.min() - margin), max(middle + reach, values.max() + margin)
+
+
+def _unusual_above(values: Floats, margin: float) -> float:
+    """Like `_scale_limits`, but a few odd training samples do not make their like usual."""
+    middle, reach = _reach(values[values >= np.median(values) - 3], UNUSUAL_CHANCE)
+    return max(middle + reach, float(np.quantile(values, 0.95)) + margin)
+
+
+def _reach(values: Floats, chance: float) -> tuple[float, float]:
+    """Return the median, and how far above it a new value lies only with this chance."""
+    n, middle = len(values), float(np.median(values))
+    spread = np.sqrt(np.pi / 2) * np.mean(np.abs(values - middle))
+    return middle, float(-special.stdtrit(max(2, n - 1), chance) * spread * np.sqrt(1 + 1 / n))

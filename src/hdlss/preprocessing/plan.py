@@ -1,0 +1,140 @@
+"""Choose how a table is prepared, and split that into what runs once and what runs per fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hdlss.errors import InputError, listed
+from hdlss.numerics.arrays import Ints, Table, dense
+from hdlss.predictor.preparation import Blank, InPlace, prepared
+from hdlss.preprocessing.base import Preparer
+from hdlss.preprocessing.names import TRANSFORMS
+from hdlss.preprocessing.recipes import Recipe, default_names
+from hdlss.preprocessing.survey import Survey, survey
+
+
+class Learned(Preparer):
+    """The part of a plan that is fitted in each fold: preparers and fixed steps, in order."""
+
+    def __init__(self, parts: Sequence[Preparer | InPlace] = ()) -> None:
+        self.parts = parts
+
+    def learn(self, X: Table) -> list[InPlace]:
+        steps: list[InPlace] = []
+        for part in self.parts:
+            steps += part.learn(prepared(steps, X)) if isinstance(part, Preparer) else [part]
+        return steps
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """How one table is prepared. Column j is feature j before and after."""
+
+    #: The transform, as ``--transform`` would spell it.
+    name: str = "none"
+    #: Steps that use one row at a time, and so run once, before the folds.
+    row_steps: tuple[InPlace, ...] = ()
+    #: Everything from the first step that learns from other rows.
+    fold_parts: tuple[Preparer | InPlace, ...] = ()
+    #: Sentences that say what is done.
+    notes: tuple[str, ...] = ()
+    #: What a feature absent from new data stands for: 0, NaN, or None if it must be there.
+    absent_value: float | None = None
+
+    @property
+    def learned(self) -> Learned | None:
+        """The transformer to fit in each fold, or None if nothing is learned."""
+        return Learned(self.fold_parts) if self.fold_parts else None
+
+    def apply(self, X: Table) -> Table:
+        """Run the row-wise steps, which costs one copy of the table, or none without any."""
+        return prepared(self.row_steps, X)
+
+    def fit_learned(self, X: Table) -> tuple[tuple[InPlace, ...], Table]:
+        """Fit the learned part on the result of `apply`; return its steps and their result."""
+        steps = tuple(Learned(self.fold_parts).learn(X))
+        return steps, prepared(steps, X)
+
+    def narrowed(self, columns: Ints) -> "Plan":
+        """Return the plan for ``X[:, columns]``, given one chosen with ``panel=True``."""
+        steps = [
+            Blank(np.flatnonzero(np.isin(columns, step.columns)))
+            if isinstance(step, Blank)
+            else step
+            for step in self.row_steps
+        ]
+        return replace(self, row_steps=tuple(steps))
+
+
+def choose_plan(
+    X: Table,
+    transform: str = "auto",
+    *,
+    assay: str | None = None,
+    features: Sequence[str] | None = None,
+    qc: Table | None = None,
+    panel: bool = False,
+) -> Plan:
+    """Decide how to prepare a table, without its labels.
+
+    Parameters
+    ----------
+    X : table
+        The values as the file has them.
+    transform : str
+        Names from `TRANSFORMS`, separated by commas and applied in that order.
+    assay : str, optional
+        What the file format says that the values are.
+    features : list of str, optional
+        Names, for the notes.
+    qc : table, optional
+        Quality-control samples that are not rows of `X`.
+    panel : bool
+        Whether each feature must be prepared without any other.
+    """
+    found = survey(X, assay)
+    names = _names(transform, found, panel)
+    recipe = Recipe(X, found, panel)
+    for name in names:
+        recipe.add(name)
+    if not names:
+        recipe.say_untouched(asked=transform.strip().lower() == "none")
+    if qc is not None and "none" not in transform.lower():
+        recipe.silence_unsteady(dense(qc), features)
+    recipe.finish(assay)
+
+    first_learned = next(
+        (at for at, part in enumerate(recipe.parts) if isinstance(part, Preparer)), None
+    )
+    row_steps = tuple(part for part in recipe.parts[:first_learned] if isinstance(part, InPlace))
+    return Plan(
+        ",".join(names) or "none",
+        row_steps,
+        tuple(recipe.parts[len(row_steps) :]),
+        tuple(recipe.notes),
+        _absent_value(found, assay),
+    )
+
+
+def _names(transform: str, found: Survey, panel: bool) -> list[str]:
+    asked = [name.strip().lower() for name in transform.split(",")]
+    if unknown := [name for name in asked if name not in TRANSFORMS]:
+        raise InputError(
+            f"Unknown transform {listed(unknown)}. Choose from {', '.join(TRANSFORMS)}, "
+            "or join several with commas."
+        )
+    meanings = {"auto": default_names(found, panel), "none": []}
+    return [name for word in asked for name in meanings.get(word, [word])]
+
+
+def _absent_value(found: Survey, assay: str | None) -> float | None:
+    """Pipelines for taxa and proteins list only what they detect; those for genes list all."""
+    if assay == "composition":
+        return 0.0
+    if assay == "counts" or found.kind == "spectra":
+        return None
+    if found.kind in ("counts", "composition") and found.zero_share > 0.6:
+        return 0.0
+    faint = found.missing_when_faint or (found.kind == "intensities" and found.missing_share > 0.01)
+    return np.nan if assay == "intensities" or faint else None

@@ -1,0 +1,173 @@
+"""What each ``--transform`` name does to a table, and the sentence that says so."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hdlss.errors import InputError, listed
+from hdlss.numerics.arrays import Floats, Table
+from hdlss.predictor.preparation import (
+    Blank,
+    CentreRows,
+    InPlace,
+    Log,
+    MedianNormalise,
+    ScaleToTotal,
+    prepared,
+)
+from hdlss.preprocessing.base import Preparer
+from hdlss.preprocessing.columns import spaced
+from hdlss.preprocessing.filters import FEWEST_QC, unsteady
+from hdlss.preprocessing.imputation import Imputer
+from hdlss.preprocessing.normalisation import PQN, low_value, typical_total
+from hdlss.preprocessing.spectra import SavitzkyGolay
+from hdlss.preprocessing.survey import Survey
+
+MAX_MISSING = 0.9
+MAX_RSD = 0.3
+EXAMPLE_CELLS = 1 << 22
+_DEFAULTS = {"counts": ["counts"], "composition": ["clr"], "intensities": ["log"]}
+_DERIVATIVES = {"smooth": 0, "derivative": 1, "derivative2": 2}
+_ALONE = ("log", "impute-low", "impute-mean")
+
+
+def default_names(found: Survey, panel: bool) -> list[str]:
+    """Return the transforms that suit a kind of data."""
+    names = _DEFAULTS.get(found.kind, [])
+    return ["log"] if names and panel else names
+
+
+class Recipe:
+    """Collects the parts of a plan for one table, in order, with a note for each.
+
+    The constants of row-wise steps come from the median sample and are rounded to 1 or 3 times a
+    power of ten: they follow the unit of measurement, not the samples of any fold.
+    """
+
+    def __init__(self, X: Table, found: Survey, panel: bool) -> None:
+        self.parts: list[Preparer | InPlace] = []
+        self.notes: list[str] = []
+        self._X, self._found, self._panel = X, found, panel
+        self._log_scale = found.log_scale
+
+    def add(self, name: str) -> None:
+        """Append the transform of this name."""
+        if self._panel and name not in _ALONE:
+            raise InputError(
+                f"The transform {name!r} uses features outside the panel, which would then have "
+                "to be measured too. With a panel, use auto, log or none."
+            )
+        match name:
+            case "total":
+                total = _rounded(typical_total(self._example()))
+                self._append(
+                    f"Each sample is scaled to a total of {total:,.10g}.", ScaleToTotal(total)
+                )
+            case "counts":
+                self.add("total")
+                self._log(1.0 if self._found.whole_numbers else None)
+            case "clr":
+                self.add("total")
+                self._log(1.0 if self._found.whole_numbers else None)
+                self._append(
+                    "Each sample's mean log is subtracted (centred log-ratio).", CentreRows(False)
+                )
+            case "log":
+                self._log(1.0 if self._found.kind == "counts" else None)
+            case "median":
+                step = MedianNormalise(None, self._log_scale)
+                self._append("Each sample is normalised to its median.", step)
+            case "pqn":
+                self._append(
+                    "Dilution is undone by probabilistic-quotient normalisation, against the "
+                    "median training sample.",
+                    PQN(self._log_scale),
+                )
+            case "snv":
+                self._append(
+                    "Each sample is given a mean of 0 and a standard deviation of 1 (SNV).",
+                    CentreRows(True),
+                )
+            case "impute-low" | "impute-mean":
+                self._impute(name.removeprefix("impute-"))
+            case _:
+                self._savitzky_golay(_DERIVATIVES[name])
+
+    def say_untouched(self, asked: bool) -> None:
+        """Explain why no transform is applied."""
+        if asked:
+            reason = "as asked"
+        elif self._found.kind == "spectra":
+            reason = "as they look like spectra"
+        else:
+            reason = "as they look like logs or are otherwise not skewed"
+        self.notes.append(f"Values are not transformed, {reason}.")
+
+    def silence_unsteady(self, qc: Floats, features: Sequence[str] | None) -> None:
+        """Set aside the features that vary too much among the QC samples."""
+        if len(qc) < FEWEST_QC or self._found.kind in ("counts", "composition", "spectra"):
+            return
+        if self._found.log_scale:
+            self.notes.append("The QC samples filter nothing, as the base of the log is unknown.")
+            return
+        columns = np.flatnonzero(unsteady(qc.astype(np.float64), MAX_RSD))
+        finding = (
+            f"{len(columns):,} of {qc.shape[1]:,} features vary by more than {MAX_RSD:.0%} among "
+            f"the {len(qc)} QC samples"
+        )
+        if len(columns) > 0.75 * qc.shape[1]:
+            self.notes.append(f"{finding}; these cannot be repeats of one sample, so all are kept.")
+        elif len(columns):
+            names = f" ({listed(features[column] for column in columns)})" if features else ""
+            self._append(f"{finding} and are not used{names}.", Blank(columns))
+
+    def finish(self, assay: str | None) -> None:
+        """Fill missing values, if there are any and nothing does yet."""
+        found = self._found
+        if found.missing_share and not any(isinstance(part, Imputer) for part in self.parts):
+            faint = found.missing_when_faint or "intensities" in (found.kind, assay)
+            self._impute("low" if faint else "mean")
+
+    def _append(self, note: str, part: Preparer | InPlace) -> None:
+        self.notes.append(note)
+        self.parts.append(part)
+
+    def _log(self, offset: float | None) -> None:
+        offset = offset or _rounded(low_value(self._example()))
+        ratio = "x" if offset == 1 else f"x / {offset:,.10g}"
+        self._append(f"Values x become log2(1 + {ratio}).", Log(offset))
+        self._log_scale = True
+
+    def _savitzky_golay(self, derivative: int) -> None:
+        smoother = SavitzkyGolay(derivative=derivative)
+        result = [
+            "smoothed",
+            "replaced by its first derivative",
+            "replaced by its second derivative",
+        ]
+        self._append(
+            f"Each spectrum is {result[derivative]} (Savitzky-Golay, {smoother.window} points).",
+            *smoother.learn(self._X),
+        )
+
+    def _impute(self, strategy: str) -> None:
+        value = "lowest value" if strategy == "low" else "mean"
+        self._append(
+            f"Missing values ({self._found.missing_share * 100:.2g}% of all) are filled with the "
+            f"feature's {value} in the training samples; a feature missing in over "
+            f"{MAX_MISSING:.0%} of them is not used.",
+            Imputer(strategy, MAX_MISSING),
+        )
+
+    def _example(self) -> Table:
+        """Return some samples as they are after the row-wise parts so far."""
+        n, d = self._X.shape
+        rows = spaced(n, max(9, EXAMPLE_CELLS // d))
+        steps = [part for part in self.parts if isinstance(part, InPlace)]
+        return prepared(steps, self._X if len(rows) == n else self._X[rows])
+
+
+def _rounded(value: float) -> float:
+    """Round to 1 or 3 times a power of ten."""
+    power, half = divmod(round(2 * np.log10(value)), 2)
+    return float(f"{3 if half else 1}e{power}")
