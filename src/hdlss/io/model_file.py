@@ -70,6 +70,7 @@ def write_model(model: Model, path: Path) -> None:
         "preparation": encoder.encode(model.preparation),
         "steps": encoder.encode(model.predictor.steps),
         "absence": encoder.encode(model.absence),
+        "raw_guard": encoder.encode(model.raw_guard),
         "guard": encoder.encode(model.guard),
         "features": model.features,
     }
@@ -141,6 +142,7 @@ def _read(archive: zipfile.ZipFile, file_size: int) -> Model:
         n_features=document["n_features"],
         preparation=decode(document["preparation"]),
         absence=decode(document["absence"]),
+        raw_guard=decode(document["raw_guard"]),
         guard=decode(document["guard"]),
         provenance=decode(document["provenance"]),
     )
@@ -182,7 +184,7 @@ def _check_consistency(model: Model) -> None:
         "classes": classes.ndim == 1 and len(set(classes.tolist())) == len(classes),
         "absence": model.absence is None
         or (isinstance(model.absence, Absence) and model.absence.prevalence.shape == (width,)),
-        "guard": isinstance(model.guard, Guard | None),
+        "guard": all(isinstance(one, Guard | None) for one in (model.raw_guard, model.guard)),
         "provenance": isinstance(model.provenance.get("settings", {}), dict),
     }
     if not all(sound.values()):

@@ -4,6 +4,8 @@ from typing import Any
 
 from hdlss import __version__
 from hdlss.errors import InputError
+from hdlss.io.dataset import Kind
+from hdlss.numerics.distances import METRICS
 from hdlss.predictor.model import Model
 from hdlss.predictor.predictor import Predictor
 
@@ -21,9 +23,11 @@ def as_model(source: Any) -> Model:
     provenance = {"version": __version__, "settings": settings}
 
     first = parts[0]
-    kind = _kind(getattr(first, "metric", None), predictor)
-    if kind in ("sequences", "series"):
+    metric = str(getattr(first, "metric", None)).lower()
+    if not hasattr(first, "n_features_in_"):
+        kind: Kind = "series" if metric in ("series", *METRICS["series"]) else "sequences"
         return Model(predictor, kind, provenance=provenance)
+    kind = "distances" if metric == "precomputed" else "table"
     names = getattr(first, "feature_names_in_", None)
     features = None if names is None else tuple(map(str, names))
     return Model(predictor, kind, features, int(first.n_features_in_), provenance=provenance)
@@ -57,7 +61,3 @@ def _check_storable(part: Any, fitted_attribute: str) -> None:
     if not hasattr(part, fitted_attribute):
         role = "classifier" if fitted_attribute == "predictor_" else "transformer"
         raise InputError(f"Cannot save {name}: it is not a fitted {role}.")
-
-
-def _kind(metric: str | None, predictor: Predictor) -> str:
-    return "distances" if metric == "precomputed" else "table"

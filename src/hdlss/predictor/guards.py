@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, dense
+from hdlss.predictor.preparation import prepared_rows
 from hdlss.predictor.step import Step
 
 TINY = 1e-30
+LARGEST_LOG = 50  # no instrument reads 2 ** 50
 LARGEST_SQUARE = 36.0  # six standard deviations: no single feature makes a sample unusual
 
 
@@ -16,18 +18,19 @@ LARGEST_SQUARE = 36.0  # six standard deviations: no single feature makes a samp
 class Guard(Step, kind="guard"):
     """Limits on the few numbers that `profile` gives for each sample.
 
-    The last number tells how unusual a sample is, and the others its scale.
+    The first `n_scale` numbers tell a sample's scale, and any others how unusual it is.
     """
 
     profile: Step
     low: Floats
     high: Floats
+    n_scale: int
 
     def apply(self, X: Any) -> Bools:
         """Return two columns: whether each sample is on another scale, and whether unusual."""
         numbers = self.profile.apply(X)
         outside = ~((numbers >= self.low) & (numbers <= self.high))
-        return np.column_stack([outside[:, :-1].any(axis=1), outside.any(axis=1)])
+        return np.column_stack([outside[:, : self.n_scale].any(axis=1), outside.any(axis=1)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,18 @@ class TableProfile(Step, kind="table_profile"):
         values = dense(X[:, self.columns]).astype(np.float64)
         distance = log_distance(values - self.centre, self.variance)
         return np.column_stack([values.mean(axis=1), _log(values.std(axis=1)), distance])
+
+
+@dataclass(frozen=True, eq=False)
+class AbundanceProfile(Step, kind="abundance_profile"):
+    """One for a sample that cannot be counts or shares, being negative or like their logs.
+
+    Scaling to a total would hide this, so it is asked of the values as they came.
+    """
+
+    def apply(self, X: Table) -> Floats:
+        rows = (row for _, block in prepared_rows((), X) for row in block)
+        return np.array([[(row < 0).any() or _is_logged(row[row > 0])] for row in rows], float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +91,14 @@ class SequenceProfile(Step, kind="sequence_profile"):
 def log_distance(gaps: Floats, variance: Floats) -> Floats:
     """Return the log of each row's root mean square of standardised, capped gaps."""
     return _log(np.minimum(gaps**2 / variance, LARGEST_SQUARE).mean(axis=1)) / 2
+
+
+def _is_logged(positive: Floats) -> bool:
+    if not len(positive) or (positive == np.rint(positive)).all():
+        return False
+    total, top = positive.sum(), positive.max()
+    may_be_shares = total <= 1.01 or 80 <= total <= 101
+    return bool(not may_be_shares and top <= LARGEST_LOG and top <= 20 * np.median(positive))
 
 
 def _log(values: Any) -> Floats:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,11 +65,13 @@ class Model:
     """
 
     predictor: Predictor
-    kind: str = "table"
+    kind: Literal["table", "distances", "sequences", "series"] = "table"
     features: tuple[str, ...] | None = None
     n_features: int | None = None
     preparation: tuple[InPlace, ...] = ()
     absence: Absence | None = None
+    #: Checks of the values before and after their preparation.
+    raw_guard: Guard | None = None
     guard: Guard | None = None
     provenance: dict[str, Any] = field(default_factory=dict)
 
@@ -109,13 +111,16 @@ class Model:
         """
         new = take_samples(data, self.kind)
         X, notes = (new.X, []) if self.n_features is None else self._columns(new)
-        X = prepared(self.preparation, X)
         samples = new.ids
-        unusual = np.zeros(len(samples), dtype=bool)
+        doubts = np.zeros((len(samples), 2), dtype=bool)
+        if self.raw_guard is not None:
+            doubts |= self.raw_guard.apply(X)
+        X = prepared(self.preparation, X)
         if self.guard is not None:
-            off_scale, unusual = self.guard.apply(X).T
-            if off_scale.mean() > 0.5 and not force:
-                raise InputError(self._scale_message(np.array(samples)[off_scale]))
+            doubts |= self.guard.apply(X)
+        off_scale, unusual = doubts.T
+        if off_scale.mean() > 0.5 and not force:
+            raise InputError(self._scale_message(np.array(samples)[off_scale]))
         if unusual.any():
             notes.append(
                 "Unlike any training sample, so the prediction may not hold: "

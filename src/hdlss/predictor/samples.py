@@ -8,6 +8,7 @@ import numpy as np
 
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Table
+from hdlss.numerics.distances.containers import as_sequences, as_series
 from hdlss.predictor.preparation import float_type
 
 KINDS = {
@@ -35,9 +36,9 @@ def take_samples(data: Any, kind: str) -> Samples:
     if not hasattr(X, "__len__") or getattr(X, "ndim", 1) == 0:
         raise InputError(f"The model takes {KINDS[kind]}, not {type(data).__name__}.")
     try:
-        X = _objects(X, kind) if kind in ("sequences", "series") else _table(X)
+        X = {"sequences": as_sequences, "series": as_series}.get(kind, _table)(X)
     except (TypeError, ValueError) as error:
-        raise InputError(f"The model takes {KINDS[kind]}, one sample a row: {error}.") from None
+        raise InputError(f"The model takes {KINDS[kind]}, one sample a row. {error}") from None
     if not X.shape[0]:
         raise InputError("There are no samples to classify.")
     if ids is None:
@@ -74,17 +75,5 @@ def _parts(data: Any, kind: str) -> tuple[Any, Any, Any]:
 def _table(X: Any) -> Table:
     X = X.tocsc() if hasattr(X, "tocsc") else np.asarray(X)
     if X.ndim != 2:
-        raise ValueError("this data is not two-dimensional; for a single sample, pass [sample]")
+        raise ValueError("This data is not two-dimensional; for a single sample, pass [sample].")
     return X
-
-
-def _objects(X: Any, kind: str) -> Any:
-    if kind == "sequences":
-        if not all(isinstance(item, str) for item in X):
-            raise ValueError("this data is not text")
-        return np.array(list(X), dtype=object)
-    if any(isinstance(item, str) for item in X):
-        raise ValueError("this data is text")
-    from hdlss.numerics.distances import check_objects
-
-    return check_objects(X, "dtw")

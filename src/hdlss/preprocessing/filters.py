@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Bools, Floats, Table
+from hdlss.predictor.scores import Select
 from hdlss.preprocessing.base import checked_table, table_tags
 from hdlss.preprocessing.columns import known_counts, known_means, per_column
 
@@ -40,8 +41,6 @@ class _Filter(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose the features to keep; labels play no part."""
-        from hdlss.predictor.scores import Select
-
         self.support_ = ~self._dropped(checked_table(self, X, reset=True))
         if not self.support_.any():
             raise InputError(f"{self!r} would drop every feature; raise its limit.")

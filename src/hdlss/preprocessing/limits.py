@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.arrays import Floats, Ints, Table
 from hdlss.predictor.guards import (
     TINY,
+    AbundanceProfile,
     DistanceProfile,
     Guard,
     SequenceProfile,
@@ -18,7 +19,7 @@ from hdlss.predictor.guards import (
 from hdlss.predictor.step import Step
 
 OFF_SCALE_CHANCE, UNUSUAL_CHANCE = 1e-4, 2e-3
-FEWEST_FOR_SPREAD = 8
+FEWEST_FOR_SPREAD = 20
 UNLIMITED = (-np.inf, np.inf)
 
 
@@ -44,6 +45,12 @@ def table_guard(values: Floats, columns: Ints) -> Guard:
         _scale_limits(spread, np.log(1.5)) if wide else UNLIMITED,
         (-np.inf, _unusual_above(distance, np.log(1.25))),
     )
+
+
+def abundance_guard(X: Table) -> Guard | None:
+    """Return the guard for counts or shares as they come, if the training samples pass it."""
+    guard = Guard(AbundanceProfile(), np.zeros(1), np.zeros(1), 1)
+    return None if guard.apply(X).any() else guard
 
 
 def distance_guard(D: Floats) -> Guard:
@@ -76,16 +83,17 @@ def sequence_guard(sequences: Any) -> Guard:
 
 
 def _guard(profile: Step, *limits: tuple[float, float]) -> Guard:
+    """Join limits on the scale and, last, on how unusual a sample may be."""
     low, high = np.array(limits, dtype=np.float64).T
-    return Guard(profile, low.copy(), high.copy())
+    return Guard(profile, low.copy(), high.copy(), len(limits) - 1)
 
 
 def _scale_limits(values: Floats, margin: float) -> tuple[float, float]:
     """Allow what chance allows a new value, and at least `margin` beyond those seen."""
-    values = values[values != np.log(TINY)]  # an empty or flat sample has no scale
-    if len(values) < 2:
+    scaled = values[values != np.log(TINY)]  # a flat sample has no spread to learn from
+    if len(scaled) < 2:
         return UNLIMITED
-    middle, reach = _reach(values, OFF_SCALE_CHANCE)
+    middle, reach = _reach(scaled, OFF_SCALE_CHANCE)
     return min(middle - reach, values.min() - margin), max(middle + reach, values.max() + margin)
 
 

@@ -12,9 +12,15 @@ from hdlss.numerics.arrays import Floats, Ints, Table, dense
 from hdlss.predictor.matching import Absence
 from hdlss.predictor.model import Model
 from hdlss.predictor.predictor import Predictor
-from hdlss.predictor.preparation import Fill, InPlace, float_type, prepared_rows
+from hdlss.predictor.preparation import Fill, InPlace, ScaleToTotal, float_type, prepared_rows
 from hdlss.preprocessing.columns import per_column, spaced
-from hdlss.preprocessing.limits import distance_guard, sequence_guard, series_guard, table_guard
+from hdlss.preprocessing.limits import (
+    abundance_guard,
+    distance_guard,
+    sequence_guard,
+    series_guard,
+    table_guard,
+)
 from hdlss.preprocessing.plan import Plan
 
 GUARDED_COLUMNS = 5_000
@@ -26,7 +32,7 @@ def build_model(
     *,
     plan: Plan | None = None,
     learned: Sequence[InPlace] = (),
-    kind: str = "table",
+    kind: Any = "table",
     features: Sequence[str] | None = None,
     samples: Sequence[str] | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -73,6 +79,7 @@ def build_model(
         X.shape[1],
         preparation=tuple(steps),
         absence=None if plan.absent_value is None else _absence(X, plan.absent_value),
+        raw_guard=abundance_guard(X) if any(isinstance(s, ScaleToTotal) for s in steps) else None,
         guard=table_guard(guarded, columns),
         provenance=provenance,
     )

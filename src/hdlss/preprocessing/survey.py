@@ -9,12 +9,12 @@ import numpy as np
 
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints, Table, dense
+from hdlss.predictor.guards import LARGEST_LOG
 from hdlss.predictor.preparation import prepared_rows
 from hdlss.preprocessing.columns import known_means, spaced
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 101, 10_000
 RUN, RUNS = 50, 40  # neighbouring columns are compared within this many runs of this length
-LARGEST_LOG = 50  # no instrument reads 2 ** 50
 LARGEST_CODE = 10  # whole numbers up to here are genotypes, grades or scores
 FEWEST_PARTS = 20  # a total of fewer features measures them, not the depth of sequencing
 
