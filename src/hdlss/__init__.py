@@ -14,7 +14,7 @@ _EXPORTS = {
     "io.model_file": ["load", "save"],
     "io.read": ["read"],
     "numerics.distances": ["pairwise_distances"],
-    "predictor.model": ["Model"],
+    "predictor.model": ["Model", "Prediction"],
     "rules.auto.classifier": ["AutoClassifier"],
     "rules.canonical": ["CanonicalLDA"],
     "rules.diagonal": ["DiagonalLDA", "DiagonalQDA"],

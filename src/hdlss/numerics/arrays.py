@@ -46,3 +46,16 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def typical_row(X: Table) -> Floats:
+    """Return an origin near the data: the median of three rows, which one wild row cannot move.
+
+    Subtracting it spares sums of squares a large offset and keeps constant features exactly zero.
+    """
+    rows = dense(X[..., :3, :])
+    first, second, last = rows[..., :1, :], rows[..., 1:2, :], rows[..., -1:, :]
+    if rows.shape[-2] < 3:
+        return first.astype(np.float64)
+    middle = np.minimum(np.maximum(first, second), last)
+    return np.maximum(np.minimum(first, second), middle, dtype=np.float64)

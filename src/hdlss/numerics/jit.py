@@ -14,9 +14,9 @@ def kernel(function: Callable[..., Any] | None = None, *, reorder: bool = False)
     """
     if function is None:
         return lambda function: kernel(function, reorder=reorder)
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-    if reorder:
-        options["fastmath"] = {"reassoc", "contract"}
+    # Stated even when off, since a kernel would otherwise inherit it from its caller.
+    fastmath = {"reassoc", "contract"} if reorder else False
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no writable cache folder

@@ -1,8 +1,9 @@
 """Independent pieces of work on threads, or on a Dask cluster."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import cache
+from sys import modules
 from typing import Any, TypeVar
 
 from hdlss import progress
@@ -20,16 +21,23 @@ def parallel_map(
 ) -> list[Result]:
     """Return ``[function(*shared, item) for item in items]``, computed by `n_jobs` workers.
 
-    `n_jobs` means what it does in joblib, whose ``parallel_config`` is honoured. Put large data
-    in `shared`: a cluster's workers then receive it once. `label` names the work in the progress
-    display.
+    `n_jobs` means what it does in joblib. The workers are threads, unless joblib's Dask backend is
+    active. Put large data in `shared`: a cluster's workers then receive it once. `label` names
+    the work in the progress display.
     """
+    workers = min(worker_count(n_jobs), len(items)) if len(items) > 1 else 1
+    source: AbstractContextManager[Iterable[Result]]
+    if workers == 1:
+        source = nullcontext(function(*shared, item) for item in items)
+    elif (client := _dask_client()) is not None:
+        from hdlss.numerics.cluster import cluster_map
+
+        source = closing(cluster_map(client, function, items, shared))
+    else:
+        source = _on_threads(lambda item: function(*shared, item), items, workers)
     results = []
-    with (
-        progress.task(label, len(items)) as advance,
-        _mapped(function, items, shared, n_jobs) as out,
-    ):
-        for result in out:
+    with progress.task(label, len(items)) as advance, source as finished:
+        for result in finished:
             results.append(result)
             advance()
     return results
@@ -37,36 +45,45 @@ def parallel_map(
 
 def worker_count(n_jobs: int | None) -> int:
     """Return how many workers `n_jobs` stands for here."""
-    if n_jobs == 1:
+    if n_jobs == 1 or (n_jobs is None and "joblib" not in modules):
         return 1
     import joblib
 
+    if n_jobs is None and _dask_client() is not None:
+        n_jobs = -1
     return max(1, int(joblib.effective_n_jobs(n_jobs)))
 
 
+def _dask_client() -> Any:
+    if "distributed" not in modules:
+        return None
+    from joblib.parallel import get_active_backend
+
+    return getattr(get_active_backend()[0], "client", None)
+
+
 @contextmanager
-def _mapped(
-    function: Callable[..., Result],
-    items: Sequence[Any],
-    shared: tuple[Any, ...],
-    n_jobs: int | None,
+def _on_threads(
+    function: Callable[[Any], Result], items: Sequence[Any], workers: int
 ) -> Iterator[Iterable[Result]]:
-    workers = min(worker_count(n_jobs), len(items)) if len(items) > 1 else 1
-    if workers == 1:
-        yield (function(*shared, item) for item in items)
-        return
     from concurrent.futures import ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(workers)
-    with _blas().limit(limits=1, user_api="blas"):
+    # scikit-learn keeps its settings, such as metadata routing, per thread.
+    sklearn = modules.get("sklearn")
+    settings = sklearn.get_config() if sklearn else {}
+    pool = ThreadPoolExecutor(
+        workers, initializer=lambda: sklearn and sklearn.set_config(**settings)
+    )
+    with _blas("scipy.linalg" in modules).limit(limits=1, user_api="blas"):
         try:
-            yield pool.map(lambda item: function(*shared, item), items)
+            yield pool.map(function, items)
         finally:
             pool.shutdown(cancel_futures=True)
 
 
 @cache
-def _blas() -> Any:
+def _blas(scipy_loaded: bool) -> Any:
+    """Find the BLAS libraries, which is slow; SciPy brings a second one when it loads."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

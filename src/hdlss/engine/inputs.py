@@ -1,0 +1,127 @@
+"""Check tables, labels and groups once, cheaply when they are already plain arrays."""
+
+from math import isfinite
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, column_or_1d, validate_data
+
+from hdlss.errors import InputError
+from hdlss.numerics.arrays import Ints, Table, column_blocks, dense
+
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+_LARGEST = 1e100  # sums of squares of larger values could overflow
+
+
+def check_count(name: str, value: Any, least: int = 1) -> None:
+    """Refuse a setting that is not a whole number of at least `least`."""
+    if not isinstance(value, int | Integral) or isinstance(value, bool) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
+    """Refuse a setting that is none of the choices."""
+    if not isinstance(value, str | None) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def check_table(X: Any, allow_nan: bool = False) -> Table:
+    """Return samples in rows as float32, float64 or sparse CSC, copying only to convert."""
+    if hasattr(X, "columns") and hasattr(X, "to_numpy"):
+        # Much quicker than scikit-learn's look at every column.
+        values = X.to_numpy()
+        X = values if values.dtype.kind in "fiub" else X
+    if not (type(X) is np.ndarray and X.dtype in _FLOATS and X.ndim == 2 and X.size):
+        try:
+            X = check_array(X, accept_sparse="csc", dtype=list(_FLOATS), ensure_all_finite=False)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+    values = X if isinstance(X, np.ndarray) else X.data
+    if values.flags.forc:
+        flat = values.ravel(order="K")
+        # vdot raises no warning on overflow.
+        if isfinite(length := float(np.vdot(flat, flat))) and length < _LARGEST**2:
+            return X
+    _find_bad_value(X, allow_nan)
+    return X
+
+
+def _find_bad_value(X: Table, allow_nan: bool) -> None:
+    largest = min(_LARGEST, float(np.finfo(X.dtype).max))
+    for columns in column_blocks(*X.shape):
+        sizes = np.abs(dense(X[:, columns]))
+        bad = sizes > largest if allow_nan else ~(sizes <= largest)
+        if bad.any():
+            row, column = np.argwhere(bad)[0] + [0, columns.start]
+            place = f"in row {row}, column {column} (counting from 0)"
+            if np.isnan(X[row, column]):
+                raise InputError(f"X contains NaN {place}; impute it, or use AutoClassifier")
+            raise InputError(f"X contains infinity or too large a value {place}")
+
+
+def check_columns(estimator: Any, X: Any, checked: Table, reset: bool) -> None:
+    """Record the number and names of the columns when fitting; compare with them afterwards."""
+    if type(X) is np.ndarray and not hasattr(estimator, "feature_names_in_"):
+        if reset:
+            estimator.n_features_in_ = X.shape[1]
+        if estimator.n_features_in_ == X.shape[1]:
+            return
+    named = X if hasattr(X, "columns") else checked
+    validate_data(estimator, named, reset=reset, skip_check_array=True)
+
+
+def encode_labels(y: Any, n_samples: int) -> tuple[NDArray[Any], Ints]:
+    """Return the sorted classes and each sample's position among them."""
+    if y is None:
+        raise InputError("this requires y to be passed, but the target y is None")
+    if isinstance(y, list | tuple) and any(
+        label != label for label in y if isinstance(label, float)
+    ):
+        y = np.array(y, dtype=object)  # NumPy would turn NaN among words into a class "nan"
+    y = np.asarray(y)
+    if y.ndim != 1 or y.dtype.kind not in "iubU":
+        try:
+            y = column_or_1d(y, warn=True)
+            if y.dtype.kind == "O" and not all(isinstance(label, str) for label in y):
+                raise ValueError("Unknown label type: y has missing labels, or mixes kinds")
+            if y.dtype.kind != "O":
+                with np.errstate(invalid="ignore"):
+                    check_classification_targets(y)
+        except (TypeError, ValueError) as error:
+            raise InputError(str(error)) from None
+    if len(y) != n_samples:
+        raise InputError(f"inconsistent numbers of samples: X has {n_samples} and y has {len(y)}")
+    ordered = np.sort(y)
+    classes = ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))]
+    if len(classes) == 1:
+        raise InputError(f"y has only one class, {str(classes[0])!r}; at least two are needed")
+    if len(classes) == n_samples:
+        raise InputError("every class has only one sample; is y a measurement or an id?")
+    return classes, classes.searchsorted(y)
+
+
+def group_codes(groups: Any, n_samples: int) -> Ints:
+    """Number the groups from 0; without groups every sample is its own."""
+    if groups is None:
+        return np.arange(n_samples)
+    groups = np.asarray(groups)
+    if groups.shape != (n_samples,):
+        raise InputError(f"groups must name one group for each of the {n_samples} samples")
+    try:
+        if (groups != groups).any():
+            raise TypeError
+        return np.unique(groups, return_inverse=True)[1]
+    except TypeError:
+        raise InputError("groups has missing values, or mixes numbers and words") from None
+
+
+def require_variation(X: Table) -> None:
+    """Refuse a table whose rows are all the same."""
+    for columns in column_blocks(*X.shape):
+        block = dense(X[:, columns])
+        if (block[0] != block[-1]).any() or (block != block[0]).any():
+            return
+    raise InputError("all features are constant, so no rule can tell the classes apart")

@@ -1,0 +1,74 @@
+"""Held-out scores of rules that need only class moments."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from hdlss.engine.folds import Folds
+from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Table, dense, slices
+from hdlss.numerics.moments import ClassMoments, ColumnSubsets, class_moments, downdated
+from hdlss.numerics.ranking import Selection, best_columns, strengths
+from hdlss.numerics.screening import shortlist
+from hdlss.predictor.step import Step
+
+#: A rule: from a batch of moments to a step that scores a batch of test sets.
+Form = Callable[[ClassMoments], Step]
+
+_SHORTLIST_CELLS = 1 << 21
+
+
+def moment_scores(X: Table, folds: Folds, form: Form, selection: Selection | None) -> Floats:
+    """Return the B x m x K scores of a rule, on the features that each fold selects."""
+    if selection is None or selection.size >= X.shape[1]:
+        return _from_all_moments(X, folds, form, None)
+    wanted = Selection(selection.size + 3 + selection.size // 16, selection.power)
+    if 8 * wanted.size > X.shape[1]:
+        return _from_all_moments(X, folds, form, selection)
+    cells = wanted.size * (folds.test.shape[1] + 2 * folds.n_classes)
+    parts = slices(len(folds), _SHORTLIST_CELLS // cells)
+    chunks = [folds] if len(parts) == 1 else [folds[part] for part in parts]
+    return np.concatenate([_from_shortlists(X, chunk, form, selection, wanted) for chunk in chunks])
+
+
+def fold_moments(X: Table, folds: Folds) -> Iterator[tuple[slice, ClassMoments]]:
+    """Yield the moments of consecutive folds, in batches that stay in cache."""
+    step = BLOCK_CELLS // (folds.n_classes * X.shape[1])
+    runs, starts, sizes = np.unique(folds.run, return_index=True, return_counts=True)
+    for run, start, size in zip(runs, starts, sizes, strict=True):
+        labels = folds.labels[run]
+        totals = class_moments(X, labels, folds.n_classes)
+        for within in slices(size, step):
+            part = slice(start + within.start, start + within.stop)
+            yield part, downdated(X, labels, totals, folds.train[part])
+
+
+def _from_all_moments(X: Table, folds: Folds, form: Form, selection: Selection | None) -> Floats:
+    scores = folds.blank_scores()
+    for part, moments in fold_moments(X, folds):
+        test = folds.test[part]
+        if selection is None:
+            rows = dense(X[test.ravel()]).reshape(*test.shape, -1)
+        else:
+            columns = best_columns(strengths(moments, selection.power), selection.size)
+            moments = moments.take(columns)
+            rows = np.stack([dense(X[i[:, None], j]) for i, j in zip(test, columns, strict=True)])
+        scores[part] = form(moments).apply(rows)
+    return scores
+
+
+def _from_shortlists(
+    X: Table, folds: Folds, form: Form, selection: Selection, wanted: Selection
+) -> Floats:
+    """Select among a few screened columns, and redo the folds where that may miss a better one."""
+    first, last = folds.run[0], folds.run[-1]
+    labellings, run = folds.labels[first : last + 1], folds.run - first
+    columns, limits = shortlist(X, labellings, run, folds.train, folds.n_classes, wanted)
+    subsets = ColumnSubsets(X, columns)
+    moments = subsets.moments(folds.training_labels, folds.n_classes)
+    strength = strengths(moments, selection.power)
+    kept = best_columns(strength, selection.size)
+    scores = form(moments.take(kept)).apply(subsets.cells(folds.test, kept))
+    unsure = (strength > limits[:, None]).sum(axis=1) < selection.size
+    if unsure.any():
+        scores[unsure] = _from_all_moments(X, folds[unsure], form, selection)
+    return scores

@@ -1,0 +1,43 @@
+"""Rank features by how far apart they put the class means."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.moments import ClassMoments
+
+_LAST_BITS = np.int64(1 << 22)
+
+
+class Selection(NamedTuple):
+    """Keep the `size` features of largest between / within ** `power` (1 is the F statistic)."""
+
+    size: int
+    power: int = 1
+
+
+def strengths(moments: ClassMoments, power: int = 1) -> Floats:
+    """Return the B x d ranking statistic; a constant feature gets zero."""
+    between, within = moments.sums_of_squares()
+    within[within == 0] = 1.0
+    for _ in range(power):
+        between /= within
+    return rounded(between)
+
+
+def rounded(values: Floats) -> Floats:
+    """Round non-negative values to 30 bits, so that equal statistics tie however computed."""
+    return ((values.view(np.int64) + _LAST_BITS // 2) & -_LAST_BITS).view(np.float64)
+
+
+def best_columns(strength: Floats, size: int) -> Ints:
+    """Return the B x size strongest columns in table order; a tie goes to the earlier column."""
+    size = min(size, strength.shape[1])
+    weakest = np.partition(strength, -size, axis=1)[:, -size, None]
+    chosen = strength >= weakest
+    if np.count_nonzero(chosen) > size * len(strength):
+        tied = strength == weakest
+        room = size - np.count_nonzero(strength > weakest, axis=1, keepdims=True)
+        chosen &= ~tied | (tied.cumsum(axis=1) <= room)
+    return np.flatnonzero(chosen).reshape(-1, size) % strength.shape[1]

@@ -1,0 +1,187 @@
+"""The scikit-learn shell that all rules share."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from hdlss.engine.folds import Folds
+from hdlss.engine.inputs import (
+    check_columns,
+    check_table,
+    encode_labels,
+    group_codes,
+    require_variation,
+)
+from hdlss.engine.summaries import Summaries
+from hdlss.errors import InputError, listed
+from hdlss.numerics.arrays import Floats, Ints, dense
+from hdlss.numerics.distances import check_distance_matrix, check_objects, takes_vectors
+from hdlss.predictor.predictor import Predictor
+from hdlss.predictor.step import Step, apply_steps
+
+
+class SampleReader(BaseEstimator):
+    """Checks samples: a table, or whatever the estimator's `metric` measures."""
+
+    _allows_nan: ClassVar[bool] = False
+
+    def _metric(self) -> Any:
+        return getattr(self, "metric", "euclidean")
+
+    def _check_samples(self, X: Any, training: bool = True) -> Any:
+        """Return the samples in the form that the engine and the steps take."""
+        metric = self._metric()
+        if metric == "precomputed":
+            X = dense(check_table(X))
+            if X.min() < 0:
+                raise InputError("Negative values in data: are these similarities, not distances?")
+            if training:
+                X = check_distance_matrix(X)
+        elif takes_vectors(metric, X):
+            X = check_table(X, self._allows_nan)
+        else:
+            return check_objects(X, metric)
+        if training and X.shape[0] > 1:
+            require_variation(X)
+        return X
+
+    def _read(self, X: Any, training: bool) -> Any:
+        """Check samples, and record their columns or compare them with those recorded."""
+        if not training and not hasattr(self, "n_samples_fit_"):
+            check_is_fitted(self, "n_samples_fit_")
+        checked = self._check_samples(X, training)
+        if checked.ndim == 2:
+            check_columns(self, X, checked, reset=training)
+        if training:
+            self.n_samples_fit_ = checked.shape[0]
+        return checked
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self._allows_nan
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self._metric() == "precomputed"
+        return tags
+
+
+class Rule(ClassifierMixin, SampleReader):
+    """A classifier whose fit builds a predictor. A rule writes `_learn`, and may batch folds."""
+
+    classes_: NDArray[Any]
+    predictor_: Predictor
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from samples `X` and their labels `y`."""
+        return self._fit(X, y, None)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return the class of highest probability for each sample."""
+        X = self._read(X, training=False)
+        return self.predictor_.predict(X)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Return one probability per class, in the order of ``classes_``."""
+        X = self._read(X, training=False)
+        return self.predictor_.predict_proba(X)
+
+    def decision_function(self, X: Any) -> Floats:
+        """Return the class scores; with two classes, the second's minus the first's."""
+        X = self._read(X, training=False)
+        scores = self.predictor_.scores(X)
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "predictor_")
+
+    def _fit(self, X: Any, y: Any, groups: Any) -> Self:
+        X = self._read(X, training=True)
+        classes, labels = encode_labels(y, X.shape[0])
+        self._check_task(np.bincount(labels)[None], classes)
+        groups = None if groups is None else group_codes(groups, len(labels))
+        self.predictor_ = Predictor(tuple(self._learn(X, labels, groups)), classes)
+        self.classes_ = classes
+        return self
+
+    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+        """Refuse settings, or B x K class sizes, with which the rule cannot run."""
+
+    def _require_class_size(self, least: int, counts: Ints, classes: NDArray[Any]) -> None:
+        if counts.min() < least:
+            raise InputError(
+                f"{type(self).__name__} needs at least {least} training samples in each class, "
+                f"but class {listed(classes[counts.min(axis=0) < least])} has {counts.min()} sample"
+                f"{'s' * int(counts.min() > 1)}"
+            )
+
+    def _require_freedom(self, least: int, counts: Ints) -> None:
+        if counts.sum(axis=1).min() - counts.shape[1] < least:
+            raise InputError(
+                f"{type(self).__name__} needs at least {least + counts.shape[1]} training samples "
+                f"for {counts.shape[1]} classes"
+            )
+
+    def _learn(self, X: Any, labels: Ints, groups: Ints | None) -> list[Step]:
+        """Return the steps from samples to class scores; may set fitted attributes."""
+        raise NotImplementedError
+
+    def _is_batched(self) -> bool:
+        """Whether `_held_out` is much quicker on many folds at once than on one at a time."""
+        return False
+
+    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+        """Return B x m x K scores for folds that each train on every class."""
+        scores = folds.blank_scores()
+        for b, (train, test) in enumerate(folds):
+            X_train, X_test = data.X[train], data.X[test]
+            if self._metric() == "precomputed":
+                X_train, X_test = X_train[:, train], X_test[:, train]
+            inner = None if groups is None else group_codes(groups[train], len(train))
+            steps = self._unfitted()._learn(X_train, folds.labels[folds.run[b], train], inner)
+            scores[b, : len(test)] = apply_steps(steps, X_test)
+        return scores
+
+    def _unfitted(self) -> Self:
+        """Return a copy whose fitted attributes may be overwritten."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+
+class TunedRule(Rule):
+    """A rule that cross-validates inside `fit`, and so must know which samples belong together."""
+
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn from `X` and `y`; samples that share a group stay together in inner folds."""
+        return self._fit(X, y, groups)
+
+
+class LinearAttributes:
+    """``coef_`` and ``intercept_`` for rules whose steps are a selection and a linear score."""
+
+    predictor_: Predictor
+    n_features_in_: int
+
+    @property
+    def coef_(self) -> Floats:
+        """The weights of ``decision_function``: one row for two classes, else one per class."""
+        *selection, score = self._linear_steps()
+        weights = np.zeros((len(score.weights), self.n_features_in_))
+        weights[:, selection[0].columns if selection else slice(None)] = score.weights
+        return weights[1:] - weights[:1] if len(weights) == 2 else weights
+
+    @property
+    def intercept_(self) -> Floats:
+        """The value of ``decision_function`` at zero."""
+        score = self._linear_steps()[-1]
+        offsets = score.offsets - score.weights @ score.centre
+        return offsets[1:] - offsets[:1] if len(offsets) == 2 else offsets
+
+    def _linear_steps(self) -> tuple[Any, ...]:
+        check_is_fitted(self)
+        return self.predictor_.steps

@@ -1,0 +1,165 @@
+"""Features annealed independence rules (Fan and Fan, 2008)."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import eigh
+from scipy.sparse.linalg import eigsh
+from sklearn.utils import Tags
+
+from hdlss.engine.folds import Folds
+from hdlss.engine.inputs import check_count
+from hdlss.engine.moment_route import fold_moments, moment_scores
+from hdlss.engine.summaries import Summaries
+from hdlss.errors import InputError
+from hdlss.numerics.arrays import Floats, Ints, Table
+from hdlss.numerics.moments import VARIANCE_FLOOR, ClassMoments, class_moments
+from hdlss.numerics.ranking import best_columns, rounded
+from hdlss.numerics.residuals import Residuals
+from hdlss.predictor.scores import Linear, Select
+from hdlss.predictor.step import Step, apply_steps
+from hdlss.rules.base import LinearAttributes, Rule
+from hdlss.rules.moment_rule import only
+
+_DENSE_EIGENPROBLEM = 200  # samples; above it Lanczos iteration is quicker
+
+
+def welch_statistics(moments: ClassMoments) -> tuple[Floats, Floats]:
+    """Return the B x d squared Welch statistics, and one over the mean of the two variances."""
+    counts = moments.counts[..., None]
+    squared_gap = np.square(moments.means[:, 1] - moments.means[:, 0])
+    variances = moments.squares / (counts - 1)
+    floor = VARIANCE_FLOOR * squared_gap
+    variance = np.maximum((variances[:, 0] + variances[:, 1]) / 2, floor)
+    variances /= counts
+    noise = np.maximum(variances[:, 0] + variances[:, 1], floor / counts.sum(axis=1))
+    constant = variance == 0
+    return rounded(squared_gap / (noise + constant)), ~constant / (variance + constant)
+
+
+def fair_rule(moments: ClassMoments, n_features: int | None = None) -> Linear:
+    """Split two classes at the midpoint, on the features of largest Welch statistic."""
+    statistics, precision = welch_statistics(moments)
+    if n_features is not None:
+        chosen = np.zeros(precision.shape, dtype=bool)
+        np.put_along_axis(chosen, best_columns(statistics, n_features), True, axis=1)
+        precision *= chosen
+    weights = np.zeros_like(moments.means)
+    weights[:, 1] = (moments.means[:, 1] - moments.means[:, 0]) * precision
+    centre = moments.origin + (moments.means[:, 0] + moments.means[:, 1]) / 2
+    return Linear(centre, weights, np.zeros_like(moments.counts))
+
+
+def annealed_features(X: Table, labels: Ints, moments: ClassMoments) -> Ints:
+    """Return the top M features, where M maximises Fan and Fan's gain g(M) / lambda(M).
+
+    lambda(M), the top eigenvalue of the first M features' correlations, is dear, but any unit
+    vector bounds it from below for every M at once. So evaluate the most hopeful M, tighten all
+    bounds with its eigenvector, and stop when no other M can win.
+    """
+    statistics, precision = (part[0] for part in welch_statistics(moments))
+    order = descending(statistics)[: max(1, np.count_nonzero(precision))]
+    n0, n1 = moments.counts[0]
+    n, sizes, sums = n0 + n1, np.arange(1, len(order) + 1), np.cumsum(statistics[order])
+    gain = n * (sums + sizes * (n1 - n0) / n) ** 2 / (n0 * n1 * (sizes + sums))
+
+    scale = np.sqrt(precision / (n - 2))
+    residuals = Residuals(X, labels, moments, scale, order)
+    lengths = (moments.squares[0].sum(axis=0) * scale**2)[order]
+    # A feature without spread inside the classes still has correlation 1 with itself.
+    least = np.maximum.accumulate(np.where(lengths > VARIANCE_FLOOR, lengths, 1.0))
+    least = np.maximum(least, np.cumsum(lengths) / (n - 2))
+
+    best, best_size, grams = -1.0, 1, {0: np.zeros((int(n), int(n)))}
+    while (hope := gain / least).max(initial=-1.0) > best * (1 + 1e-9):
+        size = int(hope.argmax()) + 1
+        below = max(known for known in grams if known <= size)
+        grams[size] = grams[below] + residuals.gram(below, size)
+        value, vector = _top_eigenpair(grams[size])
+        least[size - 1 :] = np.maximum(least[size - 1 :], value)
+        if gain[size - 1] / least[size - 1] > best:
+            best, best_size = gain[size - 1] / least[size - 1], size
+        stop = np.flatnonzero(gain / least >= best)[-1] + 1 if best_size == size else len(least)
+        along = np.cumsum(residuals.of_samples(vector, stop) ** 2)
+        gain, least = gain[:stop], np.maximum(least[:stop], along)
+    return order[:best_size]
+
+
+def descending(values: Floats) -> Ints:
+    """Order from the largest value down, earlier positions first among equals."""
+    order = np.argsort(-values)  # several times quicker than a stable sort
+    ordered = values[order]
+    return np.argsort(-values, kind="stable") if (ordered[1:] == ordered[:-1]).any() else order
+
+
+def _top_eigenpair(gram: Floats) -> tuple[float, Floats]:
+    n = len(gram)
+    if n <= _DENSE_EIGENPROBLEM or not gram.any():
+        values, vectors = eigh(gram, subset_by_index=[n - 1, n - 1], check_finite=False)
+    else:
+        values, vectors = eigsh(gram, k=1, which="LA", v0=np.cos(np.arange(n)), tol=1e-10)
+    return values[0], vectors[:, 0]
+
+
+class FAIR(LinearAttributes, Rule):
+    """Naive Bayes for two classes on the features of largest Welch statistic (Fan and Fan, 2008).
+
+    Parameters
+    ----------
+    n_features : int, optional
+        How many features to keep. By default the paper's criterion (4.3) decides.
+
+    Attributes
+    ----------
+    selected_ : ndarray
+        The columns used, strongest first.
+    n_features_ : int
+        Their number.
+    """
+
+    def __init__(self, n_features: int | None = None) -> None:
+        self.n_features = n_features
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+        if self.n_features is not None:
+            check_count("n_features", self.n_features)
+        if len(classes) > 2:
+            raise InputError(
+                f"Only binary classification is supported. FAIR was given {len(classes)} classes."
+            )
+        self._require_class_size(2, counts, classes)
+
+    def _learn(self, X: Table, labels: Ints, groups: Ints | None) -> list[Step]:
+        moments = class_moments(X, labels, 2)
+        if self.n_features is None:
+            self.selected_ = annealed_features(X, labels, moments)
+        else:
+            statistics = welch_statistics(moments)[0]
+            columns = best_columns(statistics, self.n_features)[0]
+            self.selected_ = columns[descending(statistics[0, columns])]
+        self.n_features_ = len(self.selected_)
+        return _steps(moments, self.selected_)
+
+    def _is_batched(self) -> bool:
+        return True
+
+    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+        if self.n_features is not None:
+            return moment_scores(data.X, folds, lambda m: fair_rule(m, self.n_features), None)
+        scores = folds.blank_scores()
+        for part, batch in fold_moments(data.X, folds):
+            for b in range(part.start, part.stop):
+                moments = batch[b - part.start]
+                columns = annealed_features(data.X, folds.training_labels[b], moments)
+                scores[b] = apply_steps(_steps(moments, columns), data.X[folds.test[b]])
+        return scores
+
+
+def _steps(moments: ClassMoments, columns: Ints) -> list[Step]:
+    return [Select(columns), only(fair_rule(moments.take(columns[None])))]

@@ -1,0 +1,88 @@
+"""Fisher's linear discriminant with the pseudo-inverse, from the n x n Gram matrix."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import cho_factor, cho_solve, lapack
+
+from hdlss.engine.folds import Folds
+from hdlss.engine.summaries import Summaries, submatrix
+from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense, typical_row
+from hdlss.numerics.gram import centred_gram
+from hdlss.predictor.scores import Linear
+from hdlss.predictor.step import Step
+from hdlss.rules.base import LinearAttributes, Rule
+
+_NULL = 1e-13  # eigenvalues below this share of the Gram matrix's trace are rounding
+
+
+def fisher_rule(gram: Floats, labels: Ints, n_classes: int) -> Linear:
+    """Return the step that scores a sample by its inner products with the training rows.
+
+    With residuals E, the pooled covariance has the pseudo-inverse (n - K) E' (E E')^+2 E.
+    """
+    members = np.eye(n_classes)[labels]
+    shares = members / members.sum(axis=0)
+    contrasts = shares - 1 / len(labels)
+
+    def less_class_means(rows: Floats) -> Floats:
+        return rows - (shares.T @ rows)[labels]
+
+    residual_products = less_class_means(gram)
+    within = less_class_means(residual_products.T)
+    solved = _squared_pseudo_solve(within, residual_products @ contrasts, members @ shares.T, gram)
+    weights = (len(labels) - n_classes) * less_class_means(solved).T
+    return Linear(gram.mean(axis=0), weights, np.vecdot(weights, (gram @ contrasts).T) / -2)
+
+
+def _squared_pseudo_solve(within: Floats, right: Floats, null: Floats, gram: Floats) -> Floats:
+    """Apply the pseudo-inverse of `within` twice; `null` projects on its known null space."""
+    size = np.trace(gram)
+    # Wide data usually has no other null space, and then Cholesky is ten times quicker.
+    filled = within + null * (size / len(gram))
+    try:
+        factor = cho_factor(filled, check_finite=False)
+        if lapack.dpocon(factor[0], size)[0] > 1e3 * _NULL:
+            return cho_solve(
+                factor, cho_solve(factor, right, check_finite=False), check_finite=False
+            )
+    except np.linalg.LinAlgError:
+        pass
+    values, vectors = np.linalg.eigh(within)
+    real = values > _NULL * size
+    vectors, values = vectors[:, real], values[real, None]
+    return vectors @ (vectors.T @ right / values / values)
+
+
+class FisherLDA(LinearAttributes, Rule):
+    """Fisher's rule with the Moore-Penrose inverse of the pooled covariance, and no priors.
+
+    With more features than samples it ignores most directions and depends on the features'
+    units; its worst-case error tends to that of guessing (Bickel and Levina, 2004).
+    """
+
+    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+        self._require_freedom(1, counts)
+
+    def _learn(self, X: Table, labels: Ints, groups: Ints | None) -> list[Step]:
+        dual = fisher_rule(centred_gram(X), labels, labels.max() + 1)
+        combinations = np.vstack([np.full(len(labels), 1 / len(labels)), dual.weights])
+        primal = np.empty((len(combinations), X.shape[1]))
+        for columns in column_blocks(*X.shape):
+            block = dense(X[:, columns])
+            origin = typical_row(block)
+            primal[:, columns] = combinations @ (block - origin)
+            primal[:1, columns] += origin
+        return [Linear(primal[0], primal[1:], dual.offsets)]
+
+    def _is_batched(self) -> bool:
+        return True
+
+    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+        gram, scores = data.gram(), folds.blank_scores()
+        for b, (train, test) in enumerate(folds):
+            labels = folds.training_labels[b, train]
+            dual = fisher_rule(submatrix(gram, train, train), labels, folds.n_classes)
+            scores[b, : len(test)] = dual.apply(submatrix(gram, test, train))
+        return scores

@@ -1,0 +1,53 @@
+"""What estimators that work on distances share."""
+
+from typing import Any
+
+import numpy as np
+
+from hdlss.engine.inputs import check_choice, check_count
+from hdlss.engine.summaries import Summaries
+from hdlss.errors import InputError
+from hdlss.numerics.arrays import Floats, Ints
+from hdlss.predictor.neighbours import Distances
+from hdlss.predictor.scores import Select
+from hdlss.predictor.step import Step
+from hdlss.rules.prototypes import choose_prototypes
+
+
+class UsesMetric:
+    """For estimators with `metric` and `metric_params`."""
+
+    metric: Any
+    metric_params: dict[str, Any] | None
+
+    def _distances(self, data: Summaries) -> Floats:
+        return data.distances(self.metric, self.metric_params)
+
+    def _measuring_steps(self, X: Any, kept: Ints | None = None) -> list[Step]:
+        """Return the steps from new samples to their distances to the kept training objects."""
+        if self.metric == "precomputed":
+            return [] if kept is None else [Select(kept)]
+        objects = X if kept is None else X[kept]
+        return [Distances(objects, self.metric, dict(self.metric_params or {}))]
+
+
+class UsesPrototypes:
+    """For estimators with `prototypes`, `prototype_selection` and `random_state`."""
+
+    prototypes: int | None
+    prototype_selection: str
+    random_state: Any
+
+    def _choose_prototypes(self, distances: Floats, labels: Ints | None) -> Ints | None:
+        """Return the rows that serve as prototypes, or None when all do."""
+        if self.prototypes is None:
+            return None
+        check_count("prototypes", self.prototypes)
+        method = self.prototype_selection
+        check_choice("prototype_selection", method, ("kcentres", "forward", "random"))
+        if labels is None:
+            if method == "forward":
+                raise InputError("forward selection of prototypes needs the labels y")
+            labels = np.zeros(len(distances), dtype=np.intp)
+        count = min(self.prototypes, len(distances))
+        return choose_prototypes(distances, labels, count, method, self.random_state)

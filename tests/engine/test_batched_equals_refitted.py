@@ -1,0 +1,148 @@
+"""The property that holds the engine together: every route gives what clone, fit, predict gives."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
+from sklearn.base import clone
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import KFold, RepeatedStratifiedKFold, StratifiedShuffleSplit
+
+import hdlss
+from hdlss.engine import moment_route
+from hdlss.engine.folds import make_folds
+from hdlss.engine.held_out import held_out_scores
+from hdlss.engine.null_folds import NullFolds
+from hdlss.engine.refit import refitted_scores
+from hdlss.numerics.probability import softmax
+
+RULES = [
+    hdlss.NearestNeighbor(),
+    hdlss.NearestNeighbor("manhattan", 3),
+    hdlss.DissimilarityNN(),
+    hdlss.DissimilarityNN(skip_self=True, n_neighbors=3),
+    hdlss.DissimilarityNN("precomputed", skip_self=True),
+    hdlss.DissimilarityNN(skip_self=True, prototypes=5, prototype_selection="random"),
+    hdlss.MADD(),
+    hdlss.DBDA(),
+    hdlss.GQDA(),
+    hdlss.GQDA("precomputed"),
+    hdlss.DiagonalLDA(),
+    hdlss.DiagonalLDA(5, bias_correction=True),
+    hdlss.DiagonalLDA(60),
+    hdlss.DiagonalQDA(),
+    hdlss.DiagonalQDA(4),
+    hdlss.CanonicalLDA(),
+    hdlss.CanonicalLDA(6),
+    hdlss.CanonicalLDA(6, ranking="p"),
+    hdlss.FisherLDA(),
+    hdlss.FAIR(),
+    hdlss.FAIR(7),
+    hdlss.ShrunkenCentroids(0.5),
+    hdlss.ShrunkenCentroids(),
+    hdlss.ShrinkageLDA(),
+]
+SPLITTERS = [
+    3,
+    "loo",
+    KFold(5, shuffle=True, random_state=0),
+    RepeatedStratifiedKFold(n_splits=3, n_repeats=2, random_state=0),
+    StratifiedShuffleSplit(2, train_size=0.6, test_size=0.25, random_state=0),
+]
+
+
+def awkward_table(seed, n_classes, flavour, n=24, d=150):
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(np.arange(n) % n_classes)
+    X = rng.normal(size=(n, d)) * rng.uniform(0.5, 2, d)
+    X[:, :5] += y[:, None]
+    if flavour == "counts":  # many exact ties
+        X = rng.poisson(0.4, size=(n, d)).astype(float)
+    X[:, 5:8] = 0, 7, 0.1
+    X[:, 8] = np.arange(n) == 1
+    if flavour == "wild":
+        X[rng.integers(4)] *= 1e3
+    if flavour == "offset":
+        X += 1e7
+    return X.astype(np.float32) if flavour == "float32" else X, y
+
+
+def assert_same(scores, expected, folds):
+    tested = folds.test >= 0
+    assert_array_equal(scores.argmax(axis=-1)[tested], expected.argmax(axis=-1)[tested])
+    assert_allclose(softmax(scores)[tested], softmax(expected)[tested], atol=1e-5)
+
+
+@pytest.mark.parametrize("model", RULES, ids=repr)
+@pytest.mark.parametrize("flavour", ["plain", "offset", "counts", "wild", "float32"])
+@settings(max_examples=4)
+@given(st.integers(0, 999), st.integers(2, 3), st.sampled_from(SPLITTERS), st.booleans())
+def test_cross_validation(model, flavour, seed, n_classes, cv, grouped):
+    X, y = awkward_table(seed, 2 if isinstance(model, hdlss.FAIR) else n_classes, flavour)
+    if getattr(model, "metric", None) == "precomputed":
+        X = hdlss.pairwise_distances(X)
+    groups = np.arange(len(y)) // 2 if grouped and isinstance(cv, int | str) else None
+    folds = make_folds(y, cv, groups=groups, random_state=seed)
+    (scores,) = held_out_scores([model], X, folds, groups)
+    assert_same(scores, refitted_scores(model, X, folds, groups), folds)
+
+
+@pytest.mark.parametrize("model", RULES, ids=repr)
+@pytest.mark.parametrize("cv", [4, "loo"])
+def test_permuted_labels(model, cv):
+    X, y = awkward_table(0, 2, "plain", n=14)
+    if getattr(model, "metric", None) == "precomputed":
+        X = hdlss.pairwise_distances(X)
+    folds = NullFolds(make_folds(y, cv), cv, None, 2, np.random.default_rng(0))[0:2]
+    assert_same(held_out_scores([model], X, folds)[0], refitted_scores(model, X, folds), folds)
+
+
+@pytest.mark.parametrize("model", [rule for rule in RULES if "precomp" not in repr(rule)], ids=repr)
+def test_layout_of_a_table_of_many_blocks_changes_nothing(model, tmp_path, monkeypatch):
+    monkeypatch.setattr("hdlss.numerics.arrays.MIN_BLOCK_WIDTH", 64)
+    X, y = awkward_table(1, 2, "plain", n=16, d=9000)
+    X[:, 8990:] += y[:, None]
+    np.save(tmp_path / "X.npy", X)
+    expected = hdlss.cross_validate(model, X, y, cv=2).probabilities
+    fitted = clone(model).fit(X, y).predict_proba(X[:3] + 0.5)
+    for same in np.asfortranarray(X), csr_array(X), np.load(tmp_path / "X.npy", mmap_mode="r"):
+        assert_allclose(
+            hdlss.cross_validate(model, same, y, cv=2).probabilities, expected, atol=1e-7
+        )
+        assert_allclose(clone(model).fit(same, y).predict_proba(X[:3] + 0.5), fitted, atol=1e-7)
+
+
+@pytest.mark.parametrize("model", [hdlss.DiagonalLDA(50), hdlss.CanonicalLDA(50)], ids=repr)
+def test_shortlists_settle_most_folds_of_a_wide_table(model, monkeypatch):
+    X, y = awkward_table(2, 3, "offset", n=45, d=5000)
+    folds = make_folds(y, 5, repeats=4)
+    redone, general = [], moment_route._from_all_moments
+    monkeypatch.setattr(
+        moment_route,
+        "_from_all_moments",
+        lambda *args: redone.append(len(args[1])) or general(*args),
+    )
+    assert_same(held_out_scores([model], X, folds)[0], refitted_scores(model, X, folds), folds)
+    assert sum(redone) <= 2
+
+
+def test_a_fold_that_lacks_a_class_never_predicts_it():
+    X, y = awkward_table(3, 3, "plain")
+    splits = [(np.flatnonzero(y != 1), np.flatnonzero(y == 1))]
+    predictions = hdlss.cross_validate(hdlss.DiagonalLDA(), X, y, cv=splits).predictions
+    expected = hdlss.DiagonalLDA().fit(X[y != 1], y[y != 1]).predict(X[y == 1])
+    assert_array_equal(predictions.compressed(), expected)
+
+
+def test_preparation_is_learned_from_each_training_set_alone():
+    X, y = awkward_table(4, 2, "plain")
+    X[np.random.default_rng(0).random(X.shape) < 0.2] = np.nan
+    models, folds = [hdlss.DiagonalLDA(5), hdlss.MADD()], make_folds(y, 3)
+    results = held_out_scores(models, X, folds, prepare=SimpleImputer())
+    for model, scores in zip(models, results, strict=True):
+        for b, (train, test) in enumerate(folds):
+            filled = SimpleImputer().fit(X[train]).transform(X)
+            expected = clone(model).fit(filled[train], y[train]).predict_proba(filled[test])
+            assert_allclose(softmax(scores[b, : len(test)]), expected, atol=1e-9)
