@@ -1,0 +1,121 @@
+"""Steps that show a table to a member of the default classifier. All of them accept NaN."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
+from hdlss.predictor.step import Step
+
+_TINY = float(np.finfo(np.float64).tiny)
+
+
+@dataclass(frozen=True, eq=False)
+class Relative(Step, kind="relative"):
+    """Keep some columns, measured against the mean and deviation of their whole sample."""
+
+    columns: Ints
+
+    def apply(self, X: Table) -> Floats:
+        return relative(dense(X[:, self.columns]), *row_moments(X))
+
+
+@dataclass(frozen=True, eq=False)
+class Slopes(Step, kind="slopes"):
+    """Take the rise from each of some columns to the next."""
+
+    columns: Ints
+
+    def apply(self, X: Table) -> Floats:
+        return dense(X[:, self.columns + 1]) - dense(X[:, self.columns])
+
+
+@dataclass(frozen=True, eq=False)
+class Ranks(Step, kind="ranks"):
+    """Count the `thresholds` (at most 255 rows) that each value exceeds; NaN exceeds none."""
+
+    thresholds: Floats
+
+    def apply(self, X: Floats) -> Floats:
+        counts = np.zeros(X.shape, dtype=np.uint8)
+        for threshold in self.thresholds:
+            counts += (threshold < X).view(np.uint8)
+        return counts.astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class ClippedLinear(Step, kind="clipped_linear"):
+    """Score class k by ``weights[k] @ z + offsets[k]``, with z as `z_scores` gives it."""
+
+    centre: Floats
+    scale: Floats
+    limit: float
+    weights: Floats
+    offsets: Floats
+
+    def apply(self, X: Table) -> Floats:
+        scores = np.tile(self.offsets, (X.shape[0], 1))
+        for part in column_blocks(*X.shape):
+            z = z_scores(dense(X[:, part]), self.centre[part], self.scale[part], self.limit)
+            scores += z.astype(np.float64) @ self.weights[:, part].T
+        return scores
+
+
+@dataclass(frozen=True, eq=False)
+class Radius(Step, kind="radius"):
+    """Describe each sample by the log of its mean squared distance from a centre."""
+
+    centre: Floats
+
+    def apply(self, X: Table) -> Floats:
+        squares, counts = np.zeros((2, X.shape[0]))
+        for part in column_blocks(*X.shape):
+            gaps = np.subtract(dense(X[:, part]), self.centre[part], dtype=np.float64)
+            counts += _zero_missing(gaps)
+            squares += np.vecdot(gaps, gaps)
+        return np.log(squares / np.where(counts > 0, counts, np.nan) + _TINY)[:, None]
+
+
+def z_scores(values: Floats, centre: Floats, scale: Floats, limit: float) -> Floats:
+    """Return float32 ``(values - centre) / scale`` within +-`limit`, and zero for NaN."""
+    z = values - centre
+    with np.errstate(over="ignore"):
+        z /= scale
+        z = z.astype(np.float32, copy=False)
+    np.clip(z, -limit, limit, out=z)
+    _zero_missing(z)
+    return z
+
+
+def row_moments(X: Table) -> tuple[Floats, Floats]:
+    """Return the mean and standard deviation of each row's present values, as columns."""
+    counts, means, squares = np.zeros((3, X.shape[0]))
+    for part in column_blocks(*X.shape):
+        block = dense(X[:, part]).astype(np.float64, order="C")
+        missing = np.isnan(block)
+        count = _zero_missing(block)
+        mean = block.sum(axis=1) / np.maximum(count, 1)
+        block -= mean[:, None]
+        if missing.any():
+            block[missing] = 0.0
+        share = count / np.maximum(counts + count, 1)
+        squares += np.vecdot(block, block) + counts * share * (mean - means) ** 2
+        means += share * (mean - means)
+        counts += count
+    return means[:, None], np.sqrt(squares / np.maximum(counts, 1))[:, None]
+
+
+def relative(values: Floats, means: Floats, deviations: Floats) -> Floats:
+    """Return float32 values in their rows' standard units."""
+    gaps = values - means
+    gaps /= np.where(deviations > 0, deviations, 1.0)
+    return gaps.astype(np.float32)
+
+
+def _zero_missing(block: Floats) -> Ints:
+    """Overwrite NaN with zero, and count each row's other values."""
+    missing = np.isnan(block)
+    if not missing.any():
+        return np.full(len(block), block.shape[1])
+    block[missing] = 0.0
+    return block.shape[1] - missing.sum(axis=1)

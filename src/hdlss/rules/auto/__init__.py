@@ -1,0 +1,1 @@
+"""The default classifier: a weighted vote of cheap members."""

@@ -1,0 +1,158 @@
+"""The default classifier."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
+
+from hdlss.engine.folds import Folds
+from hdlss.engine.inputs import group_codes
+from hdlss.engine.summaries import Summaries
+from hdlss.errors import InputError, listed
+from hdlss.numerics.arrays import Floats, Ints
+from hdlss.predictor.step import Step, apply_steps
+from hdlss.predictor.voting import Vote
+from hdlss.rules.auto.tables import TableFit, learn_table
+from hdlss.rules.auto.training import Training
+from hdlss.rules.base import TunedRule
+
+MOST_SAMPLES = 10_000  # several n x n matrices are held at once
+
+
+class Voter(NamedTuple):
+    """A member of a fitted vote."""
+
+    kind: str
+    name: str
+    share: float
+
+
+class AutoClassifier(TunedRule):
+    """The most accurate classifier here, with nothing to tune: a weighted vote of cheap rules.
+
+    The members range from a few features to all of them, on z-scores and on ranks, and one looks
+    at spread. Inner cross-validation sets their shares and calibrates the probabilities. Missing
+    values are accepted, and results repeat exactly.
+
+    Parameters
+    ----------
+    metric : str or callable, default "auto"
+        ``"auto"`` takes a table of features, or sequences. ``"precomputed"`` takes distances,
+        ``"series"`` takes series, and any other metric votes among rules on that distance.
+    priors : None, "equal", "empirical", array or dict, default None
+        How common the classes are where the model will be used. By default they weigh equally,
+        which minimises balanced error; ``"empirical"`` takes the training shares. An array
+        follows ``classes_``, and a dict maps each class to its share.
+    metric_params : dict, optional
+        Settings of the metric.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The sorted class labels.
+    members_ : list of (kind, name, share)
+        The members that have a say, largest share first.
+    vote_ : dict
+        The summed share of each kind of member, largest first. On a table the kinds are
+        ``"few features"``, ``"many features"`` and ``"spread"``.
+    feature_importances_ : ndarray
+        Tables only. How far one standard deviation of each feature moves the scores, as shares
+        that add up to one (or all zero, if spread alone decides).
+    feature_directions_ : ndarray
+        Tables only. For each feature, the class in which it is highest.
+    """
+
+    _allows_nan = True
+
+    def __init__(
+        self,
+        metric: Any = "auto",
+        priors: Any = None,
+        *,
+        metric_params: dict[str, Any] | None = None,
+    ) -> None:
+        self.metric = metric
+        self.priors = priors
+        self.metric_params = metric_params
+
+    @property
+    def feature_directions_(self) -> NDArray[Any]:
+        """The class in which each feature is highest."""
+        check_is_fitted(self)
+        return self.classes_[self._highest_class]
+
+    def explain(self) -> str:
+        """Say in a sentence which kinds of member carry the vote."""
+        check_is_fitted(self)
+        parts = [f"{kind} ({share:.0%})" for kind, share in self.vote_.items() if share >= 0.005]
+        return f"The vote rests on {', '.join(parts)}."
+
+    def _metric(self) -> Any:
+        return "euclidean" if self.metric == "auto" else self.metric
+
+    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+        if (n := counts.sum(axis=1).max()) > MOST_SAMPLES:
+            raise InputError(
+                f"AutoClassifier takes at most {MOST_SAMPLES:,} samples, not {n:,}; "
+                "fit it on a subset, or use a classifier made for tall tables"
+            )
+        self._log_priors(counts[0], classes)
+
+    def _fit(self, X: Any, y: Any, groups: Any) -> Self:
+        super()._fit(X, y, groups)
+        shift = self._log_priors(self._class_counts, self.classes_)
+        *before, vote = self.predictor_.steps
+        assert isinstance(vote, Vote)
+        steps = (*before, Vote(vote.members, vote.factors, vote.offsets + shift))
+        self.predictor_ = type(self.predictor_)(steps, self.classes_)
+        return self
+
+    def _learn(self, X: Any, labels: Ints, groups: Ints | None) -> list[Step]:
+        self._class_counts = np.bincount(labels)
+        fit = learn_table(Training(X, np.arange(len(labels)), labels, groups))
+        self._describe([Voter(*m[:2], s) for m, s in zip(fit.members, fit.shares, strict=True)])
+        self.feature_importances_, self._highest_class = fit.importances, fit.highest_class
+        return [fit.vote]
+
+    def _describe(self, voters: list[Voter]) -> None:
+        self.members_ = sorted((v for v in voters if v.share > 0), key=lambda v: -v.share)
+        totals = dict.fromkeys((voter.kind for voter in voters), 0.0)
+        for voter in voters:
+            totals[voter.kind] += float(voter.share)
+        self.vote_ = dict(sorted(totals.items(), key=lambda item: -item[1]))
+
+    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+        scores = folds.blank_scores()
+        for b, (_, test) in enumerate(folds):
+            scores[b, : len(test)] = self._fit_fold(data.X, folds, b, groups)[0]
+        return scores
+
+    def _fit_fold(self, X: Any, folds: Folds, b: int, groups: Any) -> tuple[Floats, TableFit]:
+        """Fit fold `b` of a table in place; return its test rows' scores and the fit."""
+        train, test = np.flatnonzero(folds.train[b]), folds.test[b][folds.test[b] >= 0]
+        inner = None if groups is None else group_codes(np.asarray(groups)[train], len(train))
+        fit = learn_table(Training(X, train, folds.labels[folds.run[b], train], inner))
+        shift = self._log_priors(folds.counts[b], folds.classes)
+        return apply_steps([fit.vote], X[test]) + shift, fit
+
+    def _log_priors(self, counts: Ints, classes: NDArray[Any]) -> Floats:
+        """Return what the priors add to scores that weigh the classes equally."""
+        priors = self.priors
+        if priors is None or (isinstance(priors, str) and priors == "equal"):
+            return np.zeros(len(classes))
+        if isinstance(priors, str) and priors == "empirical":
+            priors = counts
+        elif isinstance(priors, Mapping):
+            priors = [priors.get(label) for label in classes.tolist()]
+        try:
+            shares = np.asarray(priors, dtype=float)
+        except (TypeError, ValueError):
+            shares = np.zeros(0)
+        if shares.shape != classes.shape or not np.all((shares > 0) & np.isfinite(shares)):
+            raise InputError(
+                "priors must be 'equal', 'empirical', or one positive share for each of the "
+                f"classes {listed(classes)}, not {self.priors!r}"
+            )
+        return np.log(shares / shares.mean())

@@ -1,0 +1,123 @@
+"""Members on each feature's rank among the training samples, which no outlier or unit moves."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from hdlss.numerics.arrays import Floats, Ints, column_blocks
+from hdlss.predictor.scores import Linear, Select
+from hdlss.predictor.step import Step
+from hdlss.predictor.views import Ranks, Relative, Slopes, relative, row_moments
+from hdlss.rules.auto import weighting
+from hdlss.rules.auto.standardised import Scaling
+from hdlss.rules.auto.training import Bloc, Merged, Training
+
+_LEVELS = 24
+_SCREENING_LEVELS = 7
+_TIE_WIDTH = 1e-4  # of a feature's range: values this close to a quantile count as equal to it
+_ROUGHNESS = 0.5  # neighbours that differ by less than this share of distant features are a curve
+
+
+class Source(NamedTuple):
+    """Features to be ranked: how to read them while training, and the step that does so later."""
+
+    name: str
+    width: int
+    read: Callable[[slice | Ints], Floats]
+    step: Callable[[Ints], Step]
+
+
+def sources(training: Training, scaling: Scaling) -> list[Source]:
+    """List the views of a table that are worth ranking."""
+    d = training.X.shape[1]
+    found = [Source("ranks", d, training.read, Select)]
+    if d > 2:
+        moments = [moment[training.rows] for moment in row_moments(training.X)]
+
+        def read_relative(columns: slice | Ints) -> Floats:
+            return relative(training.read(columns), *moments)
+
+        found.append(Source("ranks of values relative to their sample", d, read_relative, Relative))
+    if d > 2 and _is_curve(training, scaling):
+
+        def read_slopes(columns: slice | Ints) -> Floats:
+            if isinstance(columns, slice):
+                return np.diff(training.read(slice(columns.start, columns.stop + 1)))
+            return training.read(columns + 1) - training.read(columns)
+
+        found.append(Source("ranks of slopes", d - 1, read_slopes, Slopes))
+    return found
+
+
+def ranked_bloc(training: Training, source: Source) -> Bloc:
+    """Fit the weighted members on the ranks of a source."""
+    n, splits = len(training.rows), training.splits
+    if source.width > weighting.SHORTLIST:
+        blocks = (_rough_ranks(source.read(part)) for part in column_blocks(n, source.width))
+        sums = weighting.SumsOfSquares(splits, [weighting.no_factors(n)] * len(splits))
+        shortlists = weighting.shortlists(blocks, sums)
+    else:
+        shortlists = np.tile(np.arange(source.width), (len(splits), 1))
+
+    used = np.unique(shortlists)
+    parts = [_fine_ranks(source.read(used[part])) for part in column_blocks(n, len(used))]
+    thresholds, ranks = map(np.hstack, zip(*parts, strict=True))
+    held_out = []
+    for split, columns in zip(splits, shortlists, strict=True):
+        places = used.searchsorted(columns)
+        Z = ranks.take(places, axis=1).astype(np.float32)
+        rules = weighting.fit_weighted(Z, split)
+        held_out.append(weighting.scores_of(rules, Z[split.test]))
+    # The loop ended on the final fit, whose rules are the ones to merge.
+    thresholds, deviations = thresholds[:, places], Z.std(axis=0)
+
+    def merge(votes: Floats) -> Merged:
+        weights = np.tensordot(votes, rules.weights, 1)
+        reliance = np.zeros(training.X.shape[1], dtype=np.float32)
+        reliance[columns] = weights.std(axis=0) * deviations
+        score = Linear(np.zeros(len(columns)), weights, votes @ rules.offsets)
+        return Merged((source.step(columns), Ranks(thresholds), score), reliance)
+
+    return Bloc(weighting.weighted_members(source.name), np.concatenate(held_out, axis=1), merge)
+
+
+def _is_curve(training: Training, scaling: Scaling) -> bool:
+    """Whether neighbouring features are much more alike than distant ones, as in a spectrum."""
+    d = training.X.shape[1]
+    columns = np.unique(np.linspace(0, d - 2, 200).astype(np.intp))
+    columns = columns[np.isfinite(scaling.scale[columns])]
+    here = scaling.z(training, columns)
+    near, far = (
+        np.abs(scaling.z(training, (columns + lag) % d) - here).sum() for lag in (1, d // 2)
+    )
+    return bool(near < _ROUGHNESS * far)
+
+
+def _quantiles(values: Floats, levels: int) -> tuple[Floats, Floats]:
+    """Return evenly spaced points between each column's sorted values, and a tie's width.
+
+    A missing value counts as lower than any other, as it would be if it were below detection.
+    """
+    n, lowest = len(values), np.finfo(values.dtype).min / 4
+    ordered = np.fmax(values, lowest)
+    ordered.sort(axis=0)
+    levels = min(levels, n - 1)
+    above = np.arange(1, levels + 1) * n // (levels + 1)
+    lower, upper = ordered[above - 1], ordered[above]
+    middles = np.where(lower > lowest, (lower + upper) / 2, lowest)
+    extent = middles[-1] - np.where(middles > lowest, middles, middles[-1]).min(axis=0)
+    return middles, _TIE_WIDTH * extent
+
+
+def _rough_ranks(values: Floats) -> Floats:
+    ranks = Ranks(_quantiles(values, _SCREENING_LEVELS)[0]).apply(values)
+    ranks -= ranks.mean(axis=0)
+    return ranks
+
+
+def _fine_ranks(values: Floats) -> tuple[Floats, Ints]:
+    """Return thresholds, and the values' ranks. A tie passes one of its quantile's two."""
+    middles, tie = _quantiles(values, _LEVELS)
+    thresholds = np.vstack([middles - tie, middles + tie])
+    return thresholds, Ranks(thresholds).apply(values).astype(np.uint8)

@@ -1,0 +1,106 @@
+"""Members on clipped z-scores: weighted ones after removing factors, and one on all features."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from hdlss.numerics.arrays import Floats, Ints
+from hdlss.predictor.views import ClippedLinear, z_scores
+from hdlss.rules.auto import weighting
+from hdlss.rules.auto.ridge_lda import ridge_lda
+from hdlss.rules.auto.training import Bloc, Member, Merged, Training
+
+Z_LIMIT = 4.0
+
+
+class Scaling(NamedTuple):
+    """Each feature's centre and scale, which a few wild values do not move."""
+
+    centre: Floats
+    scale: Floats
+
+    def z(self, training: Training, columns: slice | Ints) -> Floats:
+        """Return the training rows' clipped z-scores."""
+        return z_scores(training.read(columns), self.centre[columns], self.scale[columns], Z_LIMIT)
+
+    def blocks(self, training: Training) -> Iterator[Floats]:
+        """Yield all z-scores, a block of columns at a time."""
+        return (self.z(training, columns) for columns in training.blocks)
+
+
+def fit_scaling(training: Training) -> Scaling:
+    """Learn centres and moderated scales; a constant feature gets an infinite scale."""
+    parts = [winsorised_moments(training.read(columns)) for columns in training.blocks]
+    centre, deviation, extent = map(np.concatenate, zip(*parts, strict=True))
+    floor = weighting.typical(deviation if deviation.any() else extent) / 2
+    return Scaling(centre, np.where(extent > 0, np.hypot(deviation, floor), np.inf))
+
+
+def winsorised_moments(block: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return the columns' means and deviations with the extremes pulled in, and their ranges."""
+    ordered = np.sort(block, axis=0)  # NaN goes last
+    n, columns = len(block), np.arange(block.shape[1])
+    gappy = np.isnan(ordered[-1]).any()
+    counts = n - np.isnan(ordered).sum(axis=0) if gappy else np.full(len(columns), n)
+    cut = (counts >= 5) + counts // 40
+    low, high = ordered[cut, columns], ordered[counts - 1 - cut, columns]
+    extent = np.nan_to_num(ordered[counts - 1, columns] - ordered[0])
+    # In units of the remaining range, squares neither overflow nor lose an offset's digits.
+    unit = np.where(high > low, high - low, 1)
+    np.clip(ordered, low, high, out=ordered)
+    ordered -= low
+    ordered /= unit
+    if gappy:
+        np.nan_to_num(ordered, copy=False)
+    shares = (1 / np.maximum(counts, 1)).astype(block.dtype)
+    mean = ordered.sum(axis=0) * shares
+    variance = np.maximum(np.einsum("ij,ij->j", ordered, ordered) * shares - mean**2, 0)
+    return np.nan_to_num(low + mean * unit), np.sqrt(variance) * unit, extent
+
+
+def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
+    """Fit the members. Each is linear in the z-scores of all features."""
+    n, d = len(training.rows), training.X.shape[1]
+    splits, n_classes = training.splits, training.n_classes
+    gram = np.zeros((n, n))
+    for block in scaling.blocks(training):
+        gram += block @ block.T
+    factors = [weighting.strongest_factors(gram, split) for split in splits]
+    sums = weighting.SumsOfSquares(splits, factors)
+    shortlists = weighting.shortlists(scaling.blocks(training), sums)
+
+    held_out = []
+    for split, (axes, factor_scores, _), columns in zip(splits, factors, shortlists, strict=True):
+        Z = scaling.z(training, columns)
+        loadings = axes.T.astype(np.float32) @ Z
+        Z -= factor_scores.astype(np.float32) @ loadings
+        weighted = weighting.fit_weighted(Z, split)
+        to_train = gram[:, split.train]
+        coefficients, offsets = ridge_lda(
+            to_train[split.train], split.labels, n_classes, weighting.PENALTIES
+        )
+        unweighted_scores = to_train[split.test] @ coefficients + offsets[:, None]
+        held_out.append(
+            np.vstack([weighting.scores_of(weighted, Z[split.test]), unweighted_scores])
+        )
+    # The loop ended on the final fit, whose rules are the ones to merge.
+    to_factors = axes * factors[-1].strengths
+
+    def merge(votes: Floats) -> Merged:
+        on_weighted, on_all = np.split(votes, [len(weighted.weights)])
+        direct = np.tensordot(on_weighted, weighted.weights, 1)
+        # Removing factors from a new sample, like the unweighted rule, is a mix of training rows.
+        mix = np.tensordot(on_all, coefficients, 1).T - direct @ loadings.T @ to_factors.T
+        mix = mix.astype(np.float32)
+        weights = np.hstack([mix @ block for block in scaling.blocks(training)])
+        weights[:, columns] += direct
+        total = on_weighted @ weighted.offsets + on_all @ offsets
+        step = ClippedLinear(scaling.centre, scaling.scale, Z_LIMIT, weights, total)
+        return Merged((step,), weights.std(axis=0))
+
+    members = weighting.weighted_members("z-scores less common factors") + [
+        Member("many features", f"z-scores, all {d:,} features alike, ridge {penalty:g}")
+        for penalty in weighting.PENALTIES
+    ]
+    return Bloc(members, np.concatenate(held_out, axis=1), merge)

@@ -1,0 +1,63 @@
+"""The vote on a table of features."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hdlss.numerics.arrays import Floats, Ints
+from hdlss.predictor.voting import Vote
+from hdlss.rules.auto.ranked import ranked_bloc, sources
+from hdlss.rules.auto.spread import SPREAD, spread_bloc
+from hdlss.rules.auto.standardised import Scaling, fit_scaling, standardised_bloc
+from hdlss.rules.auto.training import Bloc, Member, Training
+from hdlss.rules.auto.vote import Ballot, fixed_ballot, weigh_members
+
+
+class TableFit(NamedTuple):
+    """A fitted vote, and what explains it."""
+
+    vote: Vote
+    members: list[Member]
+    shares: Floats
+    importances: Floats
+    highest_class: Ints
+
+
+def learn_table(training: Training) -> TableFit:
+    """Fit all members, weigh them on inner folds, and merge those that share a view."""
+    scaling = fit_scaling(training)
+    blocs = fit_blocs(training, scaling)
+    members = [member for bloc in blocs for member in bloc.members]
+    ballot = _ballot(training, blocs, members)
+
+    ends = np.cumsum([len(bloc.members) for bloc in blocs])
+    votes = np.split(ballot.factors, ends[:-1])
+    merged = [bloc.merge(own) for bloc, own in zip(blocs, votes, strict=True) if own.any()]
+    vote = Vote(tuple(each.steps for each in merged), np.ones(len(merged)), ballot.offsets)
+    importances = np.sum([each.reliance for each in merged], axis=0, dtype=np.float64)
+    importances /= importances.sum() or 1.0
+    return TableFit(vote, members, ballot.shares, importances, _highest_class(training, scaling))
+
+
+def fit_blocs(training: Training, scaling: Scaling) -> list[Bloc]:
+    """Fit every member on the inner folds and on all training rows."""
+    return [
+        standardised_bloc(training, scaling),
+        *(ranked_bloc(training, source) for source in sources(training, scaling)),
+        spread_bloc(training, scaling),
+    ]
+
+
+def _ballot(training: Training, blocs: list[Bloc], members: list[Member]) -> Ballot:
+    priors = np.array([member.prior for member in members])
+    if not len(training.tested):
+        # Without evidence for it, a difference in spread among a few rows is mostly chance.
+        priors[members.index(SPREAD)] = 0.0
+        return fixed_ballot(priors, training.n_classes)
+    held_out = np.concatenate([bloc.held_out for bloc in blocs], dtype=np.float64)
+    return weigh_members(held_out, training.labels[training.tested], priors)
+
+
+def _highest_class(training: Training, scaling: Scaling) -> Ints:
+    averages = training.splits[-1].averages.T.astype(np.float32)
+    return np.concatenate([(averages @ block).argmax(axis=0) for block in scaling.blocks(training)])

@@ -1,0 +1,108 @@
+"""The training rows of a table, the inner folds over them, and what members make of both."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hdlss.engine.folds import deal, units_per_class
+from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
+from hdlss.predictor.step import Step
+from hdlss.rules.auto.ridge_lda import class_averages
+
+_INNER_FOLDS = 5
+_ENOUGH_HELD_OUT = 400  # rows; further folds would hardly change the weights
+_LEAST_FREEDOM = 3  # n - K below which no rows can be spared
+
+
+class Split(NamedTuple):
+    """One inner fold, or the final fit, which trains on every row and tests none."""
+
+    train: Ints
+    test: Ints
+    labels: Ints  # of the training rows
+    averages: Floats  # training rows x K: see `class_averages`
+
+
+class Member(NamedTuple):
+    """A voter: its kind in words, its exact description, and its share before any evidence."""
+
+    kind: str
+    name: str
+    prior: float = 1.0
+
+
+class Merged(NamedTuple):
+    """Several members as one: steps to their summed scores, and its reliance on each feature."""
+
+    steps: tuple[Step, ...]
+    reliance: Floats
+
+
+class Bloc(NamedTuple):
+    """Members that see the table in the same way, so that any weighting of them is one rule."""
+
+    members: list[Member]
+    held_out: Floats  # members x `Training.tested` x K
+    merge: Callable[[Floats], Merged]
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Some `rows` of a table, read in place. Everything else counts from within those rows."""
+
+    X: Table
+    rows: Ints
+    labels: Ints
+    groups: Ints | None
+
+    @cached_property
+    def n_classes(self) -> int:
+        return int(self.labels.max()) + 1
+
+    @cached_property
+    def blocks(self) -> list[slice]:
+        return column_blocks(len(self.rows), self.X.shape[1])
+
+    def read(self, columns: slice | Ints) -> Floats:
+        """Return a copy of some columns."""
+        if not isinstance(self.X, np.ndarray):
+            return dense(self.X[:, columns])[self.rows]
+        if isinstance(columns, slice):
+            return np.ascontiguousarray(self.X[self.rows, columns])
+        return np.asarray(self.X[np.ix_(self.rows, columns)])
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        """The inner folds, if any are possible, and then the final fit."""
+        everything = np.arange(len(self.rows))
+        splits = []
+        for test in [*self._test_sets(), everything[:0]]:
+            train = np.delete(everything, test)
+            labels = self.labels[train]
+            splits.append(Split(train, test, labels, class_averages(labels, self.n_classes)))
+        return splits
+
+    @cached_property
+    def tested(self) -> Ints:
+        """The rows that the inner folds hold out, fold after fold."""
+        return np.concatenate([split.test for split in self.splits])
+
+    def _test_sets(self) -> list[Ints]:
+        labels, n_classes = self.labels, self.n_classes
+        if len(labels) - n_classes < _LEAST_FREEDOM:
+            return []
+        units = np.arange(len(labels)) if self.groups is None else self.groups
+        n_folds = min(_INNER_FOLDS, units_per_class(labels, units, n_classes).max())
+        order = np.random.default_rng(0).random((1, units.max() + 1))
+        tests: list[Ints] = []
+        for train, test in deal(labels[None], units, n_folds, order, np.arange(n_classes)):
+            # A class that this fold would take away whole stays, with the groups that hold it.
+            needed = units[~np.isin(labels, labels[train])]
+            test = test[~np.isin(units[test], needed)]
+            if len(test) and sum(map(len, tests)) < _ENOUGH_HELD_OUT:
+                tests.append(test)
+        enough = tests and len(np.unique(labels[np.concatenate(tests)])) > 1
+        return tests if enough else []
