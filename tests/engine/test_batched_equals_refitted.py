@@ -17,6 +17,8 @@ from hdlss.engine.held_out import held_out_scores
 from hdlss.engine.null_folds import NullFolds
 from hdlss.engine.refit import refitted_scores
 from hdlss.numerics.probability import softmax
+from hdlss.numerics.ranking import Selection
+from hdlss.numerics.screening import shortlist
 
 RULES = [
     hdlss.NearestNeighbor(),
@@ -126,6 +128,18 @@ def test_shortlists_settle_most_folds_of_a_wide_table(model, monkeypatch):
     )
     assert_same(held_out_scores([model], X, folds)[0], refitted_scores(model, X, folds), folds)
     assert sum(redone) <= 2
+
+
+def test_guessing_the_limit_leaves_shortlists_unchanged():
+    X, y = awkward_table(5, 2, "plain", n=20, d=3000)
+    X += np.random.default_rng(0).normal(size=(20, 1))  # a shared factor makes the limits vary
+    folds = NullFolds(make_folds(y, 5), 5, None, 80, np.random.default_rng(0))[0:80]
+
+    def lists(part):
+        return shortlist(X, folds.labels, folds.run[part], folds.train[part], 2, Selection(10))[0]
+
+    in_small_batches = [lists(slice(start, start + 100)) for start in range(0, 400, 100)]
+    assert_array_equal(lists(slice(None)), np.concatenate(in_small_batches))
 
 
 def test_a_fold_that_lacks_a_class_never_predicts_it():

@@ -201,9 +201,9 @@ def _deal(labellings: Ints, units: Ints, turns: Ints, n_folds: int, n_classes: i
         for key in range(1, len(ends)):
             ends[key] += ends[key - 1]
         queue = np.empty(n_units, dtype=np.intp)
-        for u in turns[r]:
-            queue[ends[label[u]]] = u
-            ends[label[u]] += 1
+        for unit in turns[r]:
+            queue[ends[label[unit]]] = unit
+            ends[label[unit]] += 1
 
         filled, fold_sizes = np.zeros((n_folds, n_classes)), np.zeros(n_folds, dtype=np.intp)
         for u in queue:

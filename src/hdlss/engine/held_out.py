@@ -59,7 +59,7 @@ def model_scores(model: Any, data: Summaries, folds: Folds, groups: Any = None) 
     """Return one model's B x m x K scores."""
     if not is_rule(model):
         return refitted_scores(model, data.X, folds, groups)
-    complete = folds.counts.all(axis=1)
+    complete = folds.counts.min(axis=1) > 0
     if complete.all():
         model._check_task(folds.counts, folds.classes)
         return settle_ties(model._held_out(data, folds, groups))

@@ -6,15 +6,19 @@ import numpy as np
 
 from hdlss.engine.folds import Folds
 from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Table, dense, slices
-from hdlss.numerics.moments import ClassMoments, ColumnSubsets, class_moments, downdated
+from hdlss.numerics.moments import (
+    ClassMoments,
+    class_moments,
+    downdated,
+    subset_moments,
+    take_columns,
+)
 from hdlss.numerics.ranking import Selection, best_columns, strengths
 from hdlss.numerics.screening import shortlist
 from hdlss.predictor.step import Step
 
 #: A rule: from a batch of moments to a step that scores a batch of test sets.
 Form = Callable[[ClassMoments], Step]
-
-_SHORTLIST_CELLS = 1 << 21
 
 
 def moment_scores(X: Table, folds: Folds, form: Form, selection: Selection | None) -> Floats:
@@ -24,10 +28,7 @@ def moment_scores(X: Table, folds: Folds, form: Form, selection: Selection | Non
     wanted = Selection(selection.size + 3 + selection.size // 16, selection.power)
     if 8 * wanted.size > X.shape[1]:
         return _from_all_moments(X, folds, form, selection)
-    cells = wanted.size * (folds.test.shape[1] + 2 * folds.n_classes)
-    parts = slices(len(folds), _SHORTLIST_CELLS // cells)
-    chunks = [folds] if len(parts) == 1 else [folds[part] for part in parts]
-    return np.concatenate([_from_shortlists(X, chunk, form, selection, wanted) for chunk in chunks])
+    return _from_shortlists(X, folds, form, selection, wanted)
 
 
 def fold_moments(X: Table, folds: Folds) -> Iterator[tuple[slice, ClassMoments]]:
@@ -63,12 +64,13 @@ def _from_shortlists(
     first, last = folds.run[0], folds.run[-1]
     labellings, run = folds.labels[first : last + 1], folds.run - first
     columns, limits = shortlist(X, labellings, run, folds.train, folds.n_classes, wanted)
-    subsets = ColumnSubsets(X, columns)
-    moments = subsets.moments(folds.training_labels, folds.n_classes)
-    strength = strengths(moments, selection.power)
-    kept = best_columns(strength, selection.size)
-    scores = form(moments.take(kept)).apply(subsets.cells(folds.test, kept))
-    unsure = (strength > limits[:, None]).sum(axis=1) < selection.size
+    scores, unsure = folds.blank_scores(), np.empty(len(folds), dtype=bool)
+    batches = subset_moments(X, columns, folds.training_labels, folds.n_classes, folds.test)
+    for part, moments, rows in batches:
+        strength = strengths(moments, selection.power)
+        kept = best_columns(strength, selection.size)
+        scores[part] = form(moments.take(kept)).apply(take_columns(rows, kept))
+        unsure[part] = (strength > limits[part, None]).sum(axis=1) < selection.size
     if unsure.any():
         scores[unsure] = _from_all_moments(X, folds[unsure], form, selection)
     return scores

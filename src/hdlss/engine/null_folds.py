@@ -59,7 +59,7 @@ class NullFolds:
         observed, count = self._observed, len(labellings)
         runs = len(observed.labels)
         run = (observed.run + runs * np.arange(count)[:, None]).ravel()
-        train, test = (np.tile(side, (count, 1)) for side in (observed.train, observed.test))
+        train, test = np.tile(observed.train, (count, 1)), np.tile(observed.test, (count, 1))
         return Folds(labellings.repeat(runs, axis=0), run, train, test, observed.classes)
 
     def _moved(self, destinations: Ints) -> Folds:

@@ -1,9 +1,11 @@
 """The one way kernels are compiled."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.core import event
 
 
 def kernel(function: Callable[..., Any] | None = None, *, reorder: bool = False) -> Any:
@@ -21,3 +23,20 @@ def kernel(function: Callable[..., Any] | None = None, *, reorder: bool = False)
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no writable cache folder
         return numba.njit(**options)(function)
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of a first run; loading a cached kernel raises no event."""
+
+    shown = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.shown and started.data["dispatcher"].py_func.__module__.startswith("hdlss."):
+            self.shown = True
+            print("hdlss: compiling kernels; later runs reuse them", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,11 +1,22 @@
 """Class counts, means and centred sums of squares, for one training set or a batch of them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from hdlss.numerics.arrays import Bools, Floats, Ints, Table, contiguous_blocks, dense, read_only
+from hdlss.numerics.arrays import (
+    BLOCK_CELLS,
+    Bools,
+    Floats,
+    Ints,
+    Table,
+    contiguous_blocks,
+    dense,
+    read_only,
+    slices,
+)
 from hdlss.numerics.jit import kernel
 
 #: A feature's within-class sum of squares counts as at least this share of its total, so one
@@ -61,7 +72,9 @@ class ClassMoments:
 
     def take(self, columns: Ints) -> "ClassMoments":
         """Keep each training set's own B x k columns."""
-        parts = (_take(part, columns) for part in (self.origin[:, None], self.means, self.squares))
+        parts = (
+            take_columns(part, columns) for part in (self.origin[:, None], self.means, self.squares)
+        )
         origin, means, squares = parts
         return ClassMoments(self.counts, origin[:, 0].copy(), means, squares)
 
@@ -96,28 +109,28 @@ def downdated(X: Table, labels: Ints, totals: ClassMoments, train: Bools) -> Cla
     return ClassMoments(new.counts, totals.origin, new.means, new.squares)
 
 
-class ColumnSubsets:
-    """A few columns of a table for each of B training sets, copied once and side by side."""
+def subset_moments(
+    X: Table, columns: Ints, labels: Ints, n_classes: int, rows: Ints
+) -> Iterator[tuple[slice, ClassMoments, Floats]]:
+    """Summarise B x k columns under B x n labels, and gather their values in B x m rows.
 
-    def __init__(self, X: Table, columns: Ints) -> None:
-        used = np.zeros(X.shape[1], dtype=bool)
-        used[columns] = True
-        distinct = np.flatnonzero(used)
-        place = np.empty(X.shape[1], dtype=np.intp)
-        place[distinct] = np.arange(len(distinct))
-        self._places = place[columns]
-        self._by_column = np.ascontiguousarray(dense(X[:, distinct]).T, dtype=np.float64)
-
-    def moments(self, labels: Ints, n_classes: int) -> ClassMoments:
-        """Summarise each subset under its own labels (B x n, with -1 for rows left out)."""
-        new = _empty(len(labels), n_classes, self._places.shape[1])
+    The results come in batches that stay in cache, each with its place among the B.
+    """
+    used = np.zeros(X.shape[1], dtype=bool)
+    used[columns] = True
+    distinct = np.flatnonzero(used)
+    place = np.empty(X.shape[1], dtype=np.intp)
+    place[distinct] = np.arange(len(distinct))
+    by_column = np.ascontiguousarray(dense(X[:, distinct]).T, dtype=np.float64)
+    width = columns.shape[1]
+    for part in slices(len(columns), BLOCK_CELLS // (width * (rows.shape[1] + 2 * n_classes))):
+        new = _empty(part.stop - part.start, n_classes, width)
         out = new.counts, new.origin, new.means, new.squares
-        _summarise_subsets(self._by_column, self._places, labels.astype(np.intp, copy=False), *out)
-        return new
-
-    def cells(self, rows: Ints, kept: Ints) -> Floats:
-        """Return the B x m x k values of B x m rows at B x k positions within the subsets."""
-        return _cells(self._by_column, self._places, rows, kept)
+        yield (
+            part,
+            new,
+            _summarise_subsets(by_column, place[columns[part]], labels[part], rows[part], out),
+        )
 
 
 def _empty(batch: int, n_classes: int, d: int) -> ClassMoments:
@@ -169,36 +182,26 @@ def _summarise(
 
 @kernel
 def _summarise_subsets(
-    by_column: Floats,
-    places: Ints,
-    labels: Ints,
-    counts: Floats,
-    origin: Floats,
-    means: Floats,
-    squares: Floats,
-) -> None:
-    table = np.empty((by_column.shape[1], places.shape[1]))
-    for b in range(len(places)):
-        for j in range(places.shape[1]):
-            column = by_column[places[b, j]]
-            for i in range(len(column)):
-                table[i, j] = column[i]
+    by_column: Floats, places: Ints, labels: Ints, rows: Ints, out: tuple[Floats, ...]
+) -> Floats:
+    counts, origin, means, squares = out
+    (batch, width), n = places.shape, by_column.shape[1]
+    table, cells = np.empty((n, width)), np.empty((batch, rows.shape[1], width))
+    for b in range(batch):
+        for j in range(width):
+            column = np.uintp(places[b, j])
+            for i in range(n):
+                table[i, j] = by_column[column, i]
         _summarise(table, labels[b], 0, counts[b], origin[b], means[b], squares[b])
+        for i in range(rows.shape[1]):
+            for j in range(width):
+                cells[b, i, j] = table[rows[b, i], j]
+    return cells
 
 
 @kernel
-def _cells(by_column: Floats, places: Ints, rows: Ints, kept: Ints) -> Floats:
-    out = np.empty((len(rows), rows.shape[1], kept.shape[1]))
-    for b in range(len(rows)):
-        for j in range(kept.shape[1]):
-            column = by_column[places[b, kept[b, j]]]
-            for i in range(rows.shape[1]):
-                out[b, i, j] = column[rows[b, i]]
-    return out
-
-
-@kernel
-def _take(values: Floats, columns: Ints) -> Floats:
+def take_columns(values: Floats, columns: Ints) -> Floats:
+    """Take B x k columns from B (or one) matrices."""
     out = np.empty((len(columns), values.shape[1], columns.shape[1]))
     for b in range(len(columns)):
         for k in range(values.shape[1]):

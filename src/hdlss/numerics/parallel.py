@@ -47,10 +47,10 @@ def worker_count(n_jobs: int | None) -> int:
     """Return how many workers `n_jobs` stands for here."""
     if n_jobs == 1 or (n_jobs is None and "joblib" not in modules):
         return 1
+    if (client := _dask_client()) is not None:
+        return max(2, sum(client.nthreads().values()))  # even one remote worker gets the work
     import joblib
 
-    if n_jobs is None and _dask_client() is not None:
-        n_jobs = -1
     return max(1, int(joblib.effective_n_jobs(n_jobs)))
 
 

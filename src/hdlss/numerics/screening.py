@@ -20,6 +20,7 @@ from hdlss.numerics.jit import kernel
 from hdlss.numerics.ranking import Selection
 
 _ROUNDING = 1e-5  # of a feature's total sum of squares; float32 sums over 1,000 rows err by less
+_PILOTS = 16
 
 
 def shortlist(
@@ -29,8 +30,26 @@ def shortlist(
 
     Training set b is the rows `train[b]` under the labelling `labels[run[b]]`.
     """
+
+    def sweep(sets: slice | Bools, guess: float) -> tuple[Ints, Floats]:
+        return _best_above(guess, X, labels, run[sets].copy(), train[sets], n_classes, wanted)
+
+    if len(train) < 16 * _PILOTS:
+        return sweep(slice(None), -1.0)
+    # Most of the work is early columns entering the list only to be pushed out. A guess of the
+    # limit spares it, and sets whose list does not fill are swept again.
+    guess = np.float32(0.9 * sweep(slice(None, None, len(train) // _PILOTS), -1.0)[1].min())
+    columns, limits = sweep(slice(None), float(guess))
+    if (unfilled := limits == guess).any():
+        columns[unfilled], limits[unfilled] = sweep(unfilled, -1.0)
+    return columns, limits
+
+
+def _best_above(
+    guess: float, X: Table, labels: Ints, run: Ints, train: Bools, n_classes: int, wanted: Selection
+) -> tuple[Ints, Floats]:
     n = X.shape[0]
-    bounds = np.full((len(train), wanted.size), -1.0, dtype=np.float32)
+    bounds = np.full((len(train), wanted.size), guess, dtype=np.float32)
     columns = np.zeros(bounds.shape, dtype=np.intp)
     classes = _rows_by_class(labels, np.ones(labels.shape, dtype=bool), n_classes)
     left_out = _rows_by_class(labels[run], ~train, n_classes)
@@ -155,7 +174,7 @@ def _sweep(
 
 
 @kernel
-def _four(rows: Ints, first: int, end: int, padding: int) -> tuple[int, int, int, int]:
+def _four(rows: Ints, first: int, end: int, padding: int) -> tuple[np.uintp, ...]:
     return (
         np.uintp(rows[first]),
         np.uintp(rows[first + 1] if first + 1 < end else padding),
@@ -170,7 +189,7 @@ def _replace_weakest(bounds: Floats, columns: Ints, b: int, bound: float, column
     size, node = bounds.shape[1], 0
     while 2 * node + 1 < size:
         left = 2 * node + 1
-        child = left + np.intp(bounds[b, min(left + 1, size - 1)] < bounds[b, left])
+        child = left + int(bounds[b, min(left + 1, size - 1)] < bounds[b, left])
         if bounds[b, child] >= bound:
             break
         bounds[b, node], columns[b, node] = bounds[b, child], columns[b, child]

@@ -32,6 +32,14 @@ class Linear(Step, kind="linear"):
     offsets: Floats
 
     def apply(self, X: Table) -> Floats:
+        many_rows = isinstance(X, np.ndarray) and X.dtype == np.float64 and X.shape[-2] > 24
+        # Centring costs more than the product, and matters only when the offset is large.
+        if (
+            many_rows
+            and X.ndim == self.weights.ndim == 2
+            and (abs(self.weights) @ abs(self.centre) < 1e5).all()
+        ):
+            return X @ self.weights.T + (self.offsets - self.weights @ self.centre)
         scores = np.zeros((X.shape[-2], 1)) + self.offsets[..., None, :]
         for columns, block in _centred_blocks(X, self.centre):
             scores = scores + block @ self.weights[..., columns].mT

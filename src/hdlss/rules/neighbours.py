@@ -30,6 +30,11 @@ class NeighbourRule(UsesMetric, Rule):
         self.n_neighbors = n_neighbors
         self.metric_params = metric_params
 
+    @property
+    def decision_function(self) -> Any:
+        """Neighbour rules have none, as in scikit-learn: ``predict_proba`` ranks the samples."""
+        raise AttributeError(f"{type(self).__name__} has no decision_function; use predict_proba")
+
     def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         check_count("n_neighbors", self.n_neighbors)
         if self.n_neighbors > (n := counts.sum(axis=1).min()):
