@@ -56,6 +56,7 @@ METRICS: dict[str, dict[str, Callable[..., Floats]]] = {
         "normalized_edit": sequences.normalized_edit,
         "hamming": sequences.hamming,
         "kmer": sequences.kmer,
+        "positional_kmer": sequences.positional_kmer,
         "alignment": sequences.alignment,
     },
     "series": {"dtw": series.dtw},

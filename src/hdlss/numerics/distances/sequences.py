@@ -1,18 +1,21 @@
 """Distances between strings. Each takes `A`, `B` (None for `A` itself) and `n_jobs`."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.arrays import Floats, Ints, column_blocks
 from hdlss.numerics.distances.containers import Objects, object_array
+from hdlss.numerics.distances.terms import mismatch, summed
 from hdlss.numerics.distances.tiles import length_product, tiled
 
-NUCLEOTIDES = frozenset("ACGTUN")
 GAPS = "-."
+MAX_WORD_LENGTH = 100
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with well-spread bits: words hash to 64 bits
 
 
 def edit(A: Objects, B: Objects | None, n_jobs: int | None) -> Floats:
@@ -29,17 +32,33 @@ def hamming(A: Objects, B: Objects | None, n_jobs: int | None) -> Floats:
 
 
 def kmer(A: Objects, B: Objects | None, n_jobs: int | None, *, k: int = 3) -> Floats:
-    if not isinstance(k, int | np.integer) or k < 1:
-        raise InputError(f"The word length k must be a positive whole number, not {k!r}.")
-    counts = _word_counts([*A, *(() if B is None else B)], int(k))
+    counts = _word_counts([*A, *(() if B is None else B)], _word_length(k))
     squares = counts.multiply(counts).sum(axis=1)
     left, right = slice(0, len(A)), slice(0 if B is None else len(A), None)
-    if counts.nnz > 0.05 * counts.shape[0] * counts.shape[1]:
-        table = counts.toarray()
-        shared = table[left] @ table[right].T
-    else:
-        shared = (counts[left] @ counts[right].T).toarray()
+    # Common words multiply quicker as dense blocks, and rare ones as a sparse table.
+    common = np.diff(counts.indptr) > counts.shape[0] / 20
+    rare, frequent = counts[:, ~common].tocsr(), counts[:, common]
+    shared = (rare[left] @ rare[right].T).toarray()
+    for columns in column_blocks(*frequent.shape):
+        block = frequent[:, columns].toarray()
+        shared += block[left] @ block[right].T
     return _cosine_distances(shared, squares[left], squares[right])
+
+
+def positional_kmer(A: Objects, B: Objects | None, n_jobs: int | None, *, k: int = 5) -> Floats:
+    k, sequences = _word_length(k), [*A, *(() if B is None else B)]
+    longer = _longer(A, B)
+    differing = np.zeros(longer.shape)
+    for places in column_blocks(len(sequences), int(longer.max())):
+        width = places.stop - places.start
+        pieces = (sequence[places.start : places.stop + k - 1] for sequence in sequences)
+        letters = _code_points("".join(piece.ljust(width + k - 1, "\0") for piece in pieces))
+        letters = letters.reshape(len(sequences), -1)
+        for words in _hashed_words(letters, k):
+            table = (words[:, :width] >> np.uint64(11)).astype(np.float64)  # 53 bits fit a float
+            others = None if B is None else table[len(A) :]
+            differing += summed(mismatch, table[: len(A)], others, n_jobs)
+    return differing / (k * longer)
 
 
 def alignment(
@@ -60,13 +79,6 @@ def alignment(
     if B is None:
         np.fill_diagonal(scores, own)
     return _cosine_distances(scores, own, own if B is None else _own_scores(settings, B))
-
-
-def are_nucleotides(sequences: Iterable[str]) -> bool:
-    """Say whether nine letters in ten are bases, in either case."""
-    text = "".join(sequences).upper()
-    gaps = sum(map(text.count, GAPS))
-    return sum(map(text.count, NUCLEOTIDES)) >= 0.9 * (len(text) - gaps)
 
 
 def _longer(A: Objects, B: Objects | None) -> Ints:
@@ -90,27 +102,40 @@ def _rapidfuzz_tile(name: str, A: Objects, B: Objects | None) -> Floats:
     return process.cdist(queries, choices, scorer=scorer, dtype=np.float64)
 
 
+def _word_length(k: Any) -> int:
+    if not isinstance(k, int | np.integer) or not 1 <= k <= MAX_WORD_LENGTH:
+        raise InputError(f"The word length k must be from 1 to {MAX_WORD_LENGTH}, not {k!r}.")
+    return int(k)
+
+
+def _code_points(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+
+
+def _hashed_words(letters: Ints, k: int) -> Iterator[Ints]:
+    """Yield a number for each word of 1 letter along the last axis, then of 2, up to `k`."""
+    words = letters * _MIXER
+    yield words
+    for offset in range(1, k):
+        words = (words[..., :-1] + letters[..., offset:]) * _MIXER
+        yield words
+
+
 def _word_counts(sequences: list[str], k: int) -> Any:
     """Count the words of `k` letters: a sparse table with a column for each word that occurs."""
     from scipy.sparse import csr_array
 
-    alphabet = np.array(sorted(map(ord, set().union(*sequences))), dtype=np.uint32)
-    # An odd base: words too long for 64 bits wrap around as a hash, and keep their first letters.
-    base = np.uint64(len(alphabet) | 1)
     words, counts = [], []
     for sequence in sequences:
-        letters = np.frombuffer(sequence.encode("utf-32-le"), dtype=np.uint32)
-        codes = np.searchsorted(alphabet, letters).astype(np.uint64)
-        numbers = np.zeros(max(0, len(codes) - k + 1), dtype=np.uint64)
-        for offset in range(k if len(numbers) else 0):
-            numbers = numbers * base + codes[offset : offset + len(numbers)]
-        distinct, times = np.unique(numbers, return_counts=True)
+        (longest,) = deque(_hashed_words(_code_points(sequence), k), maxlen=1)
+        distinct, times = np.unique(longest, return_counts=True)
         words.append(distinct)
         counts.append(times)
     vocabulary, columns = np.unique(np.concatenate(words), return_inverse=True)
     starts = np.cumsum([0, *map(len, words)])
     shape = (len(sequences), max(1, len(vocabulary)))
-    return csr_array((np.concatenate(counts).astype(np.float64), columns, starts), shape=shape)
+    values = np.concatenate(counts).astype(np.float64)
+    return csr_array((values, columns, starts), shape=shape).tocsc()
 
 
 def _cosine_distances(shared: Floats, left: Floats, right: Floats) -> Floats:

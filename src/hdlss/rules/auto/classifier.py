@@ -12,8 +12,11 @@ from hdlss.engine.inputs import group_codes
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.distances import check_objects
+from hdlss.numerics.distances.containers import holds_text
 from hdlss.predictor.step import Step, apply_steps
 from hdlss.predictor.voting import Vote
+from hdlss.rules.auto.objects import learn_objects
 from hdlss.rules.auto.tables import TableFit, learn_table
 from hdlss.rules.auto.training import Training
 from hdlss.rules.base import TunedRule
@@ -64,7 +67,9 @@ class AutoClassifier(TunedRule):
         Tables only. For each feature, the class in which it is highest.
     """
 
-    _allows_nan = True
+    @property
+    def _allows_nan(self) -> bool:  # type: ignore[override]
+        return bool(self.metric == "auto")
 
     def __init__(
         self,
@@ -92,6 +97,15 @@ class AutoClassifier(TunedRule):
     def _metric(self) -> Any:
         return "euclidean" if self.metric == "auto" else self.metric
 
+    def _check_samples(self, X: Any, training: bool = True) -> Any:
+        if self.metric == "auto" and holds_text(X):
+            return check_objects(X, "edit")
+        return super()._check_samples(X, training)
+
+    def _is_table(self, X: Any) -> bool:
+        """Whether checked samples are features to weigh, not objects to measure."""
+        return self.metric == "auto" and X.ndim == 2
+
     def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         if (n := counts.sum(axis=1).max()) > MOST_SAMPLES:
             raise InputError(
@@ -111,6 +125,11 @@ class AutoClassifier(TunedRule):
 
     def _learn(self, X: Any, labels: Ints, groups: Ints | None) -> list[Step]:
         self._class_counts = np.bincount(labels)
+        if not self._is_table(X):
+            data, rows = Summaries(X), np.arange(len(labels))
+            objects = learn_objects(data, rows, labels, groups, self.metric, self.metric_params)
+            self._describe([Voter(*voter) for voter in objects.voters])
+            return [objects.vote(data)]
         fit = learn_table(Training(X, np.arange(len(labels)), labels, groups))
         self._describe([Voter(*m[:2], s) for m, s in zip(fit.members, fit.shares, strict=True)])
         self.feature_importances_, self._highest_class = fit.importances, fit.highest_class
@@ -125,8 +144,15 @@ class AutoClassifier(TunedRule):
 
     def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         scores = folds.blank_scores()
-        for b, (_, test) in enumerate(folds):
-            scores[b, : len(test)] = self._fit_fold(data.X, folds, b, groups)[0]
+        for b, (train, test) in enumerate(folds):
+            if self._is_table(data.X):
+                scores[b, : len(test)] = self._fit_fold(data.X, folds, b, groups)[0]
+                continue
+            labels = folds.labels[folds.run[b], train]
+            inner = None if groups is None else np.asarray(groups)[train]
+            fit = learn_objects(data, train, labels, inner, self.metric, self.metric_params)
+            shift = self._log_priors(folds.counts[b], folds.classes)
+            scores[b, : len(test)] = fit.scores(data, train, test) + shift
         return scores
 
     def _fit_fold(self, X: Any, folds: Folds, b: int, groups: Any) -> tuple[Floats, TableFit]:
