@@ -2,21 +2,48 @@
 
 import argparse
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hdlss.io.dataset import Dataset
     from hdlss.io.options import Expected
 
+_DECIMAL_MARKS = {"point": ".", "comma": ","}
 
-def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+
+def add_reading_arguments(parser: argparse.ArgumentParser, required: bool = True) -> None:
     """Add the data file, as ``args.data``, and the options for reading it."""
-    parser.add_argument("data", metavar="DATA", help="a table, distance matrix or FASTA file")
-    group = parser.add_argument_group("reading the data")
-    group.add_argument("--labels", metavar="SHEET", help="sample sheet, matched to the data by id")
-    group.add_argument("--target", metavar="COL", help="the column that holds the classes")
-    group.add_argument("--groups", metavar="COL", help="the column that names each subject")
-    group.add_argument("--kind", choices=["table", "distances", "sequences", "series"])
+    parser.add_argument(
+        "data",
+        metavar="DATA",
+        nargs=None if required else "?",
+        help="a table, a distance matrix or a FASTA file",
+    )
+    add = parser.add_argument_group("the samples and their classes").add_argument
+    add("--labels", metavar="SHEET", help="sample sheet, matched to the data by id")
+    add("--target", metavar="COL", help="column that holds the classes")
+    add("--groups", metavar="COL", help="column that names each sample's subject")
+    add(
+        "--exclude",
+        metavar="NAMES",
+        action="append",
+        help="samples or features to leave out: A,B or 'ERCC-*' or @FILE with a name on each line",
+    )
+    add("--annotations", metavar="TABLE", help="feature ids with their gene or metabolite names")
+
+    add = parser.add_argument_group("how to read the file, where it does not say").add_argument
+    add("--kind", choices=["table", "distances", "sequences", "series"], help="what it holds")
+    add("--samples-in", choices=["rows", "columns"], help="where the samples lie")
+    add("--id-column", metavar="COL", help="column that holds the sample ids")
+    add("--metadata", metavar="COLS", action="append", help="numeric columns that are not features")
+    add("--keep", metavar="NAMES", action="append", help="measurements mistaken for annotations")
+    add("--rank", help="taxonomic rank to take from a MetaPhlAn table (default: species)")
+    add("--quantity", metavar="NAME", help="MaxQuant columns, AnnData layer or MAT variable")
+    add("--worksheet", metavar="NAME", help="sheet of a workbook that holds the values")
+    add("--missing", metavar="CODE", action="append", help="a code for missing, such as n.d.")
+    add("--decimal", choices=list(_DECIMAL_MARKS), help="the decimal mark")
+    add("--encoding", metavar="NAME", help="encoding of the text, such as shift_jis")
 
 
 def read_from_arguments(
@@ -27,13 +54,37 @@ def read_from_arguments(
     """Read the data file; `metadata` names further columns that are not features."""
     from hdlss.io.read import read
 
-    named = [name for name in metadata if name]
     return read(
         args.data,
         args.labels,
         args.target,
         args.groups,
         kind=args.kind,
-        metadata=named,
+        samples_in=args.samples_in,
+        id_column=args.id_column,
+        metadata=[*filter(None, metadata), *_names(args.metadata)],
+        keep=_names(args.keep),
+        exclude=_names(args.exclude),
+        annotations=args.annotations,
+        rank=args.rank,
+        quantity=args.quantity,
+        worksheet=args.worksheet,
+        missing=args.missing or (),
+        decimal=_DECIMAL_MARKS.get(args.decimal),
+        encoding=args.encoding,
         expected=expected,
     )
+
+
+def _names(arguments: list[str] | None) -> list[str]:
+    """Expand lists such as ``a,"1,6-anhydroglucose"``, and ``@FILE``."""
+    from hdlss.io.records import cells, split
+    from hdlss.io.text import TextFile
+
+    names = []
+    for argument in arguments or []:
+        if argument.startswith("@"):
+            names += [line.strip() for _, line in TextFile(Path(argument[1:])).lines()]
+        else:
+            names += cells(next(split(iter([(1, argument)]), ","))[1])
+    return list(filter(None, names))

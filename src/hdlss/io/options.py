@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
-from hdlss.io.dataset import Kind
+from hdlss.io.dataset import Kind, folded
+
+Orientation = Literal["rows", "columns"]
 
 
 @dataclass(frozen=True)
@@ -15,3 +19,35 @@ class Expected:
     kind: Kind = "table"
     target: str | None = None
     classes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `hdlss.read`, which documents them."""
+
+    target: str | None = None
+    groups: str | None = None
+    kind: Kind | None = None
+    samples_in: Orientation | None = None
+    id_column: str | None = None
+    metadata: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    rank: str | None = None
+    quantity: str | None = None
+    worksheet: str | None = None
+    missing: Sequence[str] = ()
+    decimal: str | None = None
+    encoding: str | None = None
+    expected: Expected | None = None
+
+    @cached_property
+    def named(self) -> set[str]:
+        """The folded names of the columns that the caller says describe the samples."""
+        learned = self.expected.target if self.expected else None
+        names = [self.target, self.groups, self.id_column, learned, *self.metadata]
+        return {folded(name) for name in names if name}
+
+    @cached_property
+    def measured(self) -> set[str]:
+        """The names that are features whatever they look like."""
+        return {*self.keep, *(self.expected.features if self.expected else ())}

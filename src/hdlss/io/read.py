@@ -1,14 +1,29 @@
 """Read a data file, with its sample sheet, into a `Dataset`."""
 
-import csv
-from collections.abc import Sequence
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hdlss.io.dataset import Dataset, Kind
-from hdlss.io.options import Expected
+from hdlss.errors import InputError, listed
+from hdlss.io import vocabulary
+from hdlss.io.cell_checks import check_cells
+from hdlss.io.dataset import Dataset, Kind, find_column
+from hdlss.io.draft import Draft, counted
+from hdlss.io.feature_names import name_features
+from hdlss.io.formats.sources import load_data, load_sheet
+from hdlss.io.kinds import as_series, complete_distances, settle_kind
+from hdlss.io.labels import attach_sheet
+from hdlss.io.matching import pair_ids, told_apart
+from hdlss.io.numbers import MISSING
+from hdlss.io.options import Expected, Options, Orientation
+from hdlss.io.sheet import Sheet
+from hdlss.io.targets import choose_target, set_aside_recodings, tidy_labels
 
 
 def read(
@@ -18,35 +33,276 @@ def read(
     groups: str | None = None,
     *,
     kind: Kind | None = None,
+    samples_in: Orientation | None = None,
+    id_column: str | None = None,
     metadata: Sequence[str] = (),
+    keep: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    annotations: Any = None,
+    rank: str | None = None,
+    quantity: str | None = None,
+    worksheet: str | None = None,
+    missing: Sequence[str] = (),
+    decimal: str | None = None,
+    encoding: str | None = None,
     expected: Expected | None = None,
 ) -> Dataset:
-    """Read a comma-separated table whose first column holds ids."""
-    head, *rows = csv.reader(Path(source).read_text().splitlines())
-    table = {row[0]: dict(zip(head[1:], row[1:], strict=True)) for row in rows}
-    sheet = {}
-    if labels is not None:
-        names, *records = csv.reader(Path(labels).read_text().splitlines())
-        sheet = {row[0]: dict(zip(names[1:], row[1:], strict=True)) for row in records}
-    if sheet.keys() & set(head[1:]) or (expected and table.keys() & set(expected.features)):
-        table = {sample: {key: row[sample] for key, row in table.items()} for sample in head[1:]}
-    named = {target, groups, expected and expected.target, *metadata}
-    first = next(iter(table))
-    features = [name for name in table[first] if name not in named and name not in exclude]
-    annotations = [{**row, **sheet.get(sample, {})} for sample, row in table.items()]
-    columns = {
-        name: np.array([row[name] for row in annotations])
-        for name in annotations[0].keys() - set(features)
-    }
-    return Dataset(
-        X=np.array([[float(row[name] or "nan") for name in features] for row in table.values()]),
-        y=columns[target] if target else None,
-        samples=list(table),
-        features=features,
-        groups=columns[groups] if groups else None,
-        kind=kind or "table",
-        sheet=columns,
+    """Read measurements and their labels, as an instrument or pipeline wrote them.
+
+    The format is told from the content. Whatever is dropped or assumed is listed in the
+    result's ``notes``, and a file that could be read in two ways is refused.
+
+    Parameters
+    ----------
+    source : path, data frame, AnnData, array, or list of sequences or of series
+        The measurements.
+    labels : path, data frame, pandas Series, dict or list, optional
+        The sample sheet, matched by id. A list or a CLS file is matched by position.
+    target : str, optional
+        The column of the sheet, or of the data, that holds the classes; by default the only one
+        that could. Samples without a class are left out.
+    groups : str, optional
+        The column that names each sample's subject.
+    kind : {"table", "distances", "sequences", "series"}, optional
+        What the values are. Only series cannot be recognised.
+    samples_in : {"rows", "columns"}, optional
+        Where the samples lie, if neither the sheet nor the table shows it.
+    id_column : str, optional
+        The column that holds the sample ids, in the sheet or the data.
+    metadata : list of str, optional
+        Numeric columns that describe the samples and are not features.
+    keep : list of str, optional
+        Features or samples that look like annotations and are not.
+    exclude : list of str, optional
+        Samples or features to leave out; ``*`` stands for any text.
+    annotations : path or data frame, optional
+        A table of feature ids with gene or metabolite names.
+    rank : str, optional
+        The rank to take from a table that stacks all taxonomic ranks; species by default.
+    quantity : str, optional
+        The family of MaxQuant columns, the AnnData layer, or the MAT or NPZ variable to take.
+    worksheet : str, optional
+        The sheet of a workbook that holds the measurements.
+    missing : list of str, optional
+        Further codes for a missing value, such as ``"n.d."``.
+    decimal : {".", ","}, optional
+        The decimal mark, if the numbers leave it open.
+    encoding : str, optional
+        The encoding of text files, if it is not UTF-8, UTF-16 or Windows-1252.
+    expected : Expected, optional
+        A model's features, which `Model.predict` gives in place of a sheet.
+
+    Returns
+    -------
+    Dataset
+
+    Raises
+    ------
+    InputError
+        If a file cannot be read, or could be read in more than one way.
+    """
+    _check_choice("kind", kind, ["table", "distances", "sequences", "series"])
+    _check_choice("samples_in", samples_in, ["rows", "columns"])
+    _check_choice("decimal", decimal, [".", ","])
+    options = Options(
         target=target,
-        source=str(source),
+        groups=groups,
+        kind=kind or (expected.kind if expected else None),
+        samples_in=samples_in,
+        id_column=id_column,
+        metadata=_names(metadata),
+        keep=_names(keep),
+        rank=rank,
+        quantity=quantity,
+        worksheet=worksheet,
+        missing=_names(missing),
+        decimal=decimal,
+        encoding=encoding,
+        expected=expected,
+    )
+    with _naming(labels):
+        sheet = None if labels is None else load_sheet(labels, options)
+    with _naming(annotations):
+        names = None if annotations is None else load_sheet(annotations, Options(encoding=encoding))
+    with _naming(source):
+        draft, sheet = load_data(source, options, sheet)
+        data = _finished(draft, sheet, names, _names(exclude), options)
+    data.source = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    return data
+
+
+def _check_choice(name: str, value: str | None, choices: list[str]) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"{name} must be one of {listed(choices)}, not {value!r}.")
+
+
+def _names(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in names]
+
+
+@contextmanager
+def _naming(source: Any) -> Iterator[None]:
+    """Put a file's name before the refusals that concern it."""
+    try:
+        yield
+    except InputError as error:
+        if not isinstance(source, str | os.PathLike):
+            raise
+        raise InputError(f"{Path(source)}: {error}") from error.__cause__
+
+
+def _finished(
+    draft: Draft, sheet: Sheet | None, names: Sheet | None, exclude: list[str], options: Options
+) -> Dataset:
+    if not len(draft.samples):
+        raise InputError("No samples were found. Check the table, or see --samples-in.")
+    kind = settle_kind(draft, options)
+    square = draft.kind == "distances"
+    _exclude(draft, exclude, square)
+    if square:
+        check_cells(draft, ragged=True)
+        complete_distances(draft)
+    elif kind == "table" and draft.features.named:
+        summaries = [
+            vocabulary.is_summary(name) and name not in options.measured
+            for name in draft.features.names
+        ]
+        draft.drop(draft.features, summaries, "that sum up the others")
+    if sheet:
+        attach_sheet(draft, sheet, options)
+    target, groups = _label(draft, options, has_sheet=sheet is not None)
+    if kind != "distances":
+        set_aside_recodings(draft, target, options)
+    if draft.values.ndim == 2 and not len(draft.features):
+        raise InputError(
+            "No features were found: the table has no columns of numbers. Check its separator and "
+            "decimal mark (--decimal), and that this is not the sample sheet."
+        )
+    if not square:
+        _drop_empty_samples(draft)
+        check_cells(draft, ragged=kind == "series")
+    _tell_samples_apart(draft)
+    if square and not options.expected:
+        draft.features.places, draft.features.names = draft.samples.places, draft.samples.names
+    if names:
+        name_features(draft, names)
+    return _dataset(draft, kind, target, groups)
+
+
+def _exclude(draft: Draft, patterns: list[str], square: bool) -> None:
+    if not patterns:
+        return
+    unused = set(patterns)
+    wild = [pattern for pattern in patterns if "*" in pattern]
+    short = pair_ids(draft.samples.names, patterns).pairs
+    for axis in draft.samples, draft.features:
+        mask = np.zeros(len(axis), bool)
+        aliases = axis.annotations.values() if axis is draft.features else []
+        for texts in [axis.names, *aliases]:
+            for at, name in enumerate(texts):
+                found = [p for p in wild if fnmatchcase(name, p.replace("[", "[[]"))]
+                if name in patterns or (name in short and (square or axis is draft.samples)):
+                    found.append(short.get(name, name))
+                mask[at] |= bool(found)
+                unused.difference_update(found)
+        draft.drop(axis, mask, "as asked")
+    if unused := {name for name in unused if name not in draft.samples.annotations}:
+        raise InputError(f"There is no sample or feature {listed(sorted(unused))} to exclude.")
+    if not len(draft.samples):
+        raise InputError("Every sample was excluded.")
+
+
+def _label(draft: Draft, options: Options, has_sheet: bool) -> tuple[str | None, str | None]:
+    """Tidy the annotations, and return the titles of the classes and of the groups."""
+    samples = draft.samples
+    samples.annotations = {
+        title: ["" if text in MISSING else text for text in texts]
+        for title, texts in samples.annotations.items()
+    }
+    target = choose_target(draft, options, has_sheet)
+    groups = find_column(options.groups, list(samples.annotations)) if options.groups else None
+    for title in filter(None, [target, groups]):
+        tidy_labels(draft, title)
+    if target and not options.expected:
+        unlabelled = [not text for text in samples.annotations[target]]
+        if all(unlabelled):
+            raise InputError(f"No sample has a value under {target!r}.")
+        draft.drop(samples, unlabelled, f"with no {target!r}")
+    if groups and not all(samples.annotations[groups]):
+        pairs = zip(samples.names, samples.annotations[groups], strict=True)
+        raise InputError(
+            f"{groups!r} is empty for {listed(name for name, group in pairs if not group)}. Give "
+            "every sample a group, or leave these out with --exclude."
+        )
+    return target, groups
+
+
+def _drop_empty_samples(draft: Draft) -> None:
+    if draft.values.ndim == 1:
+        draft.drop(
+            draft.samples,
+            [not len(draft.values[at]) for at in draft.samples.places],
+            "that are empty",
+        )
+    else:
+        columns, words = draft.features.places, draft.grid and draft.grid.words
+
+        def is_empty(row: int) -> bool:
+            if not np.isnan(draft.values[row, columns[:50]]).all():
+                return False
+            has_words = words is not None and words[row, columns].any()
+            return bool(np.isnan(draft.values[row, columns]).all() and not has_words)
+
+        draft.drop(draft.samples, list(map(is_empty, draft.samples.places)), "with no values")
+    if not len(draft.samples):
+        raise InputError("No sample has any values.")
+
+
+def _tell_samples_apart(draft: Draft) -> None:
+    """Drop exact copies under one id, and number the different records that share one."""
+    samples = draft.samples
+    repeated = {name for name, count in Counter(samples.names).items() if count > 1}
+    seen, copies = set(), np.zeros(len(samples), bool)
+    for at, (name, place) in enumerate(zip(samples.names, samples.places, strict=True)):
+        if name in repeated:
+            values = draft.values[place]
+            values = values[draft.features.places] if draft.values.ndim == 2 else values
+            labels = [texts[at] for texts in samples.annotations.values()]
+            record = (name, np.asarray(values).tobytes(), *labels)
+            copies[at] = record in seen
+            seen.add(record)
+    draft.drop(samples, copies, "listed twice with the same values")
+    samples.names = _distinct(samples.names, "sample", draft.notes)
+
+
+def _distinct(names: list[str], noun: str, notes: list[str]) -> list[str]:
+    distinct = told_apart(names)
+    if distinct != names:
+        renamed = [new for new, old in zip(distinct, names, strict=True) if new != old]
+        notes.append(
+            f"Kept {counted(len(renamed), noun)} whose name was taken, as {listed(renamed)}."
+        )
+    return distinct
+
+
+def _dataset(draft: Draft, kind: Kind, target: str | None, groups: str | None) -> Dataset:
+    X = draft.take_values()
+    has_features = kind in ("table", "distances")
+    sheet = {title: np.array(texts, str) for title, texts in draft.samples.annotations.items()}
+    labels = next(iter(draft.features.annotations.values()), None)
+    if labels is not None:
+        labels = ["" if text in MISSING else text for text in labels]
+    return Dataset(
+        X=as_series(X, draft) if kind == "series" else X,
+        y=sheet[target] if target else None,
+        samples=draft.samples.names,
+        features=_distinct(draft.features.names, "feature", draft.notes) if has_features else [],
+        groups=sheet[groups] if groups else None,
+        notes=draft.notes,
+        kind=kind,
+        assay=draft.assay,
+        feature_labels=labels if kind == "table" and labels != draft.features.names else None,
+        sheet=sheet,
+        target=target,
+        format=draft.format,
     )

@@ -1,0 +1,66 @@
+"""Refuse cells and lines that would otherwise be misread, naming their place in the file."""
+
+import numpy as np
+
+from hdlss.errors import InputError
+from hdlss.io.draft import Draft
+from hdlss.io.grid import Grid
+from hdlss.io.numbers import MARKED_NUMBER
+from hdlss.numerics.arrays import Ints
+
+
+def check_cells(draft: Draft, ragged: bool = False) -> None:
+    """Check the cells of the samples and features that remain; `ragged` lines may be short."""
+    if (grid := draft.grid) is None:
+        return
+    rows, columns = draft.samples.places, draft.features.places
+    lines, places = (columns, rows) if grid.transposed else (rows, columns)
+    _refuse_words(grid.upright, lines, places)
+    if not ragged:
+        _refuse_short_lines(grid.upright, lines, places)
+        _refuse_nameless_column(grid.upright, places)
+
+
+def _refuse_words(grid: Grid, rows: Ints, columns: Ints) -> None:
+    in_use = np.zeros(grid.values.shape[1], bool)
+    in_use[columns] = True
+    faulty = rows[np.logical_or.reduce(grid.words, axis=1, where=in_use)[rows]]
+    if not len(faulty):
+        return
+    row = int(faulty[0])
+    column = int(np.argmax(grid.words[row] & in_use))
+    text = grid.rows[row][column]
+    advice = (
+        "Say which mark is the decimal one with --decimal point or --decimal comma."
+        if MARKED_NUMBER.fullmatch(text)
+        else f"Correct it, or use --missing={text!r} if it means a missing value, or --metadata "
+        "or --exclude if its row or column holds no measurements."
+    )
+    raise InputError(
+        f"Line {grid.line_numbers[row]} ({grid.columns[0][row][:40]!r}), column {column + 1} "
+        f"({grid.rows[0][column]!r}) reads {text!r}, which is not a plain number. {advice}"
+    )
+
+
+def _refuse_short_lines(grid: Grid, rows: Ints, columns: Ints) -> None:
+    width = grid.values.shape[1]
+    widths = np.asarray(grid.widths)[rows]
+    # Programs leave off blank annotations at the end of a line, but words must stay out of values.
+    short = widths <= columns[-1]
+    if short.any():
+        row = int(rows[np.argmax(short)])
+        count = grid.widths[row]
+        raise InputError(
+            f"Line {grid.line_numbers[row]} ({grid.columns[0][row][:40]!r}) has {count:,} cells but "
+            f"the header has {width:,}, so column {count + 1} ({grid.rows[0][count]!r}) has no "
+            "value. Write NA where one is missing (for series of unequal length, use --kind series)."
+        )
+
+
+def _refuse_nameless_column(grid: Grid, columns: Ints) -> None:
+    last = grid.values.shape[1] - 1
+    if columns[-1] == last and not grid.rows[0][last] and grid.words[0, 1:].any():
+        raise InputError(
+            f"Column {last + 1}, the last, has values but no name, so the names may be one place "
+            "too far left. Add the missing name, or a first cell above the row names."
+        )

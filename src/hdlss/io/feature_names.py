@@ -1,0 +1,38 @@
+"""Readable names for features, from a table that lists them by id."""
+
+from hdlss.errors import InputError, listed
+from hdlss.io import vocabulary
+from hdlss.io.draft import Draft
+from hdlss.io.numbers import MISSING
+from hdlss.io.sheet import Sheet
+
+
+def name_features(draft: Draft, table: Sheet, required: bool = True) -> None:
+    """Look each feature up in a table; unless `required`, one that does not fit is passed over."""
+    ids = [_without_version(name) for name in draft.features.names]
+    wanted = set(ids)
+    keys = {title: list(map(_without_version, texts)) for title, texts in table.columns.items()}
+    found = {title: len(wanted.intersection(texts)) for title, texts in keys.items()}
+    id_title = max(found, key=found.__getitem__)
+    others = [title for title in table.columns if title != id_title]
+    title = vocabulary.readable_title(others) or (others[0] if len(others) == 1 else None)
+    if not required and (title is None or 2 * found[id_title] < len(wanted)):
+        return
+    if not found[id_title]:
+        raise InputError(
+            f"No column of {table.name} holds the features' ids ({listed(draft.features.names, 3)})."
+        )
+    if title is None:
+        raise InputError(
+            f"No column of {table.name} is clearly the features' names: {listed(others, 10)}. "
+            "Title one 'symbol' or 'name'."
+        )
+    pairs = zip(keys[id_title], table.columns[title], strict=True)
+    names = {key: name for key, name in reversed(list(pairs)) if name not in MISSING}
+    draft.features.annotations = {title: [names.get(name, "") for name in ids]}
+    count = sum(name in names for name in ids)
+    draft.notes.append(f"Named {count:,} of {len(ids):,} features by {title!r} in {table.name}.")
+
+
+def _without_version(name: str) -> str:
+    return name.partition(".")[0] if name.startswith(("ENS", "NM_", "NR_")) else name

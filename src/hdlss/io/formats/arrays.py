@@ -1,0 +1,165 @@
+"""Bare arrays, alone or in a bundle of named ones: NumPy's files and MATLAB's."""
+
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdlss.errors import InputError, listed
+from hdlss.io import limits, vocabulary
+from hdlss.io.draft import Axis, Draft
+from hdlss.io.extras import import_extra, parsed_as
+from hdlss.io.numbers import NumberStyle
+from hdlss.io.options import Options
+from hdlss.io.sheet import Sheet
+from hdlss.numerics.arrays import column_blocks, dense
+
+_MATRIX_NAMES = ("x", "data", "fea")
+
+
+def load_numpy(path: Path) -> dict[str, Any]:
+    """Return a file's arrays by name. Pickled objects are refused, since they can run code."""
+    with parsed_as("NumPy arrays"):
+        if not zipfile.is_zipfile(path) or path.suffix.lower() == ".npy":
+            return {"X": np.load(path, mmap_mode="r", allow_pickle=False)}
+        with np.load(path, allow_pickle=False) as bundle:
+            size = sum(entry.file_size for entry in bundle.zip.infolist())
+            limits.check_unpacked(size, 8 * limits.MAX_CELLS)
+            return dict(bundle)
+
+
+def read_numpy(path: Path, options: Options, sheet: Sheet | None) -> Draft:
+    return read_bundle(load_numpy(path), "NumPy", options, sheet)
+
+
+def read_mat(path: Path, options: Options, sheet: Sheet | None) -> Draft:
+    from scipy.io import loadmat, matlab, whosmat
+
+    with parsed_as("a MAT file"):
+        if matlab.matfile_version(path)[0] == 2:
+            variables = _hdf5_variables(path)
+        else:
+            for _, shape, _ in whosmat(path):
+                limits.check_cells(shape[0], int(np.prod(shape[1:])))
+            variables = loadmat(path, simplify_cells=True)
+    for name, value in list(variables.items()):
+        if isinstance(value, dict):
+            variables |= variables.pop(name)
+    bundle = {name: value for name, value in variables.items() if not name.startswith("__")}
+    return read_bundle(bundle, "MAT", options, sheet)
+
+
+def _hdf5_variables(path: Path) -> dict[str, Any]:
+    """Read version 7.3, which stores arrays transposed and text as references to its codes."""
+    h5py = import_extra("h5py", "hdf5")
+    variables = {}
+    with h5py.File(path) as file:
+        for name, item in file.items():
+            if isinstance(item, h5py.Dataset):
+                limits.check_cells(item.shape[0], item.size // max(1, item.shape[0]))
+                values = item[()].T
+                if values.dtype != object:
+                    variables[name] = values
+                elif all(file[cell].attrs.get("MATLAB_class") == b"char" for cell in values.flat):
+                    texts = ["".join(map(chr, file[cell][()].flat)) for cell in values.flat]
+                    variables[name] = np.array(texts)
+    return variables
+
+
+def read_bundle(bundle: dict[str, Any], name: str, options: Options, sheet: Sheet | None) -> Draft:
+    """Take one matrix as the values, and the vectors that fit its sides as their annotations."""
+    chosen = _matrix_name(bundle, options.quantity)
+    X, notes = bundle[chosen], []
+    vectors = {
+        title: texts(np.ravel(values))
+        for title, values in bundle.items()
+        if isinstance(values, np.ndarray | list) and title != chosen and _is_vector(values)
+    }
+    labels = [vectors[title] for title in vectors if title.casefold() in options.named] or [
+        vectors[title] for title in vectors if vocabulary.is_class_title(title) or title == "gnd"
+    ]
+    count = len(sheet) if sheet else len(labels[0]) if labels else None
+    width = len(options.expected.features) if options.expected and count is None else None
+    turned = X.shape[0] != X.shape[1] and (count == X.shape[1] or width == X.shape[0])
+    if options.samples_in == "columns" or (turned and not options.samples_in):
+        X = X.T
+        notes.append("Took the columns as samples.")
+    if len(bundle) > 1:
+        notes.append(f"Took the values from {chosen!r}.")
+    samples, features = Axis.of("sample", X.shape[0]), Axis.of("feature", X.shape[1])
+    for title, values in vectors.items():
+        is_text = np.asarray(bundle[title]).dtype.kind in "OSU"
+        of_features = vocabulary.titles_features(title) or len(values) != len(samples)
+        if len(values) == len(features) and of_features:
+            if not features.named and (is_text or vocabulary.titles_features(title)):
+                features = Axis.of("feature", len(values), values)
+        elif (
+            len(values) == len(samples)
+            and vocabulary.titles_ids(title)
+            and not samples.named
+            and len(set(values)) == len(values)
+        ):
+            samples.names, samples.named = values, True
+        elif len(values) == len(samples):
+            samples.annotations[title] = values
+    return Draft(name, as_floats(X, options), samples, features, notes=notes)
+
+
+def _is_vector(values: Any) -> bool:
+    if isinstance(values, list):
+        return all(isinstance(value, str) for value in values)
+    return values.size > 1 and values.size in values.shape
+
+
+def _matrix_name(bundle: dict[str, Any], wanted: str | None) -> str:
+    sizes = {
+        name: values.shape[0] * values.shape[1]
+        for name, values in bundle.items()
+        if getattr(values, "ndim", 0) == 2 and values.dtype.kind in "biuf"
+    }
+    if not sizes:
+        raise InputError(
+            "There is no two-dimensional array of numbers, with a row for each sample."
+        )
+    if wanted and wanted not in sizes:
+        raise InputError(f"There is no matrix named {wanted!r}; there is {listed(sizes)}.")
+    rivals = [name for name in sizes if name.lower() in _MATRIX_NAMES] or [
+        name for name, size in sizes.items() if 10 * size > max(sizes.values())
+    ]
+    if not wanted and len(rivals) != 1:
+        raise InputError(f"{listed(rivals or sizes)} could be the values. Choose with --quantity.")
+    return wanted or rivals[0]
+
+
+def as_floats(X: Any, options: Options) -> NDArray[Any]:
+    """Return a matrix as floats, uncopied if it already is."""
+    limits.check_cells(*X.shape)
+    X = dense(X)
+    X = X if X.dtype in (np.float32, np.float64) else X.astype(float)
+    if options.missing:
+        X = X.copy()
+        NumberStyle(codes=options.missing).blank_codes(X)
+    for block in column_blocks(*X.shape):
+        if (infinite := np.isinf(X[:, block])).any():
+            row, column = np.argwhere(infinite)[0]
+            raise InputError(
+                f"The value in row {row + 1}, column {block.start + column + 1} is infinite. "
+                f"Correct it, or use --missing={X[row, block.start + column]}."
+            )
+    return X
+
+
+def texts(values: Any) -> list[str]:
+    """Return labels or ids as text: ``1.0`` as ``1``, and what is missing as nothing."""
+    return [_text(value) for value in values]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace").strip()
+    text = "" if value is None else str(value).strip()
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else text.removesuffix(".0")
+    return text

@@ -1,0 +1,138 @@
+"""Distances that are no table with a header: PHYLIP, ragged triangles and lists of pairs."""
+
+import re
+from itertools import islice
+
+import numpy as np
+
+from hdlss.errors import InputError
+from hdlss.io import limits
+from hdlss.io.draft import Axis, Draft
+from hdlss.io.numbers import NumberStyle
+from hdlss.io.options import Options
+from hdlss.io.records import CELL
+from hdlss.io.text import TextFile
+from hdlss.numerics.arrays import Floats
+
+_NUMBER = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?|nan|NaN|NA")
+Row = tuple[int, str, list[str]]
+
+
+def recognises(file: TextFile) -> bool:
+    rows = [_cells(line[:2000]) for line in islice(filter(str.strip, file.start.splitlines()), 6)]
+    return _has_count(rows) or _is_triangle(rows) or _are_pairs(rows)
+
+
+def _cells(line: str) -> list[str]:
+    line = line.strip()
+    separator = "\t" if "\t" in line else "," if re.search(r",\s*[\d.]+,?$", line) else None
+    return [cell.strip('" ') for cell in line.rstrip(",").split(separator) if cell.strip()]
+
+
+def _has_count(rows: list[list[str]]) -> bool:
+    if len(rows) < 3 or len(rows[0]) != 1 or not re.fullmatch(r"[0-9]{1,9}", rows[0][0]):
+        return False
+    return len(rows[2]) > 1 and bool(_NUMBER.fullmatch(rows[2][-1]))
+
+
+def _is_triangle(rows: list[list[str]]) -> bool:
+    growing = len(rows) > 3 and all(len(row) - at == len(rows[0]) for at, row in enumerate(rows))
+    return (
+        growing
+        and len(rows[0]) <= 2
+        and all(_NUMBER.fullmatch(row[-1]) for row in rows[1:])
+        and not _NUMBER.fullmatch(rows[1][0])
+    )
+
+
+def _are_pairs(rows: list[list[str]]) -> bool:
+    if len(rows) < 4 or any(len(row) != 3 for row in rows):
+        return False
+    first, second, distances = zip(*rows[1:], strict=True)
+    repeats = len(set(first)) < len(first) and not all(map(_NUMBER.fullmatch, second))
+    chained = set(first) & set(second) or len(set(first)) == 1
+    return bool(repeats and chained and all(map(_NUMBER.fullmatch, distances)))
+
+
+def read(file: TextFile, options: Options) -> Draft:
+    lines = [(number, line) for number, line in file.lines() if line.strip()]
+    start = [_cells(line[:2000]) for _, line in lines[:6]]
+    if _are_pairs(start):
+        names, D = _from_pairs(lines)
+    else:
+        count = int(start[0][0]) if _has_count(start) else len(lines)
+        limits.check_cells(count, count)
+        names, D = _from_rows(_rows(lines[_has_count(start) :], count), count)
+    samples, features = (Axis.of(noun, len(D), names) for noun in ("sample", "feature"))
+    name = "pairwise distances" if _are_pairs(start) else "PHYLIP"
+    return Draft(name, D, samples, features, "distances", notes=list(file.notes))
+
+
+def _rows(lines: list[tuple[int, str]], count: int) -> list[Row]:
+    """Split off each name. PHYLIP wraps long rows, and pads names, spaces and all, to ten."""
+    wrapped = len(lines) > count
+    rows: list[Row] = []
+    for number, line in lines:
+        name, *texts = _cells(line) or [""]
+        if wrapped and rows and _NUMBER.fullmatch(name) and (line[0] in " \t" or "." in name):
+            rows[-1][2].extend([name, *texts])
+            continue
+        padded = re.fullmatch(r"\S+( \S+)+ *", line[:10]) and line[9:11].count(" ") + (
+            len(line) < 11
+        )
+        if "\t" not in line and padded and "." not in line[:10]:
+            name, texts = line[:10].strip(), line[10:].split()
+        elif "\t" in line:
+            texts = " ".join(texts).split()
+        rows.append((number, name, texts))
+    if len(rows) != count:
+        raise InputError(
+            f"The first line announces {count:,} samples but {len(rows):,} follow. The file may be "
+            "cut short, or hold several matrices."
+        )
+    return rows
+
+
+def _from_rows(rows: list[Row], count: int) -> tuple[list[str], Floats]:
+    first, last = len(rows[0][2]), len(rows[-1][2])
+    D = np.full((count, count), np.nan)
+    for at, (number, name, texts) in enumerate(rows):
+        if first == last or (first == count and last > 1):
+            start, stop = 0, count
+        else:
+            start, stop = (0, at + first) if first < last else (count - first + at, count)
+        if len(texts) != stop - start or not 0 <= start <= stop <= count:
+            raise InputError(
+                f"Line {number} ({name!r}) has {len(texts):,} distances where a square or a "
+                f"triangle of {count:,} samples needs {min(stop - start, count):,}."
+            )
+        D[at, start:stop] = _numbers(texts, number)
+    return [name for _, name, _ in rows], D
+
+
+def _from_pairs(lines: list[tuple[int, str]]) -> tuple[list[str], Floats]:
+    rows = [(number, _cells(line)) for number, line in lines]
+    rows = rows[not _NUMBER.fullmatch(rows[0][1][-1]) :]
+    if odd := [number for number, row in rows if len(row) != 3]:
+        raise InputError(f"Line {odd[0]} must hold two ids and their distance.")
+    names = list(dict.fromkeys(name for _, row in rows for name in row[:2]))
+    if len(names) * (len(names) - 1) > 2 * len(rows):
+        raise InputError(
+            "This table has a row for each value. Give every pair if these are distances; "
+            "otherwise reshape it to a row or a column for each sample."
+        )
+    place = {name: at for at, name in enumerate(names)}
+    first, second = ([place[row[side]] for _, row in rows] for side in (0, 1))
+    D = np.full((len(names), len(names)), np.nan)
+    D[first, second] = _numbers([row[2] for _, row in rows])
+    return names, np.where(np.isnan(D), D.T, D)
+
+
+def _numbers(texts: list[str], line: int | None = None) -> Floats:
+    if not texts:
+        return np.empty(0)
+    values, words = NumberStyle().parse(" ".join(texts).replace(CELL, "?").replace(" ", CELL))
+    if words.any() or len(values) != len(texts):
+        word = texts[min(int(np.argmax(words)), len(texts) - 1)]
+        raise InputError(f"{f'Line {line}' if line else 'A line'} has {word!r} for a distance.")
+    return values

@@ -1,0 +1,86 @@
+"""The tables of MaxQuant and DIA-NN."""
+
+import re
+
+from hdlss.errors import InputError, listed
+from hdlss.io.draft import Draft
+from hdlss.io.grid import Grid
+from hdlss.io.layout import Layout, arrange
+from hdlss.io.options import Options
+from hdlss.io.sheet import Sheet
+from hdlss.io.vocabulary import squeezed
+
+#: MaxQuant's families of per-sample columns, in order of preference.
+_FAMILIES = [
+    "LFQ intensity",
+    "Reporter intensity corrected",
+    "Reporter intensity",
+    "Ratio H/L normalized",
+    "Intensity",
+    "iBAQ",
+]
+_FLAGS = {"reverse", "decoy", "potentialcontaminant", "contaminant", "onlyidentifiedbysite"}
+_DIA_NN_IDS = ["precursorid", "proteingroup", "genes"]
+
+
+def max_quant(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
+    """Read ``proteinGroups.txt`` or ``peptides.txt``: one family of columns, less flagged rows."""
+    id_titles = [name for name in ("proteinids", "majorityproteinids") if name in titles]
+    if not id_titles and titles[:2] != ["sequence", "ntermcleavagewindow"]:
+        return None
+    header = grid.rows[0]
+    families = {family: found for family in _FAMILIES if (found := _family(header, family))}
+    if options.quantity:
+        if not (found := _family(header, options.quantity)):
+            raise InputError(f"No columns start with {options.quantity!r}; try {listed(families)}.")
+        families = {options.quantity: found}
+    if not families:  # the columns were renamed by hand
+        layout = Layout("MaxQuant", "columns", assay="intensities")
+        draft = arrange(grid, layout, options, sheet)
+    else:
+        family, names = next(iter(families.items()))
+        name_line = titles.index(id_titles[0]) if id_titles else 0
+        layout = Layout("MaxQuant", "columns", 0, name_line, list(names), assay="intensities")
+        draft = arrange(grid, layout, options, sheet)
+        draft.samples.names = list(names.values())
+        draft.notes.append(f"Took the {family!r} columns as the samples; --quantity picks others.")
+    flags = [at for at, title in enumerate(header) if squeezed(title) in _FLAGS]
+    columns = grid.columns.many(flags).values()
+    flagged = [
+        name.startswith(("REV__", "CON__")) or any(column[at] == "+" for column in columns)
+        for name, at in zip(draft.features.names, draft.features.places.tolist(), strict=True)
+    ]
+    draft.drop(draft.features, flagged, "flagged as decoy, contaminant or only identified by site")
+    draft.zero_is_missing = True
+    return draft
+
+
+def _family(header: list[str], family: str) -> dict[int, str]:
+    """Return the sample that each column of a family names. R turns the spaces into points."""
+    prefix = r"[ ._/]+".join(map(re.escape, re.split(r"[ /]", family)))
+    pattern = re.compile(rf"{prefix}[ ._](?!(?:peptides|[LMH]|count[ .].*)$)(.+)", re.IGNORECASE)
+    found = {at: match[1] for at, title in enumerate(header) if (match := pattern.fullmatch(title))}
+    # With named experiments, columns that give only a reporter channel are sums over them.
+    named = {at: name for at, name in found.items() if not name.isdigit()}
+    return named if named and family.lower().startswith("reporter") else found
+
+
+def dia_nn(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
+    """Read a matrix of protein groups, genes or precursors."""
+    if not (
+        titles[0] == "proteingroup"
+        or {"proteingroup", "run"} <= {*titles}
+        or "nsequences" in titles
+    ):
+        return None
+    if "run" in titles:
+        raise InputError(
+            "This is DIA-NN's main report, with a row per precursor and run. Give the "
+            "report.pg_matrix.tsv written beside it."
+        )
+    name_line = next((titles.index(title) for title in _DIA_NN_IDS if title in titles), 0)
+    draft = arrange(
+        grid, Layout("DIA-NN", "columns", 0, name_line, assay="intensities"), options, sheet
+    )
+    draft.zero_is_missing = True
+    return draft

@@ -1,0 +1,108 @@
+"""Tell what a path or an object holds, and hand it to its reader."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from hdlss.errors import InputError
+from hdlss.io.draft import Draft
+from hdlss.io.formats import arff, arrays, distances, fasta, frames, gct, geo, tables, workbook
+from hdlss.io.options import Options
+from hdlss.io.records import delimited
+from hdlss.io.sheet import Sheet, sheet_from_records
+from hdlss.io.text import TextFile, unpacked
+
+_MAGIC = {
+    b"PAR1": "parquet",
+    b"\x93NUMPY": "npy",
+    b"MATLAB ": "mat",
+    b"\x89HDF\r\n": "hdf5",
+    b"\xd0\xcf\x11\xe0": "workbook",
+    b"PK\x03\x04": "zip",
+    b"RDX": "r",
+    b"X\n\0\0\0": "r",
+}
+_BIOM = "Convert it first: biom convert --to-tsv -i table.biom -o table.tsv"
+_ADVICE = {
+    "r": "This is an R data file. Save the table from R with write.csv.",
+    "zip": "This is a zip archive. Unpack it, and give the table inside.",
+    "qza": f"This is a QIIME 2 artifact. Unpack it with qiime tools export. {_BIOM}",
+    "biom": f"This is a BIOM table. {_BIOM}",
+}
+
+
+def load_data(source: Any, options: Options, sheet: Sheet | None) -> tuple[Draft, Sheet | None]:
+    """Read the measurements. The sheet returned is the one given, or one that came with them."""
+    if not isinstance(source, str | os.PathLike):
+        return frames.read_object(source, options, sheet), sheet
+    path = Path(source)
+    match _container(path):
+        case "workbook":
+            return workbook.read(path, options, sheet)
+        case "parquet":
+            draft = frames.read_frame(frames.parquet(path), options, sheet, "Parquet")
+        case "npy" | "npz":
+            draft = arrays.read_numpy(path, options, sheet)
+        case "mat":
+            draft = arrays.read_mat(path, options, sheet)
+        case "hdf5":
+            draft = frames.read_h5ad(path, options)
+        case _:
+            draft = _read_text(TextFile(path, options.encoding), options, sheet)
+    return draft, sheet
+
+
+def _read_text(file: TextFile, options: Options, sheet: Sheet | None) -> Draft:
+    if re.match(r"\{\s*\"", file.start):
+        raise InputError(f"This is JSON, not a table. If it is a BIOM table: {_BIOM}")
+    if arff.recognises(file):
+        return arff.read(file, options, sheet)
+    for module in geo, gct, fasta, distances:
+        if module.recognises(file):
+            return module.read(file, options)
+    return tables.read(delimited(file), options, sheet)
+
+
+def load_sheet(source: Any, options: Options) -> Sheet:
+    """Read a table of annotations."""
+    if not isinstance(source, str | os.PathLike):
+        return frames.sheet_from_object(source, options)
+    path = Path(source)
+    match _container(path):
+        case "workbook":
+            return workbook.read_sheet(path, options)
+        case "parquet":
+            return frames.sheet_from_object(frames.parquet(path), options, path.name)
+        case "npy":
+            return frames.sheet_from_object(arrays.load_numpy(path)["X"], options, path.name)
+    file = TextFile(path, options.encoding)
+    if geo.recognises(file):
+        return Sheet(path.name, geo.sample_annotations(file), id_column=options.id_column)
+    if gct.is_cls(file):
+        return gct.read_cls(file, options)
+    return sheet_from_records(path.name, delimited(file), options)
+
+
+def _container(path: Path) -> str:
+    if not path.is_file():
+        problem = "is a folder or a pipe, not a file" if path.exists() else "does not exist"
+        raise InputError(f"This {problem}. Check the path.")
+    try:
+        with unpacked(path) as (stream, stored):
+            start, packed = stream.read(512), stream is not stored
+    except OSError as error:
+        raise InputError(f"The file cannot be opened ({error.strerror}).") from None
+    kind = next((kind for magic, kind in _MAGIC.items() if start.startswith(magic)), "text")
+    suffix = path.suffix.lower()
+    if kind == "mat" and b"MAT-file" not in start:
+        kind = "text"
+    elif kind == "zip" and suffix != ".qza":
+        kind = "npz" if b".npy" in start else "workbook" if workbook.is_zipped(path) else kind
+    elif suffix in (".qza", ".biom") and kind != "text":
+        kind = suffix[1:]
+    if kind in _ADVICE:
+        raise InputError(_ADVICE[kind])
+    if packed and kind != "text":
+        raise InputError("Only text is read while compressed. Unpack the file first.")
+    return kind

@@ -1,0 +1,61 @@
+"""Tables with one header: those of known pipelines, and all others."""
+
+from collections.abc import Callable
+
+from hdlss.errors import InputError
+from hdlss.io.draft import Draft
+from hdlss.io.formats import microbiome, proteomics
+from hdlss.io.grid import Grid, read_grid
+from hdlss.io.layout import Layout, arrange
+from hdlss.io.options import Options
+from hdlss.io.records import Records
+from hdlss.io.sheet import Sheet
+from hdlss.io.vocabulary import squeezed
+
+#: Given a grid and its first titles, squeezed, a reader returns None unless the table is its own.
+Reader = Callable[[Grid, list[str], Options, Sheet | None], Draft | None]
+
+
+def read(records: Records, options: Options, sheet: Sheet | None, name: str = "table") -> Draft:
+    """Read delimited text or a worksheet."""
+    grid = read_grid(records, options, ragged=options.kind == "series")
+    return read_any(grid, options, sheet, name)
+
+
+def read_any(grid: Grid, options: Options, sheet: Sheet | None, name: str) -> Draft:
+    """Read a grid as its pipeline meant it, or else as a plain table."""
+    titles = [squeezed(title) for title in grid.rows[0][:40]]
+    if options.kind in (None, "table"):
+        for reader in _PIPELINES:
+            if (draft := reader(grid, titles, options, sheet)) is not None:
+                return draft
+    for option in "rank", "quantity":
+        if getattr(options, option):
+            raise InputError(f"--{option} has no meaning for a table of this format.")
+    return arrange(grid, Layout(name), options, sheet)
+
+
+def _feature_counts(
+    grid: Grid, titles: list[str], options: Options, sheet: Sheet | None
+) -> Draft | None:
+    if titles[:6] != ["geneid", "chr", "start", "end", "strand", "length"]:
+        return None
+    layout = Layout("featureCounts", "columns", id_line=0, name_line=0, assay="counts")
+    return arrange(grid, layout, options, sheet)
+
+
+def _htseq(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
+    names = grid.columns[0]
+    if not {"__no_feature", "N_noFeature", "no_feature"}.intersection(names[:8] + names[-8:]):
+        return None
+    return arrange(grid, Layout("HTSeq", "columns", name_line=0, assay="counts"), options, sheet)
+
+
+_PIPELINES: list[Reader] = [
+    _feature_counts,
+    _htseq,
+    proteomics.max_quant,
+    proteomics.dia_nn,
+    microbiome.mothur,
+    microbiome.taxa,
+]

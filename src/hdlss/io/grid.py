@@ -1,0 +1,190 @@
+"""A rectangle of cells, header included, that can be seen either way up."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+
+from hdlss.errors import InputError
+from hdlss.io import limits, vocabulary
+from hdlss.io.numbers import NumberStyle, number_style
+from hdlss.io.options import Options
+from hdlss.io.records import CELL, Records, cells, first_lines, from_header, is_comment
+from hdlss.io.text import Lines
+from hdlss.numerics.arrays import Bools, Floats
+
+BLOCK_CHARACTERS = 1 << 20
+BULK_CHARACTERS = 1 << 22  # from here on, importing Polars pays
+
+
+class LazyTexts:
+    """The text of some rows, or of some columns, fetched when first asked for.
+
+    Ids such as ``007`` and ``1.10`` must stay as written, yet keeping the text of every cell
+    would take more memory than the numbers do.
+    """
+
+    def __init__(self, fetch: Callable[[list[int]], list[list[str]]]) -> None:
+        self.fetch = fetch
+        self.known: dict[int, list[str]] = {}
+
+    def __getitem__(self, place: int) -> list[str]:
+        return self.many([place])[place]
+
+    def many(self, places: Sequence[int]) -> dict[int, list[str]]:
+        """Return several at the cost of one pass through the file."""
+        if absent := sorted(set(places) - self.known.keys()):
+            self.known.update(zip(absent, self.fetch(absent), strict=True))
+        return {place: self.known[place] for place in places}
+
+
+@dataclass
+class Grid:
+    """The cells of a table as numbers, with their text on request."""
+
+    #: NaN where a cell is missing or is a word.
+    values: Floats
+    words: Bools
+    rows: LazyTexts
+    columns: LazyTexts
+    #: The file's number for each of its lines, and how many cells each line had.
+    line_numbers: Sequence[int]
+    widths: Sequence[int]
+    notes: list[str] = field(default_factory=list)
+    decimal: str = "."
+    #: Whether the first line is known to be a header, as a data frame's is.
+    headed: bool = False
+    transposed: bool = False
+
+    @property
+    def T(self) -> "Grid":
+        return replace(
+            self,
+            values=self.values.T,
+            words=self.words.T,
+            rows=self.columns,
+            columns=self.rows,
+            transposed=not self.transposed,
+        )
+
+    @property
+    def upright(self) -> "Grid":
+        """The grid as it lies in its file."""
+        return self.T if self.transposed else self
+
+
+def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
+    """Parse the table that some records hold; `ragged` lines may be longer than the header."""
+    records = from_header(records, options.named, ragged)
+    sample = first_lines(pair for pair in records if not is_comment(pair[1]))
+    notes = records.notes
+    corner = missing_corner([record for _, record in sample]) and not ragged
+    width = max(_extent(record) for _, record in (records if ragged else sample[:1])) + corner
+    if not ragged:  # a last column may be there and have no title
+        width = max(width, min(_extent(record) for _, record in sample[1:] or sample))
+    limits.check_cells(records.size * len(sample) // sum(len(text) for _, text in sample), width)
+
+    def body() -> Lines:
+        for number, record in records:
+            if not is_comment(record):
+                yield number, CELL + record if corner and number == sample[0][0] else record
+
+    step = max(1, width * len(sample) // 2000)
+    seen = (cell.strip() for _, text in sample[1:] for cell in text.split(CELL)[1:][::step])
+    style = number_style(seen, records.separator, options.decimal, options.missing)
+    if style.decimal == "," and not options.decimal:
+        notes.append("Read commas as decimal marks.")
+    grid = parse_grid(body, width, style, records.size)
+    return replace(grid, notes=notes, decimal=style.decimal)
+
+
+def missing_corner(sample: list[str]) -> bool:
+    """Tell whether the header leaves out the cell above the row names, as R's does."""
+    header, *rows = sample
+    if not rows or max(map(_extent, rows)) != _extent(header) + 1:
+        return False
+    longer = sum(row.count(CELL) > header.count(CELL) for row in rows)
+    if 2 * longer <= len(rows):
+        return False
+    if vocabulary.titles_ids(first := cells(header)[0]) and not vocabulary.is_class_title(first):
+        # R's row names beside a column of ids, or a header that has lost a name?
+        seconds = [cells(row)[:2] for row in rows]
+        return all(row[0].isdigit() or row[0] == row[-1] for row in seconds)
+    return True
+
+
+def _extent(record: str) -> int:
+    return record.rstrip(f"{CELL} ").count(CELL) + 1
+
+
+def parse_grid(body: Callable[[], Lines], width: int, style: NumberStyle, size: int) -> Grid:
+    """Parse records of about `size` characters, a block at a time."""
+    values, words = np.empty((0, width)), np.empty((0, width), bool)
+    line_numbers: list[int] = []
+    widths: list[int] = []
+    first_column: list[str] = []
+    block: list[str] = []
+
+    def flush() -> None:
+        start, stop = len(values), len(widths)
+        limits.check_cells(stop, width)
+        bulk = max(size, start * width * 8) > BULK_CHARACTERS
+        parts = style.parse(CELL.join(block), bulk)
+        for whole, part in zip((values, words), parts, strict=True):
+            whole.resize((stop, width), refcheck=False)  # in place: joining blocks would double it
+            whole[start:] = part.reshape(-1, width)
+        block.clear()
+
+    length = 0
+    for number, record in body():
+        count = record.count(CELL) + 1
+        line_numbers.append(number)
+        widths.append(count)
+        first_column.append(record.partition(CELL)[0].strip())
+        block.append(record if count == width else _fitted(record, count, width, number))
+        length += len(block[-1])
+        if length > BLOCK_CHARACTERS:
+            flush()
+            length = 0
+    if block:
+        flush()
+
+    def rows(wanted: list[int]) -> list[list[str]]:
+        places = set(wanted)
+        found = (pair for at, pair in enumerate(islice(body(), wanted[-1] + 1)) if at in places)
+        return [(cells(record) + [""] * width)[:width] for _, record in found]
+
+    def columns(wanted: list[int]) -> list[list[str]]:
+        # Annotations lie at the edges, so each line is split only from its ends.
+        left = [at for at in wanted if 2 * at < width]
+        right = [at - width for at in wanted if 2 * at >= width]
+        texts: list[list[str]] = [[] for _ in wanted]
+        for (number, record), count in zip(body(), widths, strict=False):
+            record = record if count == width else _fitted(record, count, width, number)
+            start = record.split(CELL, left[-1] + 1) if left else []
+            end = record.rsplit(CELL, -right[0]) if right else []
+            for at, column in zip(left + right, texts, strict=True):
+                column.append((start if at >= 0 else end)[at].strip())
+        return texts
+
+    grid = Grid(values, words, LazyTexts(rows), LazyTexts(columns), line_numbers, widths)
+    grid.columns.known[0] = first_column
+    return grid
+
+
+def _fitted(record: str, count: int, width: int, number: int) -> str:
+    if count < width:
+        return record + CELL * (width - count)
+    kept, *extra = record.rsplit(CELL, count - width)
+    if "".join(extra).strip():
+        raise InputError(too_many_cells(number, _extent(record), width))
+    return kept
+
+
+def too_many_cells(line: int, count: int, width: int) -> str:
+    """Word the refusal of a line that is longer than its header."""
+    return (
+        f"Line {line} has {count:,} cells but the header has {width:,}. Name every column, and "
+        "quote any cell that holds the separator (for series of unequal length, use --kind series)."
+    )

@@ -1,0 +1,102 @@
+"""Find the rows and columns of a grid that hold text, and those that could name the others."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hdlss.io import vocabulary
+from hdlss.io.grid import Grid
+from hdlss.io.numbers import MARKED_NUMBER, MISSING
+from hdlss.numerics.arrays import Bools, Ints, slices
+
+#: How far from an edge ids and numeric annotations are looked for.
+MARGIN = 40
+
+
+@dataclass
+class Margins:
+    """A grid, with the rows and the columns that hold mostly words."""
+
+    grid: Grid
+    text_rows: list[int]
+    text_columns: list[int]
+
+    @property
+    def T(self) -> "Margins":
+        return Margins(self.grid.T, self.text_columns, self.text_rows)
+
+    @cached_property
+    def body_rows(self) -> Ints:
+        """The rows below the first that hold mostly numbers."""
+        return np.setdiff1d(np.arange(1, len(self.grid.values)), self.text_rows)
+
+    def naming_columns(self) -> dict[int, list[str]]:
+        """Return the text of the columns that might name the rows."""
+        titles = self.grid.rows[0][:MARGIN]
+        titled = [at for at, title in enumerate(titles) if vocabulary.titles_ids(title)]
+        edges = self.text_columns[:MARGIN] + self.text_columns[-3:]
+        return self.grid.columns.many(sorted({0, *titled, *edges}))
+
+    def body(self, texts: list[str]) -> list[str]:
+        """Return a column's cells beside the numbers."""
+        return [texts[row] for row in self.body_rows.tolist()]
+
+
+def find_margins(grid: Grid) -> Margins:
+    """Sort an upright grid's rows and columns into text and numbers."""
+    height, width = grid.values.shape
+    below_header = np.arange(height) >= min(1, height - 1)
+    text_columns = _mostly_words(grid, below_header, np.ones(width, bool), axis=0)
+    numeric = ~text_columns
+    if numeric[1:].any():
+        numeric[0] = False
+    text_rows = _mostly_words(grid, np.ones(height, bool), numeric, axis=1)
+    if text_rows[1:].any():
+        text_columns = _mostly_words(grid, below_header & ~text_rows, np.ones(width, bool), axis=0)
+    margins = Margins(grid, *(np.flatnonzero(mask).tolist() for mask in (text_rows, text_columns)))
+    return Margins(grid, _without_faulty(margins.T), _without_faulty(margins))
+
+
+def _mostly_words(grid: Grid, rows: Bools, columns: Bools, axis: int) -> Bools:
+    """Compare words with numbers down the columns or along the rows, over the marked cells."""
+    balance = np.zeros(grid.values.shape[1 - axis], int)
+    for block in slices(len(rows), (1 << 20) // len(columns)):
+        words = grid.words[block] & columns
+        words[~rows[block]] = False
+        numbers = ~np.isnan(grid.values[block]) & columns
+        numbers[~rows[block]] = False
+        excess = (words.view(np.int8) - numbers.view(np.int8)).sum(axis, dtype=np.int32)
+        balance[block if axis else slice(None)] += excess
+    return balance > 0
+
+
+def _without_faulty(margins: Margins) -> list[int]:
+    """Return the text columns, less measurements that are mostly ``n.d.`` or badly written.
+
+    Those must be refused cell by cell, not set aside as annotations.
+    """
+    rows, grid = margins.body_rows[:500], margins.grid
+    kept = []
+    for at, texts in grid.columns.many(margins.text_columns[: 5 * MARGIN]).items():
+        words = [texts[row] for row in rows.tolist() if grid.words[row, at]]
+        has_numbers = not np.isnan(grid.values[rows, at]).all()
+        faulty = sum(
+            bool(MARKED_NUMBER.fullmatch(word) or vocabulary.PLACEHOLDER.fullmatch(word))
+            if has_numbers
+            else bool(MARKED_NUMBER.fullmatch(word))
+            for word in words
+        )
+        if at == 0 or 2 * faulty <= len(words):
+            kept.append(at)
+    return kept + margins.text_columns[5 * MARGIN :]
+
+
+def are_distinct(texts: list[str]) -> bool:
+    """Tell whether most cells are filled in and differ, as names do."""
+    return 2 * len(set(texts) - MISSING) > len(texts)
+
+
+def are_categories(texts: list[str]) -> bool:
+    """Tell whether a few values repeat, as classes do."""
+    return 2 <= len(set(texts) - MISSING) <= len(texts) // 2

@@ -1,0 +1,106 @@
+"""Pair the ids of two files."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+_SUFFIX = re.compile(
+    r"(\.(bam|sam|cram|fastq|fq|fasta|gz|cel|idat|d|raw|wiff2?|dia|mzml|mzxml|cdf|txt|tsv|csv|tab"
+    r"|spc|spa|dpt|out|sf|genes\.results)"
+    r"|[._-]?(aligned(\.sortedbycoord|\.totranscriptome)?|readspergene)"
+    r"|[._-](sorted|sort|dedup|markdup|rmdup|trimmed|htseq|counts?|profile|profiled|metaphlan\d?"
+    r"|bugs_list|taxonomic|abundance(-rpks|-cpm|-relab)?|quant)"
+    r"|_s\d+(_l\d{3})?_r[12]_001| peak (area|height)| \(f\d+\))$"
+)
+
+
+def _without_case(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _bare(name: str) -> str:
+    name = re.split(r"[/\\]", _without_case(name).rstrip("/\\"))[-1][-300:]
+    while (shorter := _SUFFIX.sub("", name)) != name and shorter:
+        name = shorter
+    return name
+
+
+def _as_r_writes(name: str) -> str:
+    """Blur what R's ``make.names`` changes: punctuation, and an X before a digit."""
+    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", _without_case(name)))
+
+
+def _loosest(name: str) -> str:
+    return _as_r_writes(_bare(name))
+
+
+def _folder(name: str) -> str:
+    """Name a run by its folder, as in ``S1/accepted_hits.bam``."""
+    return _loosest(["", *re.split(r"[/\\]", name)][-2] or name)
+
+
+_KEYS: list[Callable[[str], str]] = [_without_case, _bare, _as_r_writes, _loosest, _folder]
+
+
+@dataclass
+class Pairing:
+    """Which id of the other file each id stands for."""
+
+    pairs: dict[str, str]
+    #: Ids that resemble one of the other file's, but not one to one.
+    clashes: list[str] = field(default_factory=list)
+
+    @property
+    def altered(self) -> list[tuple[str, str]]:
+        """The pairs that are not spelled alike."""
+        return [(ours, theirs) for ours, theirs in self.pairs.items() if ours != theirs]
+
+
+def pair_ids(ours: Iterable[str], theirs: Iterable[str]) -> Pairing:
+    """Pair equal ids, then the rest by ever looser spelling, as long as that is one to one."""
+    left, right = dict.fromkeys(filter(None, ours)), dict.fromkeys(filter(None, theirs))
+    pairing = Pairing({name: name for name in left if name in right})
+    for key in _KEYS:
+        taken = set(pairing.pairs.values())
+        left = {name: None for name in left if name not in pairing.pairs}
+        right = {name: None for name in right if name not in taken}
+        if not left or not right:
+            break
+        others = _by_key(right, key)
+        for spelling, names in _by_key(left, key).items():
+            if len(names) == len(alike := others.get(spelling, [])) == 1:
+                pairing.pairs[names[0]] = alike[0]
+            elif alike:
+                pairing.clashes += names
+    pairing.clashes = [name for name in dict.fromkeys(pairing.clashes) if name not in pairing.pairs]
+    return pairing
+
+
+def _by_key(names: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for name in names:
+        groups[key(name)].append(name)
+    return groups
+
+
+def is_counter(names: Sequence[str]) -> bool:
+    """Tell whether some names merely count from 0 or 1."""
+    start = int(names[0] == "1") if len(names) else 0
+    return all(name == str(number) for number, name in enumerate(names, start))
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
+    """Return distinct names: the second ``a`` becomes ``a (2)``."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return list(names)
+    counts: dict[str, int] = defaultdict(int)
+    distinct = []
+    for name in names:
+        counts[name] += 1
+        while counts[name] > 1 and f"{name} ({counts[name]})" in taken:
+            counts[name] += 1
+        distinct.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
+    return distinct

@@ -1,0 +1,131 @@
+"""Cells as numbers: decimal marks, thousands marks and the codes for a missing value."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hdlss.io.records import CELL
+from hdlss.numerics.arrays import Bools, Floats
+
+MISSING = frozenset(
+    ["", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null", "?"]
+)
+#: A number written with a mark that could be the wrong one for its file.
+MARKED_NUMBER = re.compile(r"[-+]?\d+([.,]\d{3})*[.,]\d+")
+
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{group} '\xa0\u202f]\d{{3}})+([{mark}]\d*)?")
+    for mark, group in (".,", ",.")
+}
+_FRACTION = {mark: re.compile(rf"[-+]?[\d.,]*[{mark}]\d+([eE][-+]?\d+)?") for mark in ".,"}
+_OTHER = {".": ",", ",": "."}
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    """How a file writes numbers."""
+
+    decimal: str = "."
+    #: Whether the decimal mark is certain, so that the other mark can only group thousands.
+    certain: bool = False
+    #: The user's own codes for a missing value.
+    codes: Sequence[str] = ()
+
+    @cached_property
+    def missing(self) -> frozenset[str]:
+        return MISSING | set(self.codes)
+
+    def parse(self, text: str, in_bulk: bool = False) -> tuple[Floats, Bools]:
+        """Return the value of each cell of a record, and whether it is a word instead.
+
+        Polars parses `in_bulk` five times as fast, but takes longer to import than a small table
+        takes to read.
+        """
+        if self.decimal == ",":
+            text = text.replace(".", "\x1e").replace(",", ".")
+        values, doubtful, texts = (_bulk_floats if in_bulk else _floats)(text, self.missing)
+        words = np.zeros(len(values), bool)
+        second_look = {cell: self._unusual(cell) for cell in set(texts)}
+        found = np.array([second_look[cell] for cell in texts], float)
+        words[doubtful] = np.isinf(found)
+        values[doubtful] = np.where(np.isinf(found), np.nan, found)
+        self.blank_codes(values)
+        return values, words
+
+    def blank_codes(self, values: Floats) -> None:
+        """Overwrite numeric codes for a missing value, such as -999, however they were spelled."""
+        for code in self.codes:
+            values[values == _float(code.replace(self.decimal, "."))] = np.nan
+
+    def _unusual(self, cell: str) -> float:
+        """Return the value of a cell that is no plain number, or infinity for a word."""
+        if self.decimal == ",":
+            cell = cell.replace(".", ",").replace("\x1e", ".")
+        cell = cell.strip()
+        if cell in self.missing:
+            return math.nan
+        if cell[0].isalpha():
+            return math.inf
+        cell = cell.replace("\u2212", "-")
+        other = _OTHER[self.decimal]
+        if _GROUPED[self.decimal].fullmatch(cell) and (self.certain or other not in cell):
+            cell = re.sub(rf"[{other}'\s]", "", cell)
+        value = math.nan if other in cell else _float(cell.replace(",", "."))
+        return value if math.isfinite(value) else math.inf
+
+
+def number_style(
+    sample: Iterable[str], separator: str | None, decimal: str | None, codes: Sequence[str]
+) -> NumberStyle:
+    """Tell the decimal mark from some cells. One such as ``1,234`` proves nothing."""
+    if decimal:
+        return NumberStyle(decimal, True, codes)
+    proof, doubt, whole = {".": 0, ",": 0}, {".": 0, ",": 0}, 0
+    for cell in sample:
+        whole += cell.isdigit() and len(cell) in (2, 3)
+        for mark, other in _OTHER.items():
+            if _GROUPED[other].fullmatch(cell) and cell.count(mark) > 1:
+                proof[other] += 1
+            elif cell.count(mark) == 1 and _FRACTION[mark].fullmatch(cell):
+                (doubt if _GROUPED[other].fullmatch(cell) else proof)[mark] += 1
+    if proof[","] > proof["."] or (separator == ";" and doubt[","] > 20 * whole + doubt["."]):
+        return NumberStyle(",", proof[","] > 0, codes)
+    if separator == ";" and not proof["."] and doubt["."] and 10 * whole > doubt["."]:
+        # Counts from a German spreadsheet, or decimals? Let the first such cell be refused.
+        return NumberStyle(",", False, codes)
+    return NumberStyle(".", proof["."] > 0, codes)
+
+
+def _float(cell: str) -> float:
+    try:
+        return math.nan if "_" in cell else float(cell)  # Python alone reads 1_2 as twelve
+    except ValueError:
+        return math.nan
+
+
+def _floats(text: str, missing: frozenset[str]) -> tuple[Floats, list[int], list[str]]:
+    """Return the values, and the place and text of each cell that needs a second look."""
+    cells = text.split(CELL)
+    values = np.fromiter(map(_float, cells), float, len(cells))
+    doubtful = [at for at in np.flatnonzero(~np.isfinite(values)) if cells[at] not in missing]
+    values[np.isinf(values)] = np.nan
+    return values, doubtful, [cells[at] for at in doubtful]
+
+
+def _bulk_floats(text: str, missing: frozenset[str]) -> tuple[Floats, list[int], list[str]]:
+    import polars as pl
+
+    # As one long column: Polars is slow and greedy on thousands of short ones.
+    cells = pl.Series([text]).str.split(CELL)[0]
+    if " " in text:
+        cells = cells.str.strip_chars(" ")
+    values = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    failed = np.flatnonzero(~np.isfinite(values))
+    values[failed] = np.nan
+    texts = cells.gather(failed)
+    doubtful = ~texts.is_in(list(missing))
+    return values, failed[doubtful.to_numpy()].tolist(), texts.filter(doubtful).to_list()

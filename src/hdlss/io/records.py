@@ -1,0 +1,183 @@
+"""Delimited text as records: finding its separator, its header and the cells of each line.
+
+A record is one string, its cells joined by `CELL`. A table of ten million cells then needs no
+Python object per cell, and every source of tables (text, workbooks, ARFF) looks the same.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, dropwhile
+
+from hdlss.errors import InputError
+from hdlss.io.dataset import folded
+from hdlss.io.text import Lines, TextFile
+
+CELL = "\x1f"
+_FILLER = f"{CELL} \t\xa0\x1a"
+_NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
+_QUOTED = re.compile(r'"[^"]*"')
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 400_000
+
+
+@dataclass
+class Records:
+    """Rows of cells, numbered as in their file, that can be read any number of times."""
+
+    read: Callable[[], Lines]
+    #: Roughly how many characters they hold, at least.
+    size: int = 0
+    separator: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __iter__(self) -> Lines:
+        return ((number, record) for number, record in self.read() if record.strip(_FILLER))
+
+    def starting_at(self, line: int) -> "Records":
+        """Return the records from a line onwards."""
+
+        def read() -> Lines:
+            return dropwhile(lambda numbered: numbered[0] < line, self.read())
+
+        return Records(read, self.size, self.separator, list(self.notes))
+
+
+def cells(record: str) -> list[str]:
+    """Split a record, dropping the spaces around each cell."""
+    return [cell.strip() for cell in record.split(CELL)]
+
+
+def joined(row: Iterable[object]) -> str:
+    """Make a record of some values."""
+    return CELL.join(str(value).replace(CELL, " ") for value in row)
+
+
+def first_lines(lines: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Return enough of the beginning to judge a file's habits by."""
+    taken: list[tuple[int, str]] = []
+    length = 0
+    for numbered in lines:
+        taken.append(numbered)
+        length += len(numbered[1])
+        if len(taken) >= _SAMPLE_LINES or (length > _SAMPLE_CHARACTERS and len(taken) >= 6):
+            break
+    return taken
+
+
+def delimited(file: TextFile, lines: Callable[[], Lines] | None = None) -> Records:
+    """Read a text file, or some of its lines, with whichever separator it uses."""
+    read = lines or file.lines
+    sample = [line for _, line in first_lines(pair for pair in read() if pair[1].strip())]
+    declared = re.fullmatch(r'"?sep=(.)"?', sample[0]) if sample else None
+    separator = declared[1] if declared else _separator(sample)
+    records = Records(lambda: split(read(), separator), file.size, separator, list(file.notes))
+    return records.starting_at(2) if declared else records
+
+
+def split(lines: Lines, separator: str, quote: str = '"', escape: str | None = None) -> Lines:
+    """Turn lines into records. A space as the separator stands for any run of spaces."""
+    dialect = {"delimiter": separator, "quotechar": quote, "escapechar": escape}
+    for number, line in lines:
+        if CELL in line:
+            line = line.replace(CELL, " ")
+        if separator == " ":
+            line = " ".join(line.split())
+        last_quote = line.rfind(quote)
+        if last_quote < 0 or line.startswith("# "):
+            yield number, line.replace(separator, CELL)
+        elif line.count(quote, 0, last_quote) % 2:
+            # Often only the id is quoted, and the numbers after it need no parser.
+            end = line.find(separator, last_quote)
+            end = len(line) if end < 0 else end
+            quoted = _parsed([line[:end]], number, dialect)
+            yield number, quoted + line[end:].replace(separator, CELL)
+        else:
+            rest = (f"\n{following}" for _, following in lines)
+            yield number, _parsed(chain([line], rest), number, {**dialect, "strict": True})
+
+
+def _parsed(lines: Iterable[str], number: int, dialect: dict) -> str:
+    try:
+        return CELL.join(next(csv.reader(lines, skipinitialspace=True, **dialect)))
+    except csv.Error:
+        raise InputError(
+            f"Line {number} has a quotation mark that is never closed, or a cell too long to be "
+            "one. Close the quotation or remove the mark."
+        ) from None
+
+
+def _separator(sample: list[str]) -> str:
+    """Choose the separator that most lines hold and that cuts them into numbers."""
+    body = [line for line in sample if not line.startswith(("#", "!", "^"))] or sample
+    body = [_QUOTED.sub(_masked, line[:2000]) for line in body[-30:]]
+    common = [mark for mark in "\t;, |" if 2 * sum(mark in line for line in body) >= len(body)]
+    if "\t" in common or not common:
+        return "\t"
+
+    def merit(mark: str) -> tuple[int, bool, int, int]:
+        rows = [line.split(None if mark == " " else mark) for line in body]
+        numbers = sum(bool(_NUMBER.fullmatch(cell)) for row in rows for cell in row)
+        mostly_numbers = 2 * numbers > sum(map(len, rows))
+        agreeing = max(Counter(len(row) for row in rows).values())
+        return numbers * mostly_numbers, mark in ";,", agreeing, numbers
+
+    best = max(common, key=merit)
+    # Spaces and bars also occur inside the cells of a single column.
+    widths = {len(line.split(None if best == " " else best)) for line in body[1:]}
+    return (
+        best if best in ";," or merit(best)[0] or (len(widths) == 1 and 1 not in widths) else "\t"
+    )
+
+
+def _masked(quoted: re.Match[str]) -> str:
+    return "0" if _NUMBER.fullmatch(quoted[0][1:-1]) else "text"
+
+
+def from_header(records: Records, named: set[str], ragged: bool = False) -> Records:
+    """Skip the titles and comments above a table; `named` are titles that its header may hold."""
+    sample = first_lines(pair for pair in records if not is_comment(pair[1]))
+    if not sample:
+        raise InputError("The file holds no table.")
+    filled = [_filled(record) for _, record in sample]
+    usual = sorted(filled[len(filled) // 2 :])[len(filled) // 4]
+    needed = min(2, usual) if ragged else usual // 2 + 1
+    start = next(place for place, count in enumerate(filled) if count >= needed)
+    if usual < 8:  # a line such as "Exported by,Ann" is then as wide as half the table
+        start = _header_of_narrow_table([record for _, record in sample], filled, start, named)
+    line = sample[start][0]
+    table = records.starting_at(line)
+    if above := [number for number, _ in _before(records, line)]:
+        count = f"{len(above):,} title or comment line{'s' * (len(above) > 1)}"
+        table.notes.append(f"Skipped {count} above the table, which starts on line {line}.")
+    return table
+
+
+def _before(records: Records, line: int) -> Iterator[tuple[int, str]]:
+    for numbered in records:
+        if numbered[0] >= line:
+            return
+        yield numbered
+
+
+def _header_of_narrow_table(sample: list[str], filled: list[int], start: int, named: set) -> int:
+    fullest = max(filled)
+    for place in range(start, min(start + 10, len(sample))):
+        titles = {folded(cell) for cell in cells(sample[place])}
+        if filled[place] >= fullest - 1 and titles & named and filled[place] > filled[start]:
+            return place
+    return next(
+        place for place in range(start, len(filled)) if filled[place] >= min(fullest, 8) - 1
+    )
+
+
+def _filled(record: str) -> int:
+    """Count the cells in use, an empty corner among them."""
+    row = record.split(CELL)
+    return len(row) - row[1:].count("") if "".join(row[1:]).strip() else 1
+
+
+def is_comment(record: str) -> bool:
+    """Tell a remark from a header or id that starts with ``#``, such as ``#OTU ID``."""
+    return record.startswith(("#", "!", "^")) and CELL not in record.rstrip(_FILLER)

@@ -1,0 +1,134 @@
+"""A table of text about samples or features, and finding the column that holds its ids."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from hdlss.errors import InputError
+from hdlss.io import limits, vocabulary
+from hdlss.io.dataset import find_column, folded, numbered
+from hdlss.io.grid import missing_corner, too_many_cells
+from hdlss.io.matching import Pairing, is_counter, pair_ids, told_apart
+from hdlss.io.numbers import MARKED_NUMBER
+from hdlss.io.options import Options
+from hdlss.io.records import CELL, Records, cells, from_header, is_comment
+
+_MOST_IDS_TRIED = 3000
+
+
+@dataclass
+class Sheet:
+    """Columns of text by title."""
+
+    name: str
+    columns: dict[str, list[str]]
+    #: Whether its format says that the rows follow the order of the samples.
+    ordered: bool = False
+    id_column: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def has(self, title: str) -> bool:
+        return folded(title) in map(folded, self.columns)
+
+    @cached_property
+    def id_titles(self) -> list[str]:
+        """The columns that may hold the ids, the likeliest first."""
+        if self.ordered:
+            return []
+        if self.id_column and self.has(self.id_column):
+            return [find_column(self.id_column, list(self.columns))]
+        titles = [
+            title
+            for place, (title, texts) in enumerate(self.columns.items())
+            if place == 0 or _could_be_ids(title, texts)
+        ]
+        # Row numbers would match by position under the guise of ids.
+        real = [title for title in titles if not self._numbers_rows(title)]
+        if any(self.surely_ids(title) for title in real):
+            titles = real
+        return sorted(titles, key=lambda title: not vocabulary.titles_ids(title))
+
+    def _numbers_rows(self, title: str) -> bool:
+        untitled = title == "(column 1)" or vocabulary.titles_counter(title)
+        return untitled and is_counter(self.columns[title])
+
+    def outranks(self, title: str, other: str) -> bool:
+        """Tell whether only the first of two columns is titled as samples' ids."""
+        titled = [
+            vocabulary.titles_samples(name) or folded(name) == "id" for name in (title, other)
+        ]
+        return titled == [True, False]
+
+    def surely_ids(self, title: str) -> bool:
+        """Tell whether a column is titled as ids, or gives each row a name of its own."""
+        texts = self.columns[title]
+        distinct = len(set(texts)) == len(texts)
+        return vocabulary.titles_ids(title) or (distinct and not any(map(str.isdigit, texts)))
+
+    def pair(self, ids: Sequence[str]) -> tuple[str | None, Pairing]:
+        """Return the column that matches most of some ids, and how."""
+        distinct = set(ids)
+        for title in self.id_titles:  # spare the loose comparisons where spelling agrees
+            if distinct <= set(self.columns[title]):
+                return title, Pairing({name: name for name in ids})
+        found = [(title, pair_ids(ids, self.columns[title])) for title in self.id_titles]
+        return max(
+            found,
+            key=lambda pair: len(pair[1].pairs) + len(pair[1].clashes) / 2,
+            default=(None, Pairing({})),
+        )
+
+    def agreement(self, ids: Sequence[str]) -> float:
+        """Return how well some names and the sheet's ids cover each other, from 0 to 1."""
+        tried = ids[:_MOST_IDS_TRIED]
+        pairing = self.pair(tried)[1]
+        matched = len(pairing.pairs) + len(pairing.clashes)
+        if 2 * matched < min(len(set(tried)), len(self)) or not matched:
+            return 0.0
+        return matched**2 / (len(ids) * len(self))
+
+    def headerless(self) -> "Sheet":
+        """Return the sheet with its titles as one more row."""
+        texts = [[title, *texts] for title, texts in self.columns.items()]
+        columns = dict(zip(numbered("column", len(texts)), texts, strict=True))
+        notes = [*self.notes, f"{self.name} has no header; its columns are numbered."]
+        return Sheet(self.name, columns, self.ordered, self.id_column, notes)
+
+
+def _could_be_ids(title: str, texts: list[str]) -> bool:
+    if vocabulary.titles_ids(title):
+        return True
+    measured = sum(bool(MARKED_NUMBER.fullmatch(text)) for text in texts[:20])
+    return 4 * len(set(texts)) > 3 * len(texts) and 2 * measured < len(texts[:20])
+
+
+def sheet_from_records(name: str, records: Records, options: Options) -> Sheet:
+    """Read a sheet, keeping every cell as text."""
+    records = from_header(records, options.named)
+    lines = [pair for pair in records if not is_comment(pair[1])]
+    # QIIME 2 puts the types of the columns below the header.
+    lines[1:] = [pair for pair in lines[1:] if not pair[1].startswith("#q2:")]
+    corner = missing_corner([record for _, record in lines[:200]])
+    titles = cells(CELL * corner + lines[0][1])
+    limits.check_cells(len(lines), len(titles), limits.MAX_WORKBOOK_CELLS)
+    rows = []
+    for number, record in lines[1:]:
+        row = cells(record)
+        if any(row[len(titles) :]):
+            raise InputError(too_many_cells(number, len(row), len(titles)))
+        rows.append((row + [""] * len(titles))[: len(titles)])
+    if not rows:
+        raise InputError("The sheet has a header and no rows.")
+    made_up = numbered("column", len(titles))
+    filled = [
+        (title or spare, list(texts))
+        for title, spare, texts in zip(titles, made_up, zip(*rows, strict=True), strict=True)
+        if title or any(texts)
+    ]
+    distinct = told_apart([title for title, _ in filled])
+    columns = {title: texts for title, (_, texts) in zip(distinct, filled, strict=True)}
+    notes = [f"{name}: {note}" if note.startswith("Skipped") else note for note in records.notes]
+    return Sheet(name, columns, id_column=options.id_column, notes=notes)

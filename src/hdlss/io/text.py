@@ -1,0 +1,107 @@
+"""The lines of a text file, which may be compressed."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from hdlss.errors import InputError
+from hdlss.io import limits
+
+Lines = Iterator[tuple[int, str]]
+
+_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_SAMPLE_BYTES = 1 << 18
+_CHECK_EVERY = 1 << 23
+_IMPLAUSIBLE_PACKING = 700  # deflate reaches 1,030 on one repeated byte, and tables about 5
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[tuple[Any, Any]]:
+    """Open a file, giving the bytes that it holds and the file as stored."""
+    with path.open("rb") as stored:
+        start = stored.peek(8)
+        unpack = next((how for magic, how in _UNPACKERS.items() if start.startswith(magic)), None)
+        try:
+            yield unpack(stored) if unpack else stored, stored
+        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+            raise InputError(
+                f"The file is damaged or cut short ({error}). Copy it again."
+            ) from None
+
+
+class TextFile:
+    """A file that can be read line by line any number of times."""
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.path = path
+        #: The size as stored, which a compressed file exceeds.
+        self.size = path.stat().st_size
+        limits.check_unpacked(self.size)
+        with unpacked(path) as (stream, _):
+            sample = stream.read(_SAMPLE_BYTES)
+        self.encoding = encoding or ("utf_8" if sample.isascii() else _likely_encoding(sample))
+        try:
+            #: The beginning of the text, from its first visible character.
+            self.start = sample.decode(self.encoding, "replace").lstrip("\ufeff \t\r\n")
+        except LookupError:
+            raise InputError(f"There is no encoding named {encoding!r}.") from None
+        if "\0" in self.start:
+            raise InputError(_NOT_TEXT)
+        if not self.start and len(sample) < _SAMPLE_BYTES:
+            raise InputError("The file is empty.")
+        guessed = not encoding and self.encoding == "cp1252"
+        self.notes = [f"Read {path.name} as Windows-1252 text (see --encoding)."] if guessed else []
+
+    def lines(self) -> Lines:
+        """Yield each line with its number, and without its line end."""
+        encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
+        with unpacked(self.path) as (stream, stored), io.TextIOWrapper(stream, encoding) as text:
+            next_line = partial(text.readline, limits.MAX_LINE_CHARACTERS)
+            length, next_check = 0, _CHECK_EVERY
+            try:
+                for number, line in enumerate(iter(next_line, ""), 1):
+                    length += len(line)
+                    if length > next_check:
+                        self._check_size(len(line), length / stored.tell())
+                        next_check = length + _CHECK_EVERY
+                    yield number, line.removesuffix("\n")
+            except UnicodeError:
+                raise InputError(
+                    f"The text is not all {self.encoding}. Save it as UTF-8, or name its encoding, "
+                    "as in --encoding cp1252."
+                ) from None
+
+    def _check_size(self, line_length: int, packing: float) -> None:
+        limits.check_unpacked(self.size * packing)
+        if line_length >= limits.MAX_LINE_CHARACTERS or packing > _IMPLAUSIBLE_PACKING:
+            raise InputError(
+                f"This is no table: a line is past the limit of {limits.MAX_LINE_CHARACTERS:,} "
+                f"characters, or the file unpacks to over {_IMPLAUSIBLE_PACKING} times its size."
+            )
+
+
+_NOT_TEXT = (
+    "The file is neither text nor a known binary format. Export the table as CSV or, if it is "
+    "text, name its encoding with --encoding."
+)
+
+
+def _likely_encoding(sample: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    if len(sample) == _SAMPLE_BYTES:
+        sample = sample.rstrip(bytes(range(128, 256)))  # the sample may end inside a character
+    best = from_bytes(
+        sample, threshold=1.0, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"]
+    ).best()
+    if best is None:
+        raise InputError(_NOT_TEXT)
+    return best.encoding

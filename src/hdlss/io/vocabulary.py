@@ -1,0 +1,111 @@
+"""What the usual titles of rows and columns mean.
+
+Titles are compared in lower case without spaces or punctuation, so ``Sample ID``, ``#SampleID``
+and ``sample.id`` are one title.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+
+_NUMBERED = r"(s|id|ids|name|names|no|nr|num|number|code)?"
+_SAMPLE = r"(sample|specimen|patient|subject|participant|run|file|barcode|cell|array|spectrum)"
+_FEATURE = (
+    r"(ensembl|entrez|hgnc|ncbi)?(gene|probe|probeset|feature|transcript|protein|proteingroup|otu"
+    r"|asv|taxon|taxa|clade|metabolite|compound|lipid|peak|mirna|cpg|analyte|variable|tracking"
+    r"|genesymbol|symbol|alignment)"
+    rf"{_NUMBERED}|idref|targetid|ensembl(id)?|entrez(id)?|hybridizationref|genefamily|pathway"
+    r"|(wavenumber|wavelength|ramanshift|chemicalshift|frequency)s?(cm1|nm|ppm|hz)?|cm1|nm|ppm|mz"
+)
+_COUNTER = r"|x|x1|v1|1|idx|index|unnamed0|row|rowid|rowname|rownames|no|nr|number|indexlevel0"
+_CLASS = (
+    r"(sample|disease)?(class|classes|label|group|target|y|diagnosis|dx|condition|phenotype|outcome"
+    r"|status|treatment|subtype|category|response|disease|state|type)(s|label|name)?"
+)
+_TECHNICAL = (
+    r"(batch|plate|well|lane|split|fold|site|centre|center|cohort|rep|replicate|injection|order"
+    r"|(injection|run|acquisition|analytical|sample)order|istest|istrain|date|qc)"
+)
+_COVARIATE = (
+    r"age(years|yrs|months|at\w+)?|sex|gender|bmi|(body)?weight(kg|g)?|height(cm)?|time|timepoint"
+    r"|day|week|month|year|visit|dose|stage|grade|rin|smoker|smoking|race|ethnicity|numotus"
+)
+_OF_SAMPLES = (
+    rf"({_SAMPLE}|{_CLASS}|{_TECHNICAL}|donor|animal|mouse|individual|pair|case){_NUMBERED}"
+    rf"|id|{_COVARIATE}"
+)
+_OF_FEATURES = (
+    rf"{_FEATURE}|id|(gene|exon|transcript|effective|eff)?(length|width|size|start|end|stop)"
+    r"|chr|chrom|chromosome|seqnames?|strand|(start|end)?pos(ition)?|gc|gccontent|(ncbi)?taxid"
+    r"|(row|average|avg)?(mz|mass|rt|retentiontime|retentionindex|ri)(min|max|med|sec|s)?|npeaks"
+    r"|(molecular|mol)weight(kda)?|mw|charge|score|confidence|(pubchem|kegg|hmdb|chebi)(id|cid)?"
+    r"|basemean|log2?(fc|foldchange|cpm)|foldchange|lfcse|stat|aveexpr|(adj)?[pq]val(ue)?|padj|fdr"
+    r"|(unique)?peptides|coverage|sd|stdev|std|cv|rsd|min|max|median|variance|gweight"
+    r"|n(proteotypic)?sequences|proteotypic|precursorcharge|\w*detectionpval(ue)?\d*"
+)
+#: Compared in lower case only: there can be a million names to look through.
+SUMMARIES = frozenset(
+    ["total", "totals", "grand total", "sum", "mean", "average", "total counts", "total reads", "library size", "no_feature", "ambiguous", "too_low_aqual", "not_aligned", "alignment_not_unique", "n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous", "eweight"]
+)
+#: Words written in place of a value that could not be measured.
+PLACEHOLDER = re.compile(
+    r"[<>].*|#.*[!?]|[-+]?inf(inity)?|[-.\u2013\u2014*]+|n\.?[adq]\.?|b?[dq]l|b?lo[dq]|none|missing"
+    r"|filtered|undetermined|not detected|[-+(]?[\d.,]+( ?%| \S+|\)|-)",
+    re.IGNORECASE,
+)
+_CODE_WORDS = re.compile(
+    r"code|coded|encoded|num|numeric|binary|bin|flag|indicator|dummy|is|has|id|int|case|control"
+    rf"|{_CLASS}"
+)
+#: Titles of the readable name of a feature, the best first.
+_READABLE = [
+    re.compile(pattern)
+    for pattern in (
+        r"(pr|hgnc|external|pg)?(genesymbol|genename|symbol)s?|genes",
+        r"(metabolite|compound|chemical|feature|biochemical)(name)?|label",
+        r"taxonomy|taxon|consensuslineage|lineage",
+        r"gene|name|proteinnames?",
+        r"(gene|firstprotein)?(description|title)|fastaheaders",
+    )
+]
+
+
+def squeezed(title: str) -> str:
+    """Return a title as it is compared."""
+    return re.sub(r"[\W_]", "", title.casefold())
+
+
+def _test(pattern: str) -> Callable[[str], bool]:
+    return lambda title: re.fullmatch(pattern, squeezed(title)) is not None
+
+
+titles_samples = _test(rf"{_SAMPLE}{_NUMBERED}|geoaccession")
+titles_features = _test(_FEATURE)
+titles_counter = _test(_COUNTER)
+titles_ids = _test(rf"{_SAMPLE}{_NUMBERED}|{_FEATURE}|ids?|names?")
+is_class_title = _test(_CLASS)
+is_technical = _test(rf"{_TECHNICAL}{_NUMBERED}")
+describes_samples = _test(_OF_SAMPLES)
+describes_features = _test(_OF_FEATURES)
+
+
+def is_summary(name: str) -> bool:
+    """Tell whether a row or column sums up the others, as HTSeq's ``__no_feature`` does."""
+    return name.lower() in SUMMARIES or name.startswith("__")
+
+
+def suggests_code(title: str, related: Iterable[str]) -> bool:
+    """Tell whether a title reads like ``group_code``, or repeats one of the `related` names."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", title)
+    names = {squeezed(name) for name in related}
+    if re.fullmatch(r"[A-Za-z]+[-_. ]?\d+", title) and not _CODE_WORDS.fullmatch(words[0].lower()):
+        return False
+    return squeezed(title) in names or any(
+        _CODE_WORDS.fullmatch(word.lower()) or word.lower() in names for word in words
+    )
+
+
+def readable_title(titles: Iterable[str]) -> str | None:
+    """Return the title most likely to head gene, taxon or metabolite names."""
+    keys = {title: squeezed(title) for title in titles}
+    ranked = (title for kind in _READABLE for title, key in keys.items() if kind.fullmatch(key))
+    return next(ranked, None)
