@@ -8,7 +8,7 @@ from scipy.spatial.distance import squareform
 from scipy.special import gammainc, ndtr
 from scipy.stats import rankdata
 
-from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.arrays import Bools, Floats, Ints
 
 #: The chance allowed for finding tight clusters among independent samples.
 FALSE_ALARM = 0.002
@@ -38,6 +38,17 @@ def tight_clusters(distances: Floats) -> list[tuple[Ints, float]]:
     # Joining independent samples costs little and splitting copies much, so be generous.
     kept = order[: found[expected <= found / 2].max(initial=0)]
     return sorted((clusters[index] for index in kept), key=lambda cluster: -len(cluster[0]))
+
+
+def near_copies(across: Floats, distances: Floats, units: Ints) -> Bools:
+    """Return which new samples are as close to one old unit as `tight_clusters` finds remarkable.
+
+    `across` is new x old, and `distances` is among the old samples.
+    """
+    own = units[across.argmin(axis=1)]
+    gaps = np.where(own[:, None] == units, np.inf, across).min(axis=1)
+    limit = (FALSE_ALARM / len(across)) ** (1 / _intrinsic_dimension(distances))
+    return across.min(axis=1) < min(limit, LOOSEST) * gaps
 
 
 def likeness_p_value(distances: Floats, labels: Ints, candidate: Ints) -> float:

@@ -84,6 +84,12 @@ def standardised(statistics: Floats) -> Floats:
     return np.where(moves, statistics - statistics.mean(axis=0), 0) / np.where(moves, deviations, 1)
 
 
+def permutation_p_value(statistics: Floats, observed: float | None = None) -> float:
+    """Return the share of runs whose statistic reaches the first run's, or the one given."""
+    observed = statistics[0] if observed is None else observed
+    return float((statistics >= observed - 1e-6 * abs(observed)).mean())
+
+
 def _power_sums(X: Table, contrasts: Floats, blocks: list[slice]) -> Floats:
     n_runs, n_contrasts, n = contrasts.shape
     sums = np.zeros((n_runs, len(POWERS)))

@@ -267,7 +267,8 @@ class Neighbours:
     #: n x k sample indices, nearest first, outside the sample's own unit, and their distances.
     nearest: Ints
     distances: Floats
-    #: Sample indices whose distances best tell the classes apart, best first, and their F ratios.
+    #: Sample indices whose distances best tell the classes apart, best first, and the AUC
+    #: with which nearness to each picks out its class.
     prototypes: Ints
     prototype_scores: Floats
     #: 0 if the distances are Euclidean.

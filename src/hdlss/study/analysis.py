@@ -1,0 +1,242 @@
+"""`analyze`: from a data set to a verdict."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hdlss.errors import InputError, listed
+from hdlss.evaluation.dependence import near_copies
+from hdlss.evaluation.interval import error_interval
+from hdlss.io.dataset import Dataset, Kind
+from hdlss.numerics.distances import pairwise_distances
+from hdlss.predictor.preparation import prepared
+from hdlss.study import batches, checks
+from hdlss.study.description import Description, describe
+from hdlss.study.final import final_model
+from hdlss.study.inputs import Selection, as_dataset, select_samples
+from hdlss.study.material import Material, prepare_material
+from hdlss.study.methods import method_in_words, provenance, study_methods
+from hdlss.study.parts import Check, Performance
+from hdlss.study.performance import measure_performance
+from hdlss.study.result import Study
+from hdlss.study.rules import chosen_method
+from hdlss.study.settings import Settings
+from hdlss.study.significance import LEVEL
+from hdlss.study.trial import run_trial
+from hdlss.study.validation import validate
+from hdlss.study.verdict import by_severity, study_verdict
+from hdlss.study.words import counted
+
+
+def analyze(
+    data: Any,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    group_pattern: str | None = None,
+    replicates: Any = None,
+    batch: Any = None,
+    independent: bool = False,
+    classes: Sequence[object] | None = None,
+    positive: object | None = None,
+    prevalence: float | None = None,
+    test: Any = None,
+    kind: Kind | None = None,
+    method: Any = "auto",
+    metric: str | None = None,
+    transform: str = "auto",
+    panel: int | None = None,
+    cv: int = 5,
+    repeats: int | None = None,
+    n_permutations: int | None = None,
+    refit: bool = False,
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    command: Sequence[str] | None = None,
+) -> Study:
+    """Fit a classifier, estimate its error honestly, and gather the evidence for a report.
+
+    `y`, `groups`, `replicates` and `batch` are each one value per sample, or the name of one of
+    the data set's annotations.
+
+    Parameters
+    ----------
+    data : Dataset, array, sparse matrix, data frame or list of sequences
+        Raw values, samples in rows. They are never changed.
+    y : optional
+        The classes; by default the data set's. Samples without one are left out.
+    groups : optional
+        The subject of each sample; by default the data set's. No fold splits a subject.
+    group_pattern : str, optional
+        A regular expression that takes the subject out of each sample id.
+    replicates : optional
+        The specimen of each sample, where specimens were measured more than once.
+    batch : optional
+        Labels are permuted only within a batch, and confounding is checked.
+    independent : bool
+        Trust that rows not grouped are unrelated. By default, near duplicates and samples that
+        evidently share a subject are kept in one fold.
+    classes : list, optional
+        The classes to keep. By default, all but QC, pool and blank samples.
+    positive : optional
+        The positive one of two classes; by default the one not named like a control.
+    prevalence : float, optional
+        The share of positives at which to give predictive values.
+    test : str or array of bool, optional
+        ``"COLUMN=VALUE"``, or a mask: samples to set aside and score with the final model.
+    kind : {"table", "distances", "sequences", "series"}, optional
+        What the values are, if not a table.
+    method : str or classifier of hdlss
+        What is evaluated and saved: `AutoClassifier`, or a rule such as ``"fair"``.
+    metric : str, optional
+        The distance between samples; by default chosen for the kind of data.
+    transform : str
+        How a table is prepared: ``"auto"``, ``"none"``, or names joined by commas.
+    panel : int, optional
+        Evaluate and save a model that needs only this many features measured.
+    cv, repeats : int
+        Folds, and repeats of them: by default from 10 for 50 samples down to 1 for 350.
+    n_permutations : int, optional
+        999 by default, or 199 with `refit`.
+    refit : bool
+        Redo the whole procedure for each permutation, instead of testing a fixed statistic.
+    random_state : int
+        Seeds the folds and permutations.
+    n_jobs : int, optional
+        Workers, as in joblib. The result does not depend on their number.
+    command : list of str, optional
+        The command line to quote in the report.
+
+    Returns
+    -------
+    Study
+    """
+    settings = Settings(
+        method=method,
+        metric=metric,
+        transform=transform,
+        panel=panel,
+        classes=classes,
+        positive=positive,
+        prevalence=prevalence,
+        groups=groups,
+        group_pattern=group_pattern,
+        replicates=replicates,
+        batch=batch,
+        independent=independent,
+        test=test,
+        cv=cv,
+        repeats=repeats,
+        n_permutations=n_permutations,
+        refit=refit,
+        random_state=random_state,
+    )
+    selection = select_samples(*as_dataset(data, y, kind), settings)
+    return _study(selection, prepare_material(selection, settings, n_jobs), settings, command)
+
+
+def _study(
+    selection: Selection, material: Material, settings: Settings, command: Sequence[str] | None
+) -> Study:
+    data, notes = selection.data, list(selection.notes)
+    chosen = chosen_method(settings, material)
+    seen = describe(selection, material, chosen, settings, notes)
+    cohort, folds = seen.cohort, seen.folds
+    trial = run_trial(material, chosen, seen, settings, notes)
+    test = trial.significance
+    performance = measure_performance(
+        trial.scores, trial.fold_of, cohort, error_interval, settings.prevalence
+    )
+    batch_error, found = _batch_checks(material, seen, performance, test.p_value <= LEVEL)
+    found += [*selection.checks, *seen.checks, *checks.check_misclassified(performance, cohort)]
+
+    record = settings.plain() | {
+        "target": data.target,
+        "positive": None if cohort.positive is None else cohort.classes[cohort.positive],
+        "balanced_error": performance.balanced_error,
+        "interval": list(performance.interval),
+    }
+    model = final_model(material, seen.fit, trial.temperature, record)
+    validation = None
+    if selection.test is not None:
+        new = selection.test
+        if not settings.independent:
+            new = _without_copies(new, material, seen, notes)
+        # Forced, since a cohort on another scale is a finding: the validation reports it.
+        validation = validate(
+            model, new, prevalence=settings.prevalence, force=True, command=command
+        )
+    n_folds, n_repeats = len(folds) // len(folds.labels), len(folds.labels)
+    words = method_in_words(chosen.name, settings.panel)
+    methods = study_methods(data, cohort, words, material.plan.notes, n_folds, n_repeats, test)
+    if model.holds_training_rows:
+        notes.append("The model holds training samples, so sharing it shares them.")
+    return Study(
+        cohort=cohort,
+        kind=data.kind,
+        n_features=len(data.features) if data.kind == "table" else None,
+        method=chosen.name,
+        explanation=seen.fit.explanation or f"Samples are classified by {words}.",
+        preparation=material.plan.notes,
+        n_folds=n_folds,
+        n_repeats=n_repeats,
+        verdict=study_verdict(cohort, performance, test, found),
+        performance=performance,
+        significance=test,
+        checks=by_severity(found),
+        batch_error=batch_error,
+        rules=trial.rules,
+        features=seen.features,
+        profiles=seen.profiles,
+        neighbours=seen.neighbours,
+        panel_curve=trial.panel_curve,
+        panel=None if settings.panel is None else model.features,
+        learning_curve=trial.learning_curve,
+        difference=seen.difference,
+        sample_map=seen.sample_map,
+        validation=validation,
+        model=model,
+        notes=tuple(notes),
+        provenance=provenance(data, methods, settings.plain(), command),
+    )
+
+
+def _batch_checks(
+    material: Material, seen: Description, performance: Performance, significant: bool
+) -> tuple[float | None, list[Check]]:
+    design = seen.design
+    if design.batches is None:
+        sheet = material.data.sheet
+        sheet = {name: values for name, values in sheet.items() if name != material.data.target}
+        return None, batches.check_unnamed_batches(sheet, design, seen.folds, performance.chance)
+    alone = batches.batch_error(design.batches, design.labels, seen.folds)
+    return alone, batches.check_batches(design, alone, performance, significant)
+
+
+def _without_copies(
+    test: Dataset, material: Material, seen: Description, notes: list[str]
+) -> Dataset:
+    """Drop the test samples that are near duplicates of a training sample."""
+    across = test.X
+    if test.kind != "distances":
+        learned = seen.fit.learned
+        across = pairwise_distances(
+            prepared([*material.plan.row_steps, *learned], test.X),
+            prepared(learned, material.ready.X),
+            metric=material.metric,
+            **material.metric_params or {},
+        )
+    copies = near_copies(across, seen.distances, seen.design.units)
+    if copies.all():
+        raise InputError(
+            "Every test sample is a near duplicate of a training sample, so they cannot test the "
+            "model. Give --independent if they are unrelated."
+        )
+    if not copies.any():
+        return test
+    notes.append(
+        f"Left {counted(int(copies.sum()), 'sample')} out of the test cohort as near duplicates "
+        f"of training samples: {listed(np.array(test.samples)[copies])}."
+    )
+    return test.subset(~copies)

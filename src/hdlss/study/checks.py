@@ -1,0 +1,153 @@
+"""Things in the data that make a good result mean less than it seems."""
+
+import numpy as np
+from scipy.stats import kruskal
+
+from hdlss.errors import listed
+from hdlss.io.dataset import Dataset
+from hdlss.numerics.arrays import Floats, Ints
+from hdlss.predictor.preparation import prepared_rows
+from hdlss.study.design import Design
+from hdlss.study.parts import Check, Cohort, Features, Performance
+from hdlss.study.words import counted, percent
+
+#: A side quantity gives the label away if its ranks are this much explained by the classes.
+TELLING_SHARE, TELLING_LEVEL = 0.35, 0.002
+#: Standard deviations between class means: suspicious for a lone feature, and not a measurement.
+SUSPICIOUS_EFFECT, RECODED_EFFECT = 6.0, 15.0
+MOST_LONE_FEATURES = 3
+OUTLIER_SCORE, OUTLIER_RATIO = 5.0, 1.4
+
+
+def check_side_quantities(data: Dataset, design: Design, scaled: bool) -> list[Check]:
+    """Check whether depth, missingness or length follows the class.
+
+    `scaled` is whether the values are counts or intensities, whose totals are technical.
+    """
+    quantities = []
+    if data.kind == "table":
+        totals, missing = np.zeros((2, len(design.labels)))
+        for rows, block in prepared_rows((), data.X):
+            totals[rows], missing[rows] = block.sum(axis=1, dtype=np.float64), 0
+            if np.isnan(totals[rows]).any():
+                totals[rows], missing[rows] = np.nansum(block, axis=1), np.isnan(block).sum(axis=1)
+        advice = "Check that the classes were collected, stored and measured alike."
+        quantities.append(("missingness", "The number of missing values", missing, advice))
+        if scaled and np.ptp(totals) > 0.01 * np.abs(totals).max():
+            quantities.append(("library-size", "The library size (total signal)", totals, advice))
+    elif data.kind != "distances":
+        advice = "Unless length is the point, compare objects of like length."
+        quantities.append(("length", "The length", np.array([len(x) for x in data.X]), advice))
+
+    checks = []
+    for code, name, values, advice in quantities:
+        if medians := _telling_medians(values, design):
+            low, high = (
+                f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}" for value in medians
+            )
+            checks.append(
+                Check(
+                    code,
+                    "warning",
+                    f"{name} gives the class away",
+                    f"{name} differs so much between the classes (medians from {low} to {high}) "
+                    "that a model could use it alone. That is often a technical difference.",
+                    advice,
+                )
+            )
+    return checks
+
+
+def check_giveaways(features: Features, labels: Ints) -> list[Check]:
+    """Look for a lone feature that is too good to be a measurement."""
+    top = features.order[: features.top_values.shape[1]]
+    members = np.eye(labels.max() + 1)[labels]
+    sizes = members.sum(axis=0)
+    means = members.T @ features.top_values / sizes[:, None]
+    deviation = (features.top_values - means[labels]).std(axis=0, ddof=len(sizes))
+    # The gap between the two closest classes: a marker of one class among many is no giveaway.
+    gap = np.diff(np.sort(means, axis=0), axis=0).min(axis=0)
+    convincing = (features.fdr[top] <= 1e-3) & (gap > 0)
+    lone = convincing & (gap >= SUSPICIOUS_EFFECT * deviation)
+    if len(labels) < 10 or not 0 < lone.sum() <= MOST_LONE_FEATURES:
+        return []
+    recoded = (lone & (gap >= RECODED_EFFECT * deviation)).any()
+    names = listed(features.ids[column] for column in top[lone])
+    return [
+        Check(
+            "giveaway-feature",
+            "serious" if recoded else "warning",
+            "A feature gives the class away",
+            f"The classes are separated perfectly by {names}, far better than by any other "
+            "feature. That is usually the label under another name, or something recorded after "
+            "the class was known.",
+            "Unless it is a true measurement, leave it out with --exclude and run again.",
+        )
+    ]
+
+
+def check_outliers(distances: Floats, cohort: Cohort) -> list[Check]:
+    """Look for samples far from all others, by the standard of their own class."""
+    apart = np.where(cohort.units[:, None] == cohort.units, np.inf, distances)
+    others = np.isfinite(apart).sum(axis=1).min()
+    rank = min(others, max(2, np.bincount(cohort.labels).min() // 2)) - 1
+    remoteness = np.log(np.maximum(np.sort(apart, axis=1)[:, rank], 1e-3 * distances.max()))
+    excess = remoteness.copy()
+    for rows in (cohort.labels == label for label in range(len(cohort.classes))):
+        excess[rows] -= np.median(remoteness[rows])
+    spread = 1.4826 * np.median(np.abs(excess))
+    far = np.flatnonzero(excess > max(OUTLIER_SCORE * spread, np.log(OUTLIER_RATIO)))
+    if not 0 < len(far) <= max(1, len(excess) / 5):
+        return []
+    names = [cohort.samples[row] for row in far[np.argsort(-excess[far], kind="stable")]]
+    return [
+        Check(
+            "outliers",
+            "note",
+            "Some samples lie far from all others",
+            f"{counted(len(far), 'sample')} {'lies' if len(far) == 1 else 'lie'} up to "
+            f"{np.exp(excess.max()):.1f} times as far from other samples as is usual in the class: "
+            f"{listed(names)}. Nothing was removed.",
+            "Look for a failed measurement. Use --exclude only for a reason that has nothing to do "
+            "with the result.",
+            tuple(names),
+        )
+    ]
+
+
+def check_misclassified(performance: Performance, cohort: Cohort) -> list[Check]:
+    """Name the samples that every repeat got wrong, if the model is good enough to judge."""
+    always = np.flatnonzero(performance.miss_rate == 1)
+    if not len(always) or performance.interval[1] >= performance.chance:
+        return []
+    own = performance.probabilities[always, cohort.labels[always]]
+    names = [cohort.samples[row] for row in always[np.argsort(own, kind="stable")]]
+    return [
+        Check(
+            "always-misclassified",
+            "note",
+            "Some samples are always misclassified",
+            f"{counted(len(always), 'sample')} ({percent(len(always) / len(cohort.labels))}) went "
+            f"to a wrong class in every repeat, the clearest first: {listed(names)}.",
+            "Check their labels against the records. Removing them because they are hard would "
+            "make the error look better than it is.",
+            tuple(names),
+        )
+    ]
+
+
+def _telling_medians(values: Floats, design: Design) -> tuple[float, float] | None:
+    """Return the lowest and highest class median, if the values tell the classes apart."""
+    items = design.items
+    means = np.bincount(items, values) / np.bincount(items)
+    labels = design.labels[np.unique(items, return_index=True)[1]]
+    if np.ptp(means) == 0:
+        return None
+    classes = [means[labels == label] for label in np.unique(labels)]
+    statistic, p_value = kruskal(*classes)
+    # The most that the statistic can be, when the classes do not overlap at all.
+    most = (len(means) - 1) * (1 - (np.bincount(labels) ** 3).sum() / len(means) ** 3)
+    if p_value > TELLING_LEVEL or statistic < TELLING_SHARE * most:
+        return None
+    medians = [float(np.median(one)) for one in classes]
+    return min(medians), max(medians)

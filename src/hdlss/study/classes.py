@@ -1,0 +1,157 @@
+"""Which classes are analysed, and which one counts as positive."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from hdlss.errors import InputError, listed
+from hdlss.io.dataset import Texts, folded
+from hdlss.numerics.arrays import Bools
+from hdlss.study.parts import Check
+from hdlss.study.words import counted
+
+#: With more distinct numbers than this, a target is a measurement.
+MOST_NUMBERED_CLASSES = 30
+MOST_FRACTIONAL_CLASSES = 10
+
+_POOLED = r"(pooled[ _-]?)?(qcs?|quality[ _-]?controls?)([ _-]?pool(ed)?)?|pool(ed|s)?"
+_BLANK = r"((extraction|solvent|process|reagent|method)[ _-]?)?blanks?"
+_SUFFIX = r"([ _-]?samples?)?[ _.-]?\d*"
+#: Names of a reference class, the most telling first.
+_CONTROL_LIKE = [
+    r"\b(non|not|no|un)\b|^(non|untreated|unaffected|uninfected|unexposed|unstim)|-$",
+    r"\b(controls?|ctrl|ctl|con|healthy|hc|he|normal|wt|wild ?type|vehicle|dmso|placebo|sham|mock"
+    r"|naive|baseline|negative|neg|false|absent|reference)\b|^(0|0\.0|-1|-1\.0)$",
+    r"\b(benign|bn|adjacent|intact|before|pre|low|n)\b",
+]
+
+
+def is_pooled(label: str) -> bool:
+    """Whether a label names pooled quality-control samples."""
+    return re.fullmatch(f"({_POOLED}){_SUFFIX}", folded(label)) is not None
+
+
+def is_technical(label: str) -> bool:
+    """Whether a label names samples that monitor the instrument: QC, pools and blanks."""
+    return is_pooled(label) or re.fullmatch(_BLANK + _SUFFIX, folded(label)) is not None
+
+
+def find_class(name: object, classes: Sequence[str], option: str) -> str:
+    """Return the class that the user means, forgiving letter case and stray spaces."""
+    alike = [other for other in classes if folded(other) == folded(str(name))]
+    if str(name) in classes:
+        return str(name)
+    if len(alike) == 1:
+        return alike[0]
+    raise InputError(f"{option} names {str(name)!r}, but the classes are {listed(classes, 20)}.")
+
+
+def choose_rows(y: Texts, wanted: Sequence[object] | None, notes: list[str]) -> Bools:
+    """Return the samples that have a label of a class to be analysed."""
+    present = sorted(set(y.tolist()) - {""})
+    if unlabelled := int((y == "").sum()):
+        notes.append(f"Left out {counted(unlabelled, 'sample')} without a label.")
+    if wanted is not None:
+        kept = [find_class(name, present, "--classes") for name in wanted]
+        reason = "of other classes"
+    else:
+        kept = [name for name in present if not is_technical(name)]
+        kept = kept if len(kept) >= 2 else present
+        reason = "for quality control (name them in --classes to keep them)"
+    rows = np.isin(y, kept)
+    if others := [name for name in present if name not in kept]:
+        count = counted(int(np.isin(y, others).sum()), "sample")
+        notes.append(f"Left out {count} {reason}: {listed(others)}.")
+    if wanted is None:
+        _refuse_non_classes(y[rows].tolist())
+    return rows
+
+
+def testable_rows(y: Texts, units: Texts, rows: Bools, notes: list[str]) -> Bools:
+    """Drop from `rows` the classes with one unit, which cannot be both learned and tested."""
+    sizes = {name: len(np.unique(units[rows & (y == name)])) for name in sorted(set(y[rows]))}
+    single = [name for name, size in sizes.items() if size == 1]
+    noun = "sample" if np.isin(y[rows], single).sum() == len(single) else "subject"
+    if len(sizes) < 2:
+        raise InputError(f"At least two classes are needed, but there is only {listed(sizes)}.")
+    if len(sizes) - len(single) < 2:
+        raise InputError(
+            f"The study is too small to test: {listed(single)} "
+            f"{'has' if len(single) == 1 else 'each have'} only one {noun}, so a difference "
+            f"between classes cannot be told from one between {noun}s. "
+            f"At least two classes need two {noun}s or more."
+        )
+    if single:
+        notes.append(
+            f"Left out {'class' if len(single) == 1 else 'classes'} {listed(single, 10)}: "
+            f"a class needs two {noun}s, one to learn from and one to test."
+        )
+    return rows & ~np.isin(y, single)
+
+
+def choose_positive(classes: Sequence[str], wanted: object | None, notes: list[str]) -> int | None:
+    """Return the positive one of two classes: by default the one that is not a control."""
+    if len(classes) != 2:
+        if wanted is not None:
+            raise InputError(
+                f"--positive needs two classes, but there are {len(classes)}: "
+                f"{listed(classes, 20)}. Choose two with --classes."
+            )
+        return None
+    if wanted is not None:
+        return classes.index(find_class(wanted, classes, "--positive"))
+    words = [folded(name.replace("_", " ")) for name in classes]
+    positive = 1
+    for pattern in _CONTROL_LIKE:
+        first, second = (re.search(pattern, name) is not None for name in words)
+        if first != second:
+            positive = int(first)
+            break
+    notes.append(f"The positive class is {classes[positive]!r}; --positive changes it.")
+    return positive
+
+
+def check_spelling(y: Texts) -> list[Check]:
+    """Point out class names that differ only in letter case or spacing."""
+    spellings: dict[str, list[str]] = {}
+    for name in sorted(set(y.tolist()) - {""}):
+        spellings.setdefault(folded(name), []).append(name)
+    return [
+        Check(
+            "label-typo",
+            "warning",
+            "Class names look like typos of each other",
+            f"{listed(names)} differ only in letter case or spaces, and were treated as "
+            "different classes.",
+            "If they are one class, spell them alike and run again.",
+        )
+        for names in spellings.values()
+        if len(names) > 1
+    ]
+
+
+def _refuse_non_classes(labels: list[str]) -> None:
+    if not labels:
+        raise InputError("No sample has a label.")
+    counts = Counter(labels)
+    try:
+        whole = bool((np.array(list(counts), dtype=float) % 1 == 0).all())
+    except ValueError:
+        whole = None
+    scattered = len(counts) > 4 and sum(size == 1 for size in counts.values()) > len(labels) / 3
+    if whole is not None and (
+        scattered or len(counts) > (MOST_NUMBERED_CLASSES if whole else MOST_FRACTIONAL_CLASSES)
+    ):
+        raise InputError(
+            f"The target looks continuous: {len(counts):,} different numbers among "
+            f"{len(labels):,} samples, such as {listed(counts, 3)}. hdlss predicts classes. "
+            "Choose another --target, cut this one into classes, or name them with --classes."
+        )
+    if scattered:
+        raise InputError(
+            f"The target looks like an id: {len(counts):,} different values among "
+            f"{len(labels):,} samples, such as {listed(counts, 3)}. "
+            "Choose another --target, or name the classes with --classes."
+        )

@@ -1,0 +1,141 @@
+"""Everything that is computed once from all samples: design, tests, features and final fit.
+
+None of it reaches the cross-validation but the design and its folds.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hdlss import progress
+from hdlss.engine.folds import Folds, make_folds
+from hdlss.engine.inputs import require_variation
+from hdlss.errors import InputError
+from hdlss.evaluation.geometry import describe_geometry
+from hdlss.numerics.arrays import Floats, Ints
+from hdlss.study import checks
+from hdlss.study.design import Design, with_safe_specimens
+from hdlss.study.features import class_profiles, describe_features
+from hdlss.study.final import Fit, fit_all_rows
+from hdlss.study.hidden_groups import observed_design
+from hdlss.study.inputs import Selection
+from hdlss.study.material import Material
+from hdlss.study.parts import (
+    Check,
+    Cohort,
+    Difference,
+    Features,
+    Neighbours,
+    Profiles,
+    SampleMap,
+    Significance,
+)
+from hdlss.study.rules import Candidate
+from hdlss.study.settings import PERMUTATIONS, Settings
+from hdlss.study.shape import describe_difference, shape_of
+from hdlss.study.significance import FEW, LEVEL, fixed_test
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """The results that need no cross-validation."""
+
+    cohort: Cohort
+    design: Design
+    folds: Folds
+    #: The true labels above their permutations.
+    labellings: Ints
+    distances: Floats
+    significance: Significance
+    difference: Difference
+    sample_map: SampleMap
+    features: Features | None
+    profiles: Profiles | None
+    neighbours: Neighbours | None
+    fit: Fit
+    checks: list[Check]
+
+
+def describe(
+    selection: Selection,
+    material: Material,
+    chosen: Candidate,
+    settings: Settings,
+    notes: list[str],
+) -> Description:
+    """Describe the samples. The fully prepared table lives no longer than this call."""
+    data, n_jobs = selection.data, material.ready.n_jobs
+    with progress.task("Distances"):
+        learned, prepared = material.for_all_rows()
+        table = prepared.X if data.kind == "table" else None
+        if table is not None:
+            require_variation(table)
+        distances = prepared.distances(material.metric, material.metric_params)
+    if not distances.any():
+        raise InputError("All samples are the same, so no rule can tell the classes apart.")
+
+    design, found = selection.design, list[Check]()
+    if not settings.independent:
+        sheet = {name: values for name, values in data.sheet.items() if name != data.target}
+        design, found = observed_design(design, distances, data.samples, sheet)
+    if settings.replicates is None:
+        design = with_safe_specimens(design)
+    cohort = replace(selection.cohort, units=design.units)
+    folds = _folds(design, selection, settings, notes)
+    chosen.rule._check_task(folds.counts, folds.classes)
+
+    rng = np.random.default_rng([settings.random_state, 1])
+    labellings = design.labellings(max(settings.permutations, PERMUTATIONS), rng)
+    runs = labellings if settings.refit else labellings[: settings.permutations + 1]
+    shape = shape_of(distances)
+    test = fixed_test(table, shape, design, runs, n_jobs)
+    with progress.task("Final model"):
+        fit = fit_all_rows(chosen.rule, prepared, learned, design, selection, settings.panel)
+
+    features = sparse_p = None
+    if table is not None:
+        features = describe_features(
+            data, table, design, cohort.positive, folds, test, fit.importance, n_jobs
+        )
+        found += checks.check_giveaways(features, design.labels)
+        sparse_p = test.parts[FEW] if features.reliable.any() else None
+    found += checks.check_side_quantities(data, design, material.has_library_size)
+    found += checks.check_outliers(distances, cohort)
+    return Description(
+        cohort=cohort,
+        design=design,
+        folds=folds,
+        labellings=labellings,
+        distances=distances,
+        significance=test,
+        difference=describe_difference(distances, design, runs, cohort.classes, sparse_p, LEVEL),
+        sample_map=shape.sample_map(material.distance_words),
+        features=features,
+        profiles=class_profiles(data.X, data.features, cohort) if material.has_axis else None,
+        neighbours=_neighbours(distances, design, material.metric) if table is None else None,
+        fit=fit,
+        checks=found,
+    )
+
+
+def _folds(design: Design, selection: Selection, settings: Settings, notes: list[str]) -> Folds:
+    repeats = settings.repeats_for(selection.data.X.shape)
+    classes = np.array(selection.cohort.classes)
+    seed = settings.random_state
+    folds = make_folds(design.labels, settings.cv, repeats, design.groups, seed, classes=classes)
+    if (used := len(folds) // repeats) < settings.cv:
+        notes.append(f"The classes are too small for {settings.cv} folds, so {used} were used.")
+    return folds
+
+
+def _neighbours(distances: Floats, design: Design, metric: str) -> Neighbours:
+    geometry = describe_geometry(distances, design.labels, groups=design.groups)
+    return Neighbours(
+        metric=metric,
+        nearest=geometry.neighbours,
+        distances=geometry.neighbour_distances,
+        prototypes=geometry.prototypes,
+        prototype_scores=geometry.prototype_auc,
+        negative_eigenfraction=geometry.negative_eigenfraction,
+        hubness=geometry.hubness,
+    )

@@ -1,0 +1,84 @@
+"""The model fitted to all samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.base import clone
+
+from hdlss.engine.summaries import Summaries
+from hdlss.numerics.arrays import Floats, Ints, dense
+from hdlss.predictor.model import Model
+from hdlss.predictor.predictor import Predictor
+from hdlss.predictor.preparation import InPlace
+from hdlss.predictor.scores import Temperature
+from hdlss.preprocessing.reference import build_model
+from hdlss.rules.auto.classifier import AutoClassifier
+from hdlss.rules.base import Rule
+from hdlss.study import fingerprints
+from hdlss.study.design import Design
+from hdlss.study.inputs import Selection
+from hdlss.study.material import Material
+from hdlss.study.panel import panel_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A rule fitted to all prepared samples, not yet calibrated."""
+
+    predictor: Predictor
+    learned: Sequence[InPlace]
+    #: The only columns that the predictor takes, if it is a panel's.
+    panel: Ints | None
+    importance: Floats | None
+    explanation: str | None
+
+
+def fit_all_rows(
+    rule: Rule,
+    prepared: Summaries,
+    learned: Sequence[InPlace],
+    design: Design,
+    selection: Selection,
+    panel_size: int | None,
+) -> Fit:
+    """Fit a rule, on a panel of `panel_size` features if that is given."""
+    X, panel = prepared.X, None
+    if panel_size is not None:
+        panel = panel_columns(X, design.labels, panel_size)
+        X = dense(X[:, panel])
+    fitted = clone(rule)._fit(X, design.labels, design.groups)
+    importance = getattr(fitted, "feature_importances_", None)
+    if importance is not None and panel is not None:
+        importance = np.bincount(panel, importance, prepared.X.shape[1])
+    explanation = fitted.explain() if isinstance(fitted, AutoClassifier) else None
+    predictor = Predictor(fitted.predictor_.steps, selection.class_values)
+    return Fit(predictor, learned, panel, importance, explanation)
+
+
+def final_model(
+    material: Material, fit: Fit, temperature: float | None, record: dict[str, object]
+) -> Model:
+    """Return the model that takes raw values; `record` is kept with it as its settings."""
+    predictor, learned = fit.predictor, fit.learned
+    if temperature is not None:
+        predictor = replace(predictor, steps=(*predictor.steps, Temperature(temperature)))
+    data, plan = material.data, material.plan
+    X, features = data.X, data.features
+    if fit.panel is not None:
+        X, features = dense(X[:, fit.panel]), [features[column] for column in fit.panel]
+        plan = plan.narrowed(fit.panel)
+        learned = plan.fit_learned(plan.apply(X))[0]
+    model = build_model(
+        predictor,
+        X,
+        plan=plan,
+        learned=learned,
+        kind=data.kind,
+        features=features,
+        samples=data.samples,
+        settings=record,
+        source=data.source,
+    )
+    hashes = " ".join(sorted(fingerprints.fingerprints(model, data)))
+    return replace(model, provenance={**model.provenance, fingerprints.KEY: hashes})

@@ -1,0 +1,239 @@
+"""From what the caller passed to the samples that are analysed."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdlss.engine.inputs import check_table
+from hdlss.errors import InputError, listed
+from hdlss.io.dataset import Dataset, Kind, Texts, folded, numbered
+from hdlss.io.read import read
+from hdlss.numerics.arrays import Bools, Table
+from hdlss.numerics.distances import check_distance_matrix
+from hdlss.study import classes as class_names
+from hdlss.study.design import Design, codes, given_design, ids_to_groups
+from hdlss.study.memory import take_rows
+from hdlss.study.parts import Check, Cohort
+from hdlss.study.settings import Settings, check_prevalence
+from hdlss.study.words import counted
+
+_MISSING_LABELS = {"", "NA", "N/A", "<NA>", "NaN", "nan", "NaT"}
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The samples to learn from, and those kept aside."""
+
+    data: Dataset
+    #: Its units are those that the user gave.
+    cohort: Cohort
+    design: Design
+    #: The classes as the caller's own values, which the model gives back.
+    class_values: NDArray[Any]
+    quality_controls: Table | None
+    test: Dataset | None
+    checks: list[Check]
+    notes: list[str]
+
+
+def as_dataset(data: Any, y: Any, kind: Kind | None) -> tuple[Dataset, dict[str, Any]]:
+    """Return a labelled `Dataset` that shares the caller's values, and each class's own value."""
+    if isinstance(data, Dataset):
+        dataset = replace(data, kind=kind) if kind not in (None, data.kind) else data
+    elif kind in (None, "table") and _is_bare_table(data):
+        X = check_table(data, allow_nan=True)
+        dataset = Dataset(X, samples=numbered("row", X.shape[0]))
+    else:
+        dataset = read(data, target=y if isinstance(y, str) else None, kind=kind)
+    target = dataset.target
+    if isinstance(y, str):
+        y, target = (dataset.y if y == target else dataset.column(y)), y
+    elif y is None:
+        y = dataset.y
+    else:
+        target = name if isinstance(name := getattr(y, "name", None), str) and name else None
+    if y is None:
+        raise InputError(_no_target_message(dataset))
+    texts = per_sample(y, dataset, "y")
+    values = dict(zip(texts.tolist(), _flat(y).tolist(), strict=True))
+    return replace(dataset, y=texts, target=target), values
+
+
+def per_sample(value: Any, data: Dataset, option: str) -> Texts:
+    """Return one text for each sample, empty if missing, from a column's name or from values."""
+    if isinstance(value, str):
+        return data.column(value)
+    values = _flat(value)
+    if values.shape != (len(data.samples),):
+        raise InputError(
+            f"{option} needs one value for each of the {len(data.samples):,} samples, "
+            f"but has the shape {values.shape}."
+        )
+    texts = ["" if one is None else str(one) for one in values.tolist()]
+    return np.array(["" if text.strip() in _MISSING_LABELS else text for text in texts])
+
+
+def select_samples(data: Dataset, values: dict[str, Any], settings: Settings) -> Selection:
+    """Leave out what cannot be analysed, set the test cohort aside, and account for both."""
+    assert data.y is not None
+    y, notes = data.y, list(data.notes)
+    groups, replicates, batches = _annotations(data, settings)
+    rows = class_names.choose_rows(y, settings.classes, notes)
+    checks = class_names.check_spelling(y[rows])
+    tested = _test_rows(data, settings.test)
+    kept = rows & ~tested
+    if not kept.any():
+        raise InputError("--test leaves no samples to learn from.")
+
+    def some(texts: Texts | None, rows: Bools) -> Texts | None:
+        return None if texts is None else texts[rows]
+
+    units = np.full(len(y), -1)
+    units[rows] = given_design(
+        codes(y[rows]), some(groups, rows), some(replicates, rows), None
+    ).units
+    kept = class_names.testable_rows(y, units, kept, notes)
+    class_values = _in_order([values[name] for name in dict.fromkeys(y[kept].tolist())])
+    names = {values[name]: name for name in set(y[kept].tolist())}
+    classes = tuple(names[value] for value in class_values.tolist())
+    check_prevalence(settings.prevalence, len(classes))
+
+    labels = np.array([classes.index(name) for name in y[kept]])
+    annotations = [some(texts, kept) for texts in (groups, replicates, batches)]
+    design = given_design(labels, *annotations)
+    checks += _check_group_sizes(*annotations[:2])
+    training = _subset(data, kept)
+    cohort = Cohort(
+        tuple(training.samples),
+        labels,
+        classes,
+        class_names.choose_positive(classes, settings.positive, notes),
+        design.units,
+        *(None if texts is None else tuple(texts.tolist()) for texts in annotations),
+    )
+
+    test = None
+    if settings.test is not None:
+        tested = _unseen(tested & np.isin(y, classes), units, kept, data.samples, notes)
+        test = _test_cohort(replace(data, groups=units.astype(str)), tested, kept)
+    pooled = np.isin(y, list(filter(class_names.is_pooled, set(y.tolist()) - set(classes))))
+    controls = data.X[pooled & ~tested] if data.kind == "table" and pooled.any() else None
+    return Selection(training, cohort, design, class_values, controls, test, checks, notes)
+
+
+def _is_bare_table(data: Any) -> bool:
+    """Whether the data are numbers without names, which need no reading and must not be copied."""
+    if isinstance(data, np.ndarray):
+        return data.dtype.kind in "fiub"
+    return hasattr(data, "tocsc")
+
+
+def _flat(values: Any) -> NDArray[Any]:
+    # A list goes through objects, or NumPy would turn the numbers among words into words.
+    array = np.array(values, dtype=object) if isinstance(values, list) else np.asarray(values)
+    return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
+
+
+def _in_order(values: list[Any]) -> NDArray[Any]:
+    try:
+        return np.array(sorted(values))
+    except TypeError:
+        raise InputError(f"y mixes kinds of label, such as {listed(map(repr, values))}.") from None
+
+
+def _no_target_message(data: Dataset) -> str:
+    from hdlss.io.targets import candidate_targets
+
+    if candidates := candidate_targets(data):
+        return f"Name the column that holds the classes with --target: {listed(candidates, 20)}?"
+    return (
+        "The samples have no classes. Give a sample sheet with --labels and name its column with "
+        "--target; in Python, pass y."
+    )
+
+
+def _annotations(data: Dataset, settings: Settings) -> list[Texts | None]:
+    groups = data.groups if settings.groups is None else settings.groups
+    if settings.group_pattern is not None:
+        if groups is not None:
+            raise InputError("--groups and --group-pattern both name the subjects; give one.")
+        assert data.y is not None
+        wanted = [bool(name) and not class_names.is_technical(name) for name in data.y]
+        ids = np.array(data.samples, dtype=object)
+        ids[wanted] = ids_to_groups(ids[wanted].tolist(), settings.group_pattern)
+        groups = ids
+    given = {"groups": groups, "replicates": settings.replicates, "batch": settings.batch}
+    return [None if v is None else per_sample(v, data, option) for option, v in given.items()]
+
+
+def _test_rows(data: Dataset, test: Any) -> Bools:
+    if test is None:
+        return np.zeros(len(data.samples), dtype=bool)
+    if not isinstance(test, str):
+        mask = np.asarray(test)
+        if mask.dtype != bool or mask.shape != (len(data.samples),):
+            raise InputError("test must be 'COLUMN=VALUE', or one True or False for each sample.")
+        return mask
+    name, _, value = test.partition("=")
+    if not value:
+        raise InputError(f"--test takes COLUMN=VALUE, such as cohort=validation, not {test!r}.")
+    column = data.column(name)
+    rows = np.array([folded(text) == folded(value) for text in column])
+    if not rows.any():
+        known = listed(sorted(set(column.tolist()) - {""}), 10)
+        raise InputError(f"--test finds no sample whose {name!r} is {value!r}. There are: {known}.")
+    return rows
+
+
+def _unseen(tested: Bools, units: Texts, kept: Bools, ids: list[str], notes: list[str]) -> Bools:
+    seen = tested & np.isin(units, units[kept])
+    if seen.any():
+        notes.append(
+            f"Left {counted(int(seen.sum()), 'sample')} out of the test cohort, since the model "
+            f"learns from the same subjects: {listed(np.array(ids)[seen])}."
+        )
+    if not (tested & ~seen).any():
+        raise InputError(
+            "The test cohort is empty: each of its samples is unlabelled, of a class that is not "
+            "analysed, or from a subject that is also in training."
+        )
+    return tested & ~seen
+
+
+def _subset(data: Dataset, rows: Bools) -> Dataset:
+    if data.kind == "distances":
+        data = replace(data, X=check_distance_matrix(data.X, data.samples))
+    if data.kind != "table":
+        return data.subset(rows)
+    X = check_table(data.X, allow_nan=True)
+    if rows.all():
+        return replace(data, X=X)
+    return replace(replace(data, X=X[:, :1]).subset(rows), X=take_rows(X, rows))
+
+
+def _test_cohort(data: Dataset, tested: Bools, kept: Bools) -> Dataset:
+    test = replace(_subset(data, tested), notes=[])
+    if data.kind != "distances":
+        return test
+    to_training = check_distance_matrix(data.X, data.samples)[np.ix_(tested, kept)]
+    return replace(test, X=to_training, features=np.array(data.samples)[kept].tolist())
+
+
+def _check_group_sizes(groups: Texts | None, replicates: Texts | None) -> list[Check]:
+    return [
+        Check(
+            f"single-{option}",
+            "warning",
+            f"Every {noun} has one sample",
+            f"No two samples share a value of --{option}, so it keeps nothing together.",
+            f"If some samples share a {noun}, name the column that says so; --group-pattern can "
+            "take a subject out of the sample ids.",
+        )
+        for option, noun, values in [
+            ("groups", "subject", groups),
+            ("replicates", "specimen", replicates),
+        ]
+        if values is not None and codes(values).max() + 1 == len(values)
+    ]

@@ -1,0 +1,139 @@
+"""The methods paragraph, its references, and the versions behind a result."""
+
+import platform
+import shlex
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from hdlss import __version__
+from hdlss.io.dataset import Dataset
+from hdlss.study.parts import Cohort, Provenance, Significance
+from hdlss.study.words import counted
+
+#: Each citation as it stands in a sentence, and where to find the work.
+_SOURCES = {
+    "Aoshima and Yata, 2014": "Annals of the Institute of Statistical Mathematics 66",
+    "Aoshima and Yata, 2015": "Sequential Analysis 34",
+    "Airola et al., 2011": "Computational Statistics and Data Analysis 55",
+    "Ahdesm\N{LATIN SMALL LETTER A WITH DIAERESIS}ki and Strimmer, 2010": (
+        "Annals of Applied Statistics 4"
+    ),
+    "Benjamini and Hochberg, 1995": "Journal of the Royal Statistical Society B 57",
+    "Bickel and Levina, 2004": "Bernoulli 10",
+    "Dudoit et al., 2002": "Journal of the American Statistical Association 97",
+    "Fan and Fan, 2008": "Annals of Statistics 36",
+    "Horikawa, 2005": "IEICE Transactions (in Japanese)",
+    "Nadeau and Bengio, 2003": "Machine Learning 52",
+    "Pal et al., 2016": "Pattern Recognition Letters 74",
+    "Phipson and Smyth, 2010": "Statistical Applications in Genetics and Molecular Biology 9",
+    "Smyth, 2004": "Statistical Applications in Genetics and Molecular Biology 3",
+    "Tamatani et al., 2012": "Journal of Multivariate Analysis 111",
+    "Tibshirani et al., 2002": "Proceedings of the National Academy of Sciences 99",
+    "Wilson, 1927": "Journal of the American Statistical Association 22",
+}
+_METHODS = {
+    "auto": "a vote of regularised classifiers weighted by inner cross-validation (AutoClassifier)",
+    "nearest-neighbor": "the nearest neighbour rule",
+    "dissimilarity-nn": "the nearest neighbour rule on dissimilarities (Horikawa, 2005)",
+    "madd": "nearest neighbours by mean absolute difference of distances (Pal et al., 2016)",
+    "dbda": "distance-based discriminant analysis (Aoshima and Yata, 2014)",
+    "gqda": "geometric quadratic discriminant analysis (Aoshima and Yata, 2015)",
+    "canonical-lda": "the naive canonical-correlation rule (Tamatani et al., 2012)",
+    "diagonal-lda": "diagonal linear discriminant analysis (Bickel and Levina, 2004)",
+    "diagonal-qda": "diagonal quadratic discriminant analysis (Dudoit et al., 2002)",
+    "fisher-lda": "Fisher's rule with the pseudo-inverse (Bickel and Levina, 2004)",
+    "fair": "the features annealed independence rule (Fan and Fan, 2008)",
+    "shrunken-centroids": "nearest shrunken centroids (Tibshirani et al., 2002)",
+    "shrinkage-lda": (
+        "shrinkage discriminant analysis "
+        "(Ahdesm\N{LATIN SMALL LETTER A WITH DIAERESIS}ki and Strimmer, 2010)"
+    ),
+}
+
+
+def method_in_words(name: str, panel: int | None) -> str:
+    """Name a method as a methods section would."""
+    words = _METHODS.get(name, name)
+    return words + (f", on the {counted(panel, 'feature')} of largest regularised t" if panel else "")
+
+
+def study_methods(
+    data: Dataset,
+    cohort: Cohort,
+    method: str,
+    preparation: Sequence[str],
+    n_folds: int,
+    n_repeats: int,
+    test: Significance,
+) -> str:
+    """Describe a cross-validated analysis."""
+    width = f" and {counted(len(data.features), 'feature')}" if data.kind == "table" else ""
+    whole = ""
+    if cohort.n_units < len(cohort.samples):
+        whole = f", keeping each of {cohort.n_units:,} independent groups of samples in one fold"
+    statistic = (
+        "the balanced error of the whole procedure refitted"
+        if test.refitted
+        else f"a statistic fixed in advance (the strongest signal among: {', '.join(test.parts)})"
+    )
+    design = " that respected the design" * (bool(whole) or cohort.batches is not None)
+    sentences = [
+        f"Data with {_samples(cohort)}{width} were analysed with hdlss {__version__}.",
+        *preparation,
+        f"Samples were classified by {method}.",
+        f"The balanced error, the mean of the classes' error rates, was estimated by "
+        f"{counted(n_repeats, 'repeat')} of stratified {n_folds}-fold cross-validation{whole}. "
+        "Imputation, scaling, feature selection and tuning used the training folds only.",
+        "Its 95% interval is a score interval (Wilson, 1927), widened for the dependence between "
+        "folds by constants calibrated in simulation.",
+        "The AUC was averaged within folds (Airola et al., 2011).",
+        f"The p-value comes from {counted(test.n_permutations, 'permutation')} of the labels"
+        f"{design} (Phipson and Smyth, 2010), with {statistic}.",
+        "Rules were compared on the same folds by a corrected resampled t test (Nadeau and Bengio, "
+        "2003), with Holm's correction.",
+    ]
+    if data.kind == "table":
+        sentences.append(
+            "Features were tested by moderated F statistics (Smyth, 2004), with control of the "
+            "false discovery rate (Benjamini and Hochberg, 1995)."
+        )
+    return " ".join(sentences)
+
+
+def validation_methods(cohort: Cohort, n_permutations: int) -> str:
+    """Describe the scoring of a separate cohort."""
+    text = (
+        f"A fixed model was applied with hdlss {__version__} to a separate cohort of "
+        f"{_samples(cohort)}, without refitting or adjustment. The balanced error is the mean of "
+        "the classes' error rates, with a 95% score interval (Wilson, 1927) that counts "
+        "independent subjects."
+    )
+    if n_permutations:
+        text += (
+            f" The p-value comes from {counted(n_permutations, 'permutation')} of the labels "
+            "(Phipson and Smyth, 2010)."
+        )
+    return text
+
+
+def provenance(
+    data: Dataset, methods: str, settings: dict[str, object], command: Sequence[str] | None
+) -> Provenance:
+    """Gather what it takes to describe and repeat a result."""
+    versions = {"hdlss": __version__, "Python": platform.python_version()}
+    versions |= {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba")}
+    references = [
+        f"{citation[:-6]} ({citation[-4:]}). {where}."
+        for citation, where in sorted(_SOURCES.items())
+        if citation in methods
+    ]
+    line = None if command is None else shlex.join(command)
+    return Provenance(
+        data.source, data.target, line, settings, versions, methods, tuple(references)
+    )
+
+
+def _samples(cohort: Cohort) -> str:
+    labels = cohort.labels.tolist()
+    sizes = ", ".join(f"{labels.count(k):,} {name}" for k, name in enumerate(cohort.classes))
+    return f"{counted(len(labels), 'sample')} ({sizes})"

@@ -1,0 +1,120 @@
+"""The result in a few sentences."""
+
+from collections.abc import Sequence
+
+from hdlss.study.batches import CONFOUNDED
+from hdlss.study.parts import Check, Cohort, Outcome, Performance, Significance, Verdict
+from hdlss.study.significance import LEVEL
+from hdlss.study.words import counted, decimal, is_missing, p_equals, percent, percent_range
+
+_SEVERITIES = ("serious", "warning", "note")
+
+
+def by_severity(checks: Sequence[Check]) -> tuple[Check, ...]:
+    """Put the most serious checks first."""
+    return tuple(sorted(checks, key=lambda check: _SEVERITIES.index(check.severity)))
+
+
+def study_verdict(
+    cohort: Cohort, performance: Performance, test: Significance, checks: Sequence[Check]
+) -> Verdict:
+    """Call the classes separable only if the test and the interval both say so."""
+    significant = test.p_value <= LEVEL
+    beats_chance = performance.interval[1] < performance.chance
+    doubts = _doubts(checks)
+    tested = f"The permutation test gives {p_equals(test.p_value)}."
+    outcome: Outcome
+    if any(check.code == CONFOUNDED for check in checks):
+        outcome, headline = "doubtful", "Class and batch cannot be told apart."
+        tested = "No test is possible, since labels cannot be exchanged within any batch."
+    elif test.smallest_p > LEVEL:
+        outcome, headline = "too small", "The study is too small to test."
+        tested = (
+            f"The design can split its samples in only {counted(round(1 / test.smallest_p), 'way')}"
+            f", so even a perfect separation would give {p_equals(test.smallest_p)}. That says "
+            "nothing against a difference; it takes more independent samples to show one."
+        )
+    elif (significant or beats_chance) and any(check.severity == "serious" for check in checks):
+        outcome, headline = (
+            "doubtful",
+            "The classes seem to differ, but perhaps for a wrong reason.",
+        )
+    elif significant and beats_chance:
+        outcome, headline = "separable", "The classes can be told apart."
+    elif significant:
+        outcome = "weak"
+        headline = "The classes seem to differ, but the classifier is not shown to beat guessing."
+    else:
+        outcome, headline = (
+            "no evidence",
+            "There is no evidence that the classes can be told apart.",
+        )
+        tested += " A difference too faint for this many samples may still exist."
+        if beats_chance:
+            further = "" if test.refitted else " --refit tests the classifier itself."
+            doubts.append(f"The error is below chance, but the test does not confirm it.{further}")
+
+    details = [_error_sentence("In cross-validation", performance), tested]
+    if outcome == "separable":
+        details += _rate_sentences(cohort, performance)
+    return Verdict(outcome, headline, tuple(details), tuple(doubts))
+
+
+def validation_verdict(
+    cohort: Cohort, performance: Performance, p_value: float | None, checks: Sequence[Check]
+) -> Verdict:
+    """Say whether a model held up on a separate cohort."""
+    outcome: Outcome
+    if p_value is None:
+        only = cohort.classes[cohort.labels[0]]
+        details = (
+            f"All samples are {only!r}, and {percent(performance.error)} of them were misclassified "
+            f"(95% interval {percent_range(performance.interval)}). A model that always gives that "
+            "class would make no mistake here.",
+        )
+        headline = "A cohort of one class cannot test the model."
+        return Verdict("too small", headline, details, tuple(_doubts(checks)))
+    if p_value <= LEVEL and performance.interval[1] < performance.chance:
+        outcome, headline = "separable", "The model tells the classes apart in this cohort."
+        if any(check.severity == "serious" for check in checks):
+            outcome, headline = "doubtful", "The model does well here, but this is not a fair test."
+    elif any(check.code == "cohort-too-small" for check in checks):
+        outcome, headline = "too small", "The cohort is too small to test the model."
+    elif p_value <= LEVEL:
+        outcome, headline = "weak", "The model may beat guessing in this cohort, but not clearly."
+    else:
+        outcome, headline = "no evidence", "The model is not shown to work in this cohort."
+    sentences = [
+        _error_sentence("On these samples", performance),
+        f"The permutation test gives {p_equals(p_value)}.",
+        *_rate_sentences(cohort, performance),
+    ]
+    return Verdict(outcome, headline, tuple(sentences), tuple(_doubts(checks)))
+
+
+def _doubts(checks: Sequence[Check]) -> list[str]:
+    return [f"{check.title}." for check in by_severity(checks) if check.severity != "note"]
+
+
+def _error_sentence(where: str, performance: Performance) -> str:
+    return (
+        f"{where} the balanced error is {percent(performance.balanced_error)} (95% interval "
+        f"{percent_range(performance.interval)}); guessing gives {percent(performance.chance)}."
+    )
+
+
+def _rate_sentences(cohort: Cohort, performance: Performance) -> list[str]:
+    if cohort.positive is None:
+        return []
+    sentences = [
+        f"With {cohort.classes[cohort.positive]!r} as positive, sensitivity is "
+        f"{percent(performance.sensitivity[cohort.positive])}, specificity "
+        f"{percent(performance.specificity[cohort.positive])} and AUC {decimal(performance.auc)}."
+    ]
+    values = performance.predictive_values
+    if values is not None and not is_missing(values.positive + values.negative):
+        sentences.append(
+            f"At a prevalence of {100 * values.prevalence:g}%, {percent(values.positive)} of "
+            f"positive calls and {percent(values.negative)} of negative calls would be right."
+        )
+    return sentences
