@@ -1,0 +1,1 @@
+"""Tamatani, Koch and Naito (2012): the canonical-correlation rule."""
