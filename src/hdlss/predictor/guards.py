@@ -60,6 +60,15 @@ class AbundanceProfile(Step, kind="abundance_profile"):
 
 
 @dataclass(frozen=True, eq=False)
+class SpreadProfile(Step, kind="spread_profile"):
+    """The log of a sample's standard deviation as it came, before standardising hides it."""
+
+    def apply(self, X: Table) -> Floats:
+        rows = (row[~np.isnan(row)] for _, block in prepared_rows((), X) for row in block)
+        return _log([[row.std() if len(row) else 0.0] for row in rows])
+
+
+@dataclass(frozen=True, eq=False)
 class DistanceProfile(Step, kind="distance_profile"):
     """The logs of a sample's median and smallest distance to the training samples."""
 

@@ -66,15 +66,17 @@ class ScaleToTotal(InPlace, Step, kind="scale_to_total"):
 
 @dataclass(frozen=True, eq=False)
 class Log(InPlace, Step, kind="log"):
-    """Take log2(1 + x / offset), counting negative values as zero."""
+    """Take log2(1 + x / offset), mirrored about zero for negative values."""
 
     offset: float
 
     def rewrite(self, rows: Floats) -> None:
-        np.maximum(rows, 0, out=rows)
+        signs = rows.copy()
+        np.abs(rows, out=rows)
         rows *= 1 / self.offset
         rows += 1
         np.log2(rows, out=rows)
+        np.copysign(rows, signs, out=rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Learn from the training samples how far an honest new sample may differ from them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,11 @@ from hdlss.predictor.guards import (
     Guard,
     SequenceProfile,
     SeriesProfile,
+    SpreadProfile,
     TableProfile,
     log_distance,
 )
+from hdlss.predictor.preparation import CentreRows, InPlace, ScaleToTotal
 from hdlss.predictor.step import Step
 
 OFF_SCALE_CHANCE, UNUSUAL_CHANCE = 1e-4, 2e-3
@@ -47,10 +50,15 @@ def table_guard(values: Floats, columns: Ints) -> Guard:
     )
 
 
-def abundance_guard(X: Table) -> Guard | None:
-    """Return the guard for counts or shares as they come, if the training samples pass it."""
-    guard = Guard(AbundanceProfile(), np.zeros(1), np.zeros(1), 1)
-    return None if guard.apply(X).any() else guard
+def raw_guard(X: Table, steps: Sequence[InPlace]) -> Guard | None:
+    """Return the guard for a table as it comes, if the steps would hide a wrong scale."""
+    if any(isinstance(step, ScaleToTotal) for step in steps):
+        guard = Guard(AbundanceProfile(), np.zeros(1), np.zeros(1), 1)
+        return None if guard.apply(X).any() else guard
+    if any(isinstance(step, CentreRows) and step.scale for step in steps):
+        low, high = _scale_limits(SpreadProfile().apply(X)[:, 0], np.log(5))
+        return Guard(SpreadProfile(), np.array([low]), np.array([high]), 1)
+    return None
 
 
 def distance_guard(D: Floats) -> Guard:

@@ -39,13 +39,14 @@ class LibrarySize(Preparer):
 
 
 class LogTransform(Preparer):
-    """Take ``log2(1 + x / offset)``, counting negative values as zero.
+    """Take ``log2(1 + x / offset)``, mirrored about zero for negative values.
 
     Parameters
     ----------
     offset : float or "auto"
         The size of value below which differences are noise: 1 for counts. With "auto" it is a
-        low positive training value, so the result does not depend on the unit of measurement.
+        low positive training value, or the size of a typical negative one if that is more, so the
+        result does not depend on the unit of measurement.
     """
 
     def __init__(self, offset: float | str = "auto") -> None:
@@ -126,10 +127,15 @@ def typical_total(X: Table) -> float:
 
 
 def low_value(X: Table) -> float:
-    """Return the size of a typical sample's faintest positive values."""
+    """Return the size of a typical sample's noise: its faintest values, or its negative ones."""
     rows = dense(X[:, spaced(X.shape[1], SAMPLED_COLUMNS)])
-    lows = [np.quantile(row[row > 0], LOW_QUANTILE) for row in rows if (row > 0).any()]
+    lows = [_noise(row) for row in rows if (row > 0).any()]
     return float(np.median(lows)) if lows else 1.0
+
+
+def _noise(row: Floats) -> float:
+    faint, negative = np.quantile(row[row > 0], LOW_QUANTILE), row[row < 0]
+    return max(faint, -np.median(negative)) if len(negative) else faint
 
 
 def _positive(value: float | str, name: str) -> float:

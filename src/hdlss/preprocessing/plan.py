@@ -96,6 +96,8 @@ def choose_plan(
     found = survey(X, assay)
     names = _names(transform, found, panel)
     recipe = Recipe(X, found, panel)
+    if names and names == default_names(found, panel):
+        recipe.say_kind()
     for name in names:
         recipe.add(name)
     if not names:

@@ -26,7 +26,18 @@ from hdlss.preprocessing.survey import Survey
 MAX_MISSING = 0.9
 MAX_RSD = 0.3
 EXAMPLE_CELLS = 1 << 22
-_DEFAULTS = {"counts": ["counts"], "composition": ["clr"], "intensities": ["log"]}
+_DEFAULTS = {
+    "counts": ["counts"],
+    "composition": ["clr"],
+    "intensities": ["log"],
+    "spectra": ["snv"],
+}
+_KIND_WORDS = {
+    "counts": "counts",
+    "composition": "shares of a whole",
+    "intensities": "raw intensities",
+    "spectra": "spectra",
+}
 _DERIVATIVES = {"smooth": 0, "derivative": 1, "derivative2": 2}
 _ALONE = ("log", "impute-low", "impute-mean")
 
@@ -34,7 +45,9 @@ _ALONE = ("log", "impute-low", "impute-mean")
 def default_names(found: Survey, panel: bool) -> list[str]:
     """Return the transforms that suit a kind of data."""
     names = _DEFAULTS.get(found.kind, [])
-    return ["log"] if names and panel else names
+    if panel:
+        return ["log"] if names and found.kind != "spectra" else []
+    return names
 
 
 class Recipe:
@@ -93,14 +106,18 @@ class Recipe:
             case _:
                 self._savitzky_golay(_DERIVATIVES[name])
 
+    def say_kind(self) -> None:
+        """Name the kind of data that the default transform is for."""
+        self.notes.append(f"The values look like {_KIND_WORDS[self._found.kind]}.")
+
     def say_untouched(self, asked: bool) -> None:
         """Explain why no transform is applied."""
         if asked:
             reason = "as asked"
         elif self._found.kind == "spectra":
-            reason = "as they look like spectra"
+            reason = "as correcting a spectrum would need all of it, not a panel"
         else:
-            reason = "as they look like logs or are otherwise not skewed"
+            reason = "as they look like logs or are otherwise ready for use"
         self.notes.append(f"Values are not transformed, {reason}.")
 
     def silence_unsteady(self, qc: Floats, features: Sequence[str] | None) -> None:
@@ -135,7 +152,8 @@ class Recipe:
     def _log(self, offset: float | None) -> None:
         offset = offset or _rounded(low_value(self._example()))
         ratio = "x" if offset == 1 else f"x / {offset:,.10g}"
-        self._append(f"Values x become log2(1 + {ratio}).", Log(offset))
+        mirrored = ", mirrored for negative ones" if self._found.negative_share else ""
+        self._append(f"Values x become log2(1 + {ratio}){mirrored}.", Log(offset))
         self._log_scale = True
 
     def _savitzky_golay(self, derivative: int) -> None:

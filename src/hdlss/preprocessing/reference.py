@@ -12,11 +12,11 @@ from hdlss.numerics.arrays import Floats, Ints, Table, dense
 from hdlss.predictor.matching import Absence
 from hdlss.predictor.model import Model
 from hdlss.predictor.predictor import Predictor
-from hdlss.predictor.preparation import Fill, InPlace, ScaleToTotal, float_type, prepared_rows
+from hdlss.predictor.preparation import Fill, InPlace, float_type, prepared_rows
 from hdlss.preprocessing.columns import per_column, spaced
 from hdlss.preprocessing.limits import (
-    abundance_guard,
     distance_guard,
+    raw_guard,
     sequence_guard,
     series_guard,
     table_guard,
@@ -79,7 +79,7 @@ def build_model(
         X.shape[1],
         preparation=tuple(steps),
         absence=None if plan.absent_value is None else _absence(X, plan.absent_value),
-        raw_guard=abundance_guard(X) if any(isinstance(s, ScaleToTotal) for s in steps) else None,
+        raw_guard=raw_guard(X, steps),
         guard=table_guard(guarded, columns),
         provenance=provenance,
     )

@@ -15,6 +15,8 @@ from hdlss.preprocessing.columns import known_means, spaced
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 101, 10_000
 RUN, RUNS = 50, 40  # neighbouring columns are compared within this many runs of this length
+SMALLEST_LOG = 0.1  # logs that all stay below this would show no range at all
+MOST_NEGATIVE = 0.4  # the share that subtracting a background can leave below zero
 LARGEST_CODE = 10  # whole numbers up to here are genotypes, grades or scores
 FEWEST_PARTS = 20  # a total of fewer features measures them, not the depth of sequencing
 
@@ -30,6 +32,7 @@ class Survey:
     whole_numbers: bool
     #: Whether the values look like logs, or otherwise have no natural zero.
     log_scale: bool
+    negative_share: float
     zero_share: float
     missing_share: float
     #: Whether faint features go missing more often than strong ones.
@@ -48,29 +51,33 @@ def survey(X: Table, assay: str | None = None) -> Survey:
     )
     whole_numbers = bool(whole > 0.99)
     # Logs reach a few times their median and stop; raw values go on.
-    long_tail = (
-        top > 3 * middle if highest > LARGEST_LOG else top > 8 * middle and highest > 3 * high
-    )
+    may_be_logs = SMALLEST_LOG < highest <= LARGEST_LOG
+    long_tail = top > 8 * middle and highest > 4.5 * high if may_be_logs else top > 3 * middle
     many_parts = negative == 0 and X.shape[1] >= FEWEST_PARTS
     fixed_total = np.median(np.abs(totals - np.median(totals))) < 1e-3 * np.median(totals)
 
-    if assay == "spectra" or _neighbour_correlation(X) > 0.75:
-        kind = "spectra"
+    codes = whole_numbers and highest <= LARGEST_CODE
+
+    if assay == "spectra" or (assay is None and not codes and _neighbour_correlation(X) > 0.75):
+        # Curves that swing about zero have been centred or differentiated already.
+        kind = "spectra" if negative < MOST_NEGATIVE else "ready"
     elif negative == 0 and whole_numbers and assay in ("counts", "composition"):
         kind = "counts"
     elif negative == 0 and assay == "composition" and (fixed_total or long_tail):
         kind = "composition"
-    elif many_parts and whole_numbers and assay is None and _are_counts(sample, low, highest):
+    elif many_parts and whole_numbers and assay is None and not codes and _are_counts(sample, low):
         kind = "counts"
     elif many_parts and fixed_total and top > 3 * middle and _is_round(np.median(totals)):
         kind = "composition"
-    elif long_tail and negative < (0.4 if highest > LARGEST_LOG else 0.05):
+    elif long_tail and negative < (0.05 if may_be_logs else MOST_NEGATIVE):
         kind = "intensities"
     else:
         kind = "ready"
-    log_scale = kind == "ready" and bool(highest <= LARGEST_LOG or negative > 0.4)
+    log_scale = kind == "ready" and bool(may_be_logs or negative >= MOST_NEGATIVE)
     faint = missing_share > 0 and _missing_when_faint(sample)
-    return Survey(kind, whole_numbers, log_scale, float(zero), missing_share, faint)
+    return Survey(
+        kind, whole_numbers, log_scale, float(negative), float(zero), missing_share, faint
+    )
 
 
 def _scan(X: Table) -> tuple[Floats, float]:
@@ -102,10 +109,10 @@ def _describe(row: Floats) -> list[float]:
     return [np.mean(row < 0), np.mean(row == 0), np.mean(row == np.rint(row)), *quantiles]
 
 
-def _are_counts(sample: Floats, low: float, highest: float) -> bool:
-    """Tell counts from other whole numbers: codes, bounded scores and large intensities."""
+def _are_counts(sample: Floats, low: float) -> bool:
+    """Tell counts from other whole numbers: bounded scores and large intensities."""
     bounded = np.mean(sample == np.nanmax(sample)) > 0.002 + 1 / sample.size
-    return bool(highest > LARGEST_CODE and low < 100 and not bounded)
+    return bool(low < 100 and not bounded)
 
 
 def _is_round(total: float) -> bool:

@@ -1,0 +1,199 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+import hdlss
+from hdlss.engine.folds import make_folds
+from hdlss.engine.held_out import held_out_scores
+from hdlss.preprocessing.names import TRANSFORMS
+from hdlss.preprocessing.plan import choose_plan
+
+
+def simulate(kind, n=24, d=400, seed=0):
+    rng = np.random.default_rng(seed)
+    logs = rng.normal(8, 2.5, d) + rng.normal(0, 0.7, (n, d))
+    raw = 2**logs
+    counts = rng.poisson(raw / 8 * rng.uniform(0.4, 2, (n, 1))).astype(float)
+    taxa = counts * (rng.random((n, d)) < 0.2)
+    axis = np.linspace(0, 1, d)
+    peaks = np.exp(-(((axis - rng.random((12, 1))) / 0.03) ** 2))
+    return {
+        "logs": logs,
+        "noise": rng.normal(size=(n, d)),
+        "wide noise": rng.normal(0, 500, (n, d)),
+        "offset noise": rng.normal(1000, 50, (n, d)),
+        "logs with zeros": np.log2(1 + taxa),
+        "logs of small values": np.log2(1 + raw / 1000),
+        "betas": rng.beta(0.3, 1.5, (n, d)),
+        "genotypes": rng.binomial(2, 0.2, (n, d)).astype(float),
+        "pixels": np.clip(rng.normal(128, 90, (n, d)).round(), 0, 255),
+        "ranks": np.argsort(logs, axis=1) / d,
+        "spectra": rng.lognormal(0, 0.3, (n, 12)) @ peaks,
+        "smooth noise": rng.normal(size=(n, 12)) @ peaks,
+        "counts": counts,
+        "taxon counts": taxa,
+        "shares": taxa / taxa.sum(axis=1, keepdims=True),
+        "percentages": (100 * taxa / taxa.sum(axis=1, keepdims=True)).round(3),
+        "intensities": raw,
+        "whole intensities": (raw * 1000).round(),
+        "tiny intensities": raw * 1e-6,
+        "background subtracted": (raw + rng.normal(-50, 100, (n, d))).round(),
+        "proteins": np.where(logs + rng.normal(size=(n, d)) < 6, np.nan, raw),
+        "log proteins": np.where(logs + rng.normal(size=(n, d)) < 6, np.nan, logs),
+        "logs with gaps": np.where(rng.random((n, d)) < 0.3, np.nan, logs),
+    }[kind]
+
+
+EXPECTED = {
+    "none": [
+        "logs",
+        "noise",
+        "wide noise",
+        "offset noise",
+        "logs with zeros",
+        "logs of small values",
+        "betas",
+        "genotypes",
+        "pixels",
+        "ranks",
+        "smooth noise",
+        "log proteins",
+    ],
+    "snv": ["spectra"],
+    "counts": ["counts", "taxon counts"],
+    "clr": ["shares", "percentages"],
+    "log": [
+        "intensities",
+        "whole intensities",
+        "tiny intensities",
+        "background subtracted",
+        "proteins",
+    ],
+}
+
+
+@pytest.mark.parametrize("shape", [(8, 150), (24, 400), (12, 3_000)], ids=str)
+@pytest.mark.parametrize(("name", "kind"), [(n, k) for n, ks in EXPECTED.items() for k in ks])
+def test_the_transform_suits_the_values(name, kind, shape):
+    assert choose_plan(simulate(kind, *shape)).name == name
+
+
+def test_logs_are_left_alone_whatever_the_format_says():
+    for assay in ("counts", "composition", "intensities"):
+        assert choose_plan(simulate("logs"), assay=assay).name == "none"
+
+
+def test_a_clean_table_costs_no_copy_and_no_learned_step():
+    X = simulate("logs")
+    plan = choose_plan(X)
+    assert plan.apply(X) is X and plan.fit_learned(X)[1] is X and plan.learned is None
+
+
+def test_row_steps_cost_one_float32_copy():
+    X = np.random.default_rng(0).lognormal(5, 2, (100, 60_000)).round().astype(np.float32)
+    plan = choose_plan(X, "clr")
+    tracemalloc.start()
+    ready = plan.apply(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert ready.dtype == np.float32 and peak < 1.1 * X.nbytes
+
+
+def test_sparse_counts_stay_sparse():
+    X = simulate("taxon counts")
+    ready = choose_plan(sparse.csc_array(X)).apply(sparse.csc_array(X))
+    assert ready.nnz == np.count_nonzero(X)
+    assert_allclose(ready.toarray(), choose_plan(X).apply(X))
+
+
+@pytest.mark.parametrize(
+    ("kind", "strategy"), [("proteins", "low"), ("log proteins", "low"), ("logs with gaps", "mean")]
+)
+def test_gaps_get_a_low_value_only_if_faint_values_go_missing(kind, strategy):
+    plan = choose_plan(simulate(kind))
+    assert [part.strategy for part in plan.fold_parts] == [strategy]
+    assert "filled" in plan.notes[-1]
+
+
+@pytest.mark.parametrize("transform", [*TRANSFORMS, "pqn,log", "Log, PQN", "snv,derivative"])
+@pytest.mark.parametrize("kind", ["proteins", "counts", "noise"])
+def test_every_name_gives_a_finite_table_of_the_same_shape(transform, kind):
+    X = simulate(kind)
+    plan = choose_plan(X, transform)
+    final = plan.fit_learned(plan.apply(X))[1]
+    assert final.shape == X.shape and np.isfinite(final).all() and plan.notes
+
+
+def test_steps_after_a_learned_one_run_in_the_fold():
+    plan = choose_plan(simulate("intensities"), "pqn,log")
+    assert plan.row_steps == () and len(plan.fold_parts) == 2
+
+
+@pytest.mark.parametrize("kind", ["counts", "shares", "proteins"])
+def test_a_panel_is_prepared_without_the_other_features(kind):
+    X, columns = simulate(kind), np.array([7, 3, 250])
+    qc = np.tile(np.fmax.reduce(X, axis=0), (4, 1))
+    qc[0, [3, 9]] *= 9
+    plan = choose_plan(X, qc=qc, panel=True)
+    small = plan.narrowed(columns)
+    whole = plan.fit_learned(plan.apply(X))[1]
+    assert_array_equal(small.fit_learned(small.apply(X[:, columns]))[1], whole[:, columns])
+
+
+def test_features_unsteady_in_the_qc_samples_are_silenced():
+    X = simulate("intensities")
+    qc = X.mean(axis=0) * np.random.default_rng(1).normal(1, 0.05, (6, 400))
+    qc[:3, 5] *= 4
+    plan = choose_plan(X, qc=qc, features=[f"m{j}" for j in range(400)])
+    assert list(np.flatnonzero(plan.apply(X).std(axis=0) == 0)) == [5]
+    assert "'m5'" in plan.notes[-1]
+    assert choose_plan(X, "none", qc=qc).row_steps == ()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"transform": "sqrt"}, "Unknown transform 'sqrt'"),
+        ({"transform": "snv", "panel": True}, "panel"),
+    ],
+)
+def test_unusable_transforms_are_refused(options, message):
+    with pytest.raises(hdlss.InputError, match=message):
+        choose_plan(simulate("counts"), **options)
+
+
+def test_an_infinite_value_is_located():
+    X = simulate("logs")
+    X[2, 6] = -np.inf
+    with pytest.raises(hdlss.InputError, match=r"Sample 3 .* feature 7"):
+        choose_plan(X)
+
+
+def held_out(X, folds, transform="auto"):
+    plan = choose_plan(X, transform)
+    rules = [hdlss.DiagonalLDA(n_features=20)]
+    return held_out_scores(rules, plan.apply(X), folds, prepare=plan.learned)[0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "transform"),
+    [("counts", "auto"), ("shares", "auto"), ("proteins", "auto"), ("proteins", "pqn,log")],
+)
+def test_a_held_out_sample_has_no_effect_on_its_fold(kind, transform):
+    X = simulate(kind)
+    folds = make_folds(np.arange(24) % 2, cv=4)
+    changed = X.copy()
+    changed[folds.test[0, 0]] *= 1000
+    before, after = held_out(X, folds, transform), held_out(changed, folds, transform)
+    assert_array_equal(before[0, 1:], after[0, 1:])
+
+
+def test_noise_with_gaps_stays_at_chance():
+    labels = np.arange(24) % 2
+    folds = make_folds(labels, cv=4)
+    scores = [held_out(simulate("logs with gaps", seed=seed), folds) for seed in range(20)]
+    accuracy = np.mean([folds.pool(one)[0].argmax(axis=1) == labels for one in scores])
+    assert 0.42 < accuracy < 0.58
