@@ -69,8 +69,8 @@ def duration(seconds):
 
 
 def row(race):
-    memory = peak_megabytes(race.ours)  # also warms caches and compiles kernels
-    ours = best_time(race.ours)
+    race.ours()  # loads or compiles kernels
+    ours, memory = best_time(race.ours), peak_megabytes(race.ours)
     cells = [race.job, race.size, duration(ours), f"{memory:.0f}" if memory >= 0.5 else "<1"]
     if race.peers:
         times = {name: best_time(call) * race.peer_scale for name, call in race.peers.items()}

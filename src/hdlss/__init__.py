@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "errors": ["InputError"],
     "evaluation.cross_validation": ["cross_validate"],
+    "evaluation.geometry": ["hubness", "negative_eigenfraction"],
     "evaluation.permutation": ["permutation_test"],
     "io.dataset": ["Dataset"],
     "io.model_file": ["load", "save"],
@@ -28,7 +29,8 @@ _EXPORTS = {
     "rules.shrinkage": ["ShrinkageLDA"],
     "rules.shrunken_centroids": ["ShrunkenCentroids"],
     "study.analysis": ["analyze"],
-    "study.result": ["Study"],
+    "study.result": ["Study", "Validation"],
+    "study.validation": ["validate"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 _PUBLIC_PACKAGES = ["preprocessing", "theory"]

@@ -11,6 +11,7 @@ from sklearn.feature_selection import f_classif
 from sklearn.neighbors import KNeighborsClassifier
 
 import hdlss
+from hdlss.rules.selectors import f_tail
 
 
 def sample(sizes=(9, 14), d=60, seed=0):
@@ -291,4 +292,14 @@ def test_coefficients_give_the_decision_function(model, sizes):
     model.fit(X, y)
     assert_allclose(
         (new @ model.coef_.T + model.intercept_).squeeze(), model.decision_function(new)
+    )
+
+
+@pytest.mark.parametrize("tested", [1, 2, 19])
+@pytest.mark.parametrize("freedom", [1.5, 7.3, 140.2, 1e9])
+def test_interpolated_p_values_equal_the_exact_ones(tested, freedom):
+    statistics = np.r_[0, np.geomspace(1e-9, 1e4, 3000)]
+    exact = f_distribution.sf(statistics, tested, freedom)
+    assert_allclose(
+        f_tail(statistics, tested, freedom), exact, rtol=1e-6 if freedom > 1e6 else 1e-9
     )

@@ -18,7 +18,7 @@ _CANCELLED = 1e-4
 
 def centred_gram(X: Table) -> Floats:
     """Return the rows' inner products about an origin that lies among them."""
-    return _products(X, None, centred=True)[0]
+    return products(X, None, centred=True)[0]
 
 
 def squared_distances(A: Table, B: Table | None = None) -> Floats:
@@ -28,7 +28,7 @@ def squared_distances(A: Table, B: Table | None = None) -> Floats:
     and the pairs still affected are subtracted directly (near-duplicates).
     """
     for centred in (False, True):
-        squares, lengths_a, lengths_b = _products(A, B, centred)
+        squares, lengths_a, lengths_b = products(A, B, centred)
         scale = lengths_a[..., :, None] + lengths_b[..., None, :]
         squares *= -2.0
         squares += scale
@@ -44,7 +44,7 @@ def squared_distances(A: Table, B: Table | None = None) -> Floats:
     return squares
 
 
-def _products(A: Table, B: Table | None, centred: bool) -> tuple[Floats, Floats, Floats]:
+def products(A: Table, B: Table | None, centred: bool) -> tuple[Floats, Floats, Floats]:
     """Return A B' and the squared lengths of the rows of both."""
     if not centred and _ready(A) and (B is None or _ready(B)):
         return _block_products(A, B)
@@ -74,9 +74,9 @@ def _ready(X: Table) -> bool:
 
 def _block_products(a: Floats, b: Floats | None) -> tuple[Floats, Floats, Floats]:
     if b is None:
-        products = a @ a.mT
-        lengths = products.diagonal(axis1=-2, axis2=-1)
-        return products, lengths.copy(), lengths.copy()
+        gram = a @ a.mT
+        lengths = gram.diagonal(axis1=-2, axis2=-1)
+        return gram, lengths.copy(), lengths.copy()
     return a @ b.mT, _squared_lengths(a), _squared_lengths(b)
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
 from sklearn.utils import Tags
 
@@ -96,10 +95,10 @@ def descending(values: Floats) -> Ints:
 def _top_eigenpair(gram: Floats) -> tuple[float, Floats]:
     n = len(gram)
     if n <= _DENSE_EIGENPROBLEM or not gram.any():
-        values, vectors = eigh(gram, subset_by_index=[n - 1, n - 1], check_finite=False)
+        values, vectors = np.linalg.eigh(gram)
     else:
         values, vectors = eigsh(gram, k=1, which="LA", v0=np.cos(np.arange(n)), tol=1e-10)
-    return values[0], vectors[:, 0]
+    return values[-1], np.ascontiguousarray(vectors[:, -1])
 
 
 class FAIR(LinearAttributes, Rule):

@@ -1,10 +1,10 @@
 """Fisher's linear discriminant with the pseudo-inverse, from the n x n Gram matrix."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import cho_factor, cho_solve, lapack
 
 from hdlss.engine.folds import Folds
 from hdlss.engine.summaries import Summaries, submatrix
@@ -39,16 +39,11 @@ def fisher_rule(gram: Floats, labels: Ints, n_classes: int) -> Linear:
 def _squared_pseudo_solve(within: Floats, right: Floats, null: Floats, gram: Floats) -> Floats:
     """Apply the pseudo-inverse of `within` twice; `null` projects on its known null space."""
     size = np.trace(gram)
-    # Wide data usually has no other null space, and then Cholesky is ten times quicker.
-    filled = within + null * (size / len(gram))
-    try:
-        factor = cho_factor(filled, check_finite=False)
-        if lapack.dpocon(factor[0], size)[0] > 1e3 * _NULL:
-            return cho_solve(
-                factor, cho_solve(factor, right, check_finite=False), check_finite=False
-            )
-    except np.linalg.LinAlgError:
-        pass
+    # Wide data usually has no other null space, and then a plain inverse is much quicker.
+    with suppress(np.linalg.LinAlgError):
+        inverse = np.linalg.inv(within + null * (size / len(gram)))
+        if np.abs(inverse).sum(axis=0).max() * size * _NULL < 1e-3:
+            return inverse @ (inverse @ right)
     values, vectors = np.linalg.eigh(within)
     real = values > _NULL * size
     vectors, values = vectors[:, real], values[real, None]

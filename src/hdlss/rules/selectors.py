@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import chdtrc, digamma, fdtrc, polygamma
+from scipy.special import digamma, fdtrc, fdtri, zeta
 from sklearn.feature_selection import SelectKBest
 
 from hdlss.engine.inputs import check_table, encode_labels
@@ -35,16 +35,34 @@ def moderated_test(
     variances = within / freedom
     variances = np.maximum(variances, 1e-5 * np.median(variances[varies]))
     logs = np.log(variances[varies]) - digamma(freedom / 2) + np.log(freedom / 2)
-    excess = logs.var(ddof=1) - polygamma(1, freedom / 2) if len(logs) > 1 else 0.0
+    excess = logs.var(ddof=1) - zeta(2, freedom / 2) if len(logs) > 1 else 0.0
     if excess <= 1e-8:  # the variances differ no more than chance makes them
         statistics = between / (tested * np.exp(logs.mean()))
-        return statistics, chdtrc(tested, tested * statistics)
-    # 1 / x < trigamma(x) < 1 / x + 1 / x**2 brackets the root.
-    half = brentq(lambda x: polygamma(1, x) - excess, 0.5 / excess, 2 / excess + 2, rtol=1e-13)
+        return statistics, f_tail(statistics, tested, 1e9)
+    # zeta(2, x) is the trigamma function; 1 / x < zeta(2, x) < 1 / x + 1 / x**2 brackets the root.
+    half = brentq(lambda x: zeta(2, x) - excess, 0.5 / excess, 2 / excess + 2, rtol=1e-13)
     prior = np.exp(logs.mean() + digamma(half) - np.log(half))
     total = 2 * half + freedom
     statistics = between * total / (tested * (2 * half * prior + freedom * variances))
-    return statistics, fdtrc(tested, total, statistics)
+    return statistics, f_tail(statistics, tested, total)
+
+
+def f_tail(statistics: Floats, tested: int, freedom: float) -> Floats:
+    """Return upper tail probabilities of the F distribution.
+
+    The exact function costs more than all the rest of a test, so for many statistics it serves
+    only those with p < 0.001, and a Chebyshev interpolant (good to 1e-9) serves the bulk.
+    """
+    if len(statistics) < 2000:
+        return fdtrc(tested, freedom, statistics)
+    ratio = tested / freedom
+    edge = np.sqrt(np.log1p(ratio * fdtri(tested, freedom, 0.999)))
+    smooth = np.sqrt(np.log1p(ratio * statistics))
+    p_values = np.polynomial.Chebyshev.interpolate(
+        lambda s: fdtrc(tested, freedom, np.expm1(s * s) / ratio), 30 + min(tested, 60), [0, edge]
+    )(np.minimum(smooth, edge))
+    p_values[smooth > edge] = fdtrc(tested, freedom, statistics[smooth > edge])
+    return np.where(statistics > 0, np.minimum(p_values, 1.0), 1.0)
 
 
 def cat_scores(X: Any, y: Any, diagonal: bool = False) -> Floats:
