@@ -16,6 +16,17 @@ from numpy.typing import NDArray
 from hdlss.errors import InputError
 from hdlss.predictor.step import Step, step_kinds
 
+_kinds = cache(step_kinds)
+
+
+def callable_refusal(function: Callable[..., Any]) -> InputError:
+    """Return the error for a model that would need code to predict."""
+    name = getattr(function, "__name__", type(function).__name__)
+    return InputError(
+        f"Cannot save the callable {name!r}: a model file holds no code. "
+        "Use a named metric, or compute the distances and use metric='precomputed'."
+    )
+
 
 class Encoder:
     """Encodes values, setting their arrays aside in `arrays`; one used twice is kept once."""
@@ -23,7 +34,6 @@ class Encoder:
     def __init__(self) -> None:
         self.arrays: list[NDArray[Any]] = []
         self._numbers: dict[int, int] = {}
-        self._kinds = step_kinds()
 
     def encode(self, value: Any) -> Any:
         """Return the JSON form of a value, refusing what a model file cannot hold."""
@@ -42,18 +52,14 @@ class Encoder:
                 return [self.encode(item) for item in value]
             case dict() if all(isinstance(key, str) for key in value):
                 return {"dict": self._each(value)}
-            case Step() if self._kinds.get(value.kind) is type(value):
+            case Step() if _kinds().get(value.kind) is type(value):
                 names = [field.name for field in dataclasses.fields(value)]  # type: ignore[arg-type]
                 fields = self._each({name: getattr(value, name) for name in names})
                 return {"step": value.kind, "fields": fields}
             case _ if hasattr(value, "toarray"):
                 return self.encode(value.toarray())
             case _ if callable(value):
-                name = getattr(value, "__name__", type(value).__name__)
-                raise InputError(
-                    f"Cannot save the callable {name!r}: a model file holds no code. "
-                    "Use a named metric, or compute the distances and use metric='precomputed'."
-                )
+                raise callable_refusal(value)
         raise InputError(f"Cannot save a value of type {type(value).__name__} in a model file.")
 
     def _each(self, values: dict[str, Any]) -> dict[str, Any]:
@@ -71,7 +77,6 @@ class Decoder:
 
     def __init__(self, read_array: Callable[[int], NDArray[Any]]) -> None:
         self._array = cache(read_array)
-        self._kinds = step_kinds()
 
     def decode(self, value: Any) -> Any:
         """Return the value that a JSON form stands for."""
@@ -87,12 +92,12 @@ class Decoder:
             case {"dict": dict(items)}:
                 return self._each(items)
             case {"step": str(kind), "fields": dict(fields)}:
-                if kind not in self._kinds:
+                if kind not in _kinds():
                     raise InputError(
                         f"it has a step {kind!r} that this hdlss does not know, so it is damaged "
                         "or from a newer version. Upgrade hdlss."
                     )
-                return self._kinds[kind](**self._each(fields))
+                return _kinds()[kind](**self._each(fields))
             case dict():
                 raise ValueError("a value of unknown form")
             case list():

@@ -5,9 +5,13 @@ from typing import Any
 from hdlss import __version__
 from hdlss.errors import InputError
 from hdlss.io.dataset import Kind
+from hdlss.io.model_codec import callable_refusal
 from hdlss.numerics.distances import METRICS
 from hdlss.predictor.model import Model
 from hdlss.predictor.predictor import Predictor
+from hdlss.predictor.preparation import Fill
+from hdlss.predictor.scores import Select
+from hdlss.predictor.step import Step
 
 
 def as_model(source: Any) -> Model:
@@ -16,8 +20,10 @@ def as_model(source: Any) -> Model:
         return source
     *transformers, classifier = parts = _parts(source)
     for part in parts:
-        _check_storable(part, "predictor_" if part is classifier else "steps_")
-    steps = [step for transformer in transformers for step in transformer.steps_]
+        _check_storable(part)
+    steps = [step for transformer in transformers for step in _steps(transformer)]
+    if not hasattr(classifier, "predictor_"):
+        raise InputError(f"Cannot save {type(classifier).__name__}: it is not a fitted classifier.")
     predictor = Predictor((*steps, *classifier.predictor_.steps), classifier.classes_)
     settings = {"estimator": " + ".join(" ".join(repr(part).split()) for part in parts)}
     provenance = {"version": __version__, "settings": settings}
@@ -30,7 +36,8 @@ def as_model(source: Any) -> Model:
     kind = "distances" if metric == "precomputed" else "table"
     names = getattr(first, "feature_names_in_", None)
     features = None if names is None else tuple(map(str, names))
-    return Model(predictor, kind, features, int(first.n_features_in_), provenance=provenance)
+    width, gaps = int(first.n_features_in_), kind == "table" and _takes_missing(parts)
+    return Model(predictor, kind, features, width, takes_missing=gaps, provenance=provenance)
 
 
 def _parts(source: Any) -> list[Any]:
@@ -43,7 +50,7 @@ def _parts(source: Any) -> list[Any]:
     return [part for step in used for part in _parts(step)] or [source]
 
 
-def _check_storable(part: Any, fitted_attribute: str) -> None:
+def _check_storable(part: Any) -> None:
     name = type(part).__name__
     if not type(part).__module__.startswith("hdlss.") or not hasattr(part, "fit"):
         inner = next((one for one in ("best_estimator_", "model") if hasattr(part, one)), None)
@@ -53,11 +60,23 @@ def _check_storable(part: Any, fitted_attribute: str) -> None:
             f"{advice}"
         )
     if callable(metric := getattr(part, "metric", None)):
-        raise InputError(
-            f"Cannot save {name} with the callable metric "
-            f"{getattr(metric, '__name__', type(metric).__name__)!r}: a model file holds no code. "
-            "Use a named metric, or compute the distances and use metric='precomputed'."
-        )
-    if not hasattr(part, fitted_attribute):
-        role = "classifier" if fitted_attribute == "predictor_" else "transformer"
-        raise InputError(f"Cannot save {name}: it is not a fitted {role}.")
+        raise callable_refusal(metric)
+
+
+def _takes_missing(parts: list[Any]) -> bool:
+    """Tell whether missing values get as far as an imputer, or through the classifier."""
+    for part in parts:
+        if not part.__sklearn_tags__().input_tags.allow_nan:
+            return False
+        if any(isinstance(step, Fill) for step in getattr(part, "steps_", ())):
+            break
+    return True
+
+
+def _steps(transformer: Any) -> tuple[Step, ...]:
+    if hasattr(transformer, "get_support") and hasattr(transformer, "n_features_in_"):
+        return (Select(transformer.get_support(indices=True)),)
+    if not hasattr(transformer, "steps_"):
+        name = type(transformer).__name__
+        raise InputError(f"Cannot save {name}: it is not a fitted transformer.")
+    return transformer.steps_

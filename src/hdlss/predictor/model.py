@@ -14,7 +14,7 @@ from hdlss.numerics.probability import softmax
 from hdlss.predictor.guards import Guard
 from hdlss.predictor.matching import Absence, is_numbered, match_columns
 from hdlss.predictor.predictor import Predictor
-from hdlss.predictor.preparation import Fill, InPlace, prepared, prepared_rows
+from hdlss.predictor.preparation import InPlace, prepared, prepared_rows
 from hdlss.predictor.samples import KINDS, Samples, as_floats, take_samples
 from hdlss.predictor.step import Step
 
@@ -69,6 +69,7 @@ class Model:
     features: tuple[str, ...] | None = None
     n_features: int | None = None
     preparation: tuple[InPlace, ...] = ()
+    takes_missing: bool = False
     absence: Absence | None = None
     #: Checks of the values before and after their preparation.
     raw_guard: Guard | None = None
@@ -86,11 +87,7 @@ class Model:
     @property
     def holds_training_rows(self) -> bool:
         """Whether the model contains training samples, which sharing it would disclose."""
-        return any(step.holds_training_rows for step in nested_steps(self._steps))
-
-    @property
-    def _steps(self) -> tuple[Any, ...]:
-        return (*self.preparation, *self.predictor.steps)
+        return any(step.holds_training_rows for step in nested_steps(self.predictor.steps))
 
     def predict(self, data: Any, *, force: bool = False) -> NDArray[Any]:
         """Return the class of each sample, with a warning of filled values or unusual samples."""
@@ -155,10 +152,9 @@ class Model:
         return X, notes + self._check_values(X, new.ids)
 
     def _check_values(self, X: Table, ids: list[str]) -> list[str]:
-        fills = any(isinstance(step, Fill) for step in nested_steps(self._steps))
         missing = np.zeros(len(ids), dtype=int)
         for rows, block in prepared_rows((), X):
-            bad = np.isinf(block) if fills else ~np.isfinite(block)
+            bad = np.isinf(block) if self.takes_missing else ~np.isfinite(block)
             if self.kind == "distances":
                 bad |= block < 0
             if bad.any():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -61,7 +62,7 @@ class ScaleToTotal(InPlace, Step, kind="scale_to_total"):
     total: float
 
     def rewrite(self, rows: Floats) -> None:
-        _divide(rows, _totals(rows)[0] / self.total)
+        _divide(rows, known_totals(rows)[0] / self.total)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +72,14 @@ class Log(InPlace, Step, kind="log"):
     offset: float
 
     def rewrite(self, rows: Floats) -> None:
-        signs = rows.copy()
-        np.abs(rows, out=rows)
+        signs = None if rows.min() >= 0 else rows.copy()
+        if signs is not None:
+            np.abs(rows, out=rows)
         rows *= 1 / self.offset
         rows += 1
         np.log2(rows, out=rows)
-        np.copysign(rows, signs, out=rows)
+        if signs is not None:
+            np.copysign(rows, signs, out=rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +89,10 @@ class CentreRows(InPlace, Step, kind="centre_rows"):
     scale: bool
 
     def rewrite(self, rows: Floats) -> None:
-        totals, counts = _totals(rows)
-        rows -= totals / np.maximum(counts, 1)
+        totals, counts = known_totals(rows)
+        rows -= (totals / np.maximum(counts, 1)).astype(rows.dtype)
         if self.scale:
-            squares = _totals(np.square(rows, dtype=np.float64))[0]
+            squares = known_totals(np.square(rows, dtype=np.float64))[0]
             _divide(rows, np.sqrt(squares / np.maximum(counts - 1, 1)))
 
 
@@ -153,6 +156,7 @@ class Blank(InPlace, Step, kind="blank"):
         rows[:, self.columns] = 0
 
 
+@cache
 def savitzky_golay(window: int, degree: int, derivative: int) -> SlidingWindow:
     """Return the step that takes a derivative of a polynomial fitted in an odd window."""
     from numpy.polynomial import polynomial
@@ -177,7 +181,7 @@ def _row_blocks(X: Table) -> list[slice]:
     return slices(X.shape[0], BLOCK_CELLS // max(1, X.shape[1]))
 
 
-def _totals(rows: Floats) -> tuple[Floats, Ints]:
+def known_totals(rows: Floats) -> tuple[Floats, Ints]:
     """Return the sum and the number of each row's known values, as columns."""
     totals = rows.sum(axis=1, dtype=np.float64, keepdims=True)
     counts = np.full(totals.shape, rows.shape[1])
@@ -188,4 +192,4 @@ def _totals(rows: Floats) -> tuple[Floats, Ints]:
 
 
 def _divide(rows: Floats, divisors: Floats) -> None:
-    rows /= np.where(divisors > 0, divisors, 1).astype(rows.dtype)
+    rows *= (1 / np.where(divisors > 0, divisors, 1)).astype(rows.dtype)

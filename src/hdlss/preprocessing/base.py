@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from hdlss.engine.inputs import check_columns, check_table
 from hdlss.numerics.arrays import Table
 from hdlss.predictor.preparation import InPlace, prepared
 
@@ -29,20 +29,24 @@ class Preparer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return prepared(self.steps_, checked_table(self, X, reset=False))
 
+    def fit_transform(self, X: Any, y: Any = None) -> Table:
+        """Learn the transform from `X` and return a prepared copy of it."""
+        table = checked_table(self, X, reset=True)
+        self.steps_ = tuple(self.learn(table))
+        return prepared(self.steps_, table)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "steps_")
+
     def __sklearn_tags__(self) -> Tags:
         return table_tags(super().__sklearn_tags__())
 
 
 def checked_table(estimator: BaseEstimator, X: Any, reset: bool) -> Table:
     """Validate a table that may have missing values, leaving floats uncopied."""
-    return validate_data(
-        estimator,
-        X,
-        reset=reset,
-        dtype=[np.float64, np.float32],
-        accept_sparse=["csc", "csr"],
-        ensure_all_finite="allow-nan",
-    )
+    table = check_table(X, allow_nan=True)
+    check_columns(estimator, X, table, reset)
+    return table
 
 
 def table_tags(tags: Tags) -> Tags:

@@ -18,7 +18,7 @@ def per_column(summary: Callable[[Floats], NDArray[Any]], X: Table) -> NDArray[A
 
 def known_counts(block: Floats) -> Ints:
     """Count each column's known values."""
-    return len(block) - np.isnan(block).sum(axis=0)
+    return len(block) - np.isnan(block).view(np.uint8).sum(axis=0, dtype=np.int32)
 
 
 def known_means(block: Floats) -> Floats:

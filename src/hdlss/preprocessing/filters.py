@@ -10,7 +10,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Bools, Floats, Table
-from hdlss.predictor.scores import Select
 from hdlss.preprocessing.base import checked_table, table_tags
 from hdlss.preprocessing.columns import known_counts, known_means, per_column
 
@@ -44,7 +43,6 @@ class _Filter(SelectorMixin, BaseEstimator):
         self.support_ = ~self._dropped(checked_table(self, X, reset=True))
         if not self.support_.any():
             raise InputError(f"{self!r} would drop every feature; raise its limit.")
-        self.steps_ = (Select(np.flatnonzero(self.support_)),)
         return self
 
     def _get_support_mask(self) -> Bools:

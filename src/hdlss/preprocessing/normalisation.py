@@ -1,15 +1,18 @@
 """Put samples on one scale, and skewed values on a log scale."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import Floats, Table, dense
+from hdlss.numerics.arrays import Table, dense
 from hdlss.predictor.preparation import (
     CentreRows,
     InPlace,
     Log,
     MedianNormalise,
     ScaleToTotal,
+    known_totals,
     prepared,
     prepared_rows,
     row_medians,
@@ -18,7 +21,7 @@ from hdlss.preprocessing.base import Preparer
 from hdlss.preprocessing.columns import per_column, spaced
 
 LOW_QUANTILE = 0.05
-SAMPLED_COLUMNS = 20_000
+SAMPLED_ROWS, SAMPLED_COLUMNS = 21, 5_000
 
 
 class LibrarySize(Preparer):
@@ -72,7 +75,7 @@ class CLR(Preparer):
     def learn(self, X: Table) -> list[InPlace]:
         shares = ScaleToTotal(1.0)
         if self.pseudo_share == "auto":
-            offset = low_value(prepared([shares], X))
+            offset = low_value(X, [shares])
         else:
             offset = _positive(self.pseudo_share, "pseudo_share")
         return [shares, Log(offset), CentreRows(scale=False)]
@@ -114,28 +117,24 @@ class PQN(Preparer):
         return [MedianNormalise(reference, bool(self.log_scale))]
 
 
-def row_totals(X: Table) -> Floats:
-    """Add up each sample's known values."""
-    blocks = prepared_rows((), X)
-    return np.concatenate([np.nansum(block, axis=1, dtype=np.float64) for _, block in blocks])
-
-
-def typical_total(X: Table) -> float:
-    """Return the median of the samples' positive totals."""
-    totals = row_totals(X)
+def typical_total(X: Table, steps: Sequence[InPlace] = ()) -> float:
+    """Return the median of the samples' positive totals after `steps`."""
+    totals = np.concatenate([known_totals(block)[0] for _, block in prepared_rows(steps, X)])
     return float(np.median(totals[totals > 0])) if (totals > 0).any() else 1.0
 
 
-def low_value(X: Table) -> float:
-    """Return the size of a typical sample's noise: its faintest values, or its negative ones."""
-    rows = dense(X[:, spaced(X.shape[1], SAMPLED_COLUMNS)])
-    lows = [_noise(row) for row in rows if (row > 0).any()]
-    return float(np.median(lows)) if lows else 1.0
-
-
-def _noise(row: Floats) -> float:
-    faint, negative = np.quantile(row[row > 0], LOW_QUANTILE), row[row < 0]
-    return max(faint, -np.median(negative)) if len(negative) else faint
+def low_value(X: Table, steps: Sequence[InPlace] = ()) -> float:
+    """Return the size of a typical sample's noise after `steps`: its faintest positive values, or
+    its negative ones if they are larger."""
+    rows = prepared(steps, X[spaced(X.shape[0], SAMPLED_ROWS)])
+    rows = np.sort(dense(rows[:, :: 1 + X.shape[1] // SAMPLED_COLUMNS]), axis=1)
+    rows = rows[(rows > 0).any(axis=1)]
+    if not len(rows):
+        return 1.0
+    negative, below, positive = (part.sum(axis=1) for part in (rows < 0, rows <= 0, rows > 0))
+    each = np.arange(len(rows))
+    faint = rows[each, below + (LOW_QUANTILE * positive).astype(int)]
+    return float(np.median(np.maximum(faint, -rows[each, negative // 2])))
 
 
 def _positive(value: float | str, name: str) -> float:

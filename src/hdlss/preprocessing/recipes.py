@@ -13,10 +13,8 @@ from hdlss.predictor.preparation import (
     Log,
     MedianNormalise,
     ScaleToTotal,
-    prepared,
 )
 from hdlss.preprocessing.base import Preparer
-from hdlss.preprocessing.columns import spaced
 from hdlss.preprocessing.filters import FEWEST_QC, unsteady
 from hdlss.preprocessing.imputation import Imputer
 from hdlss.preprocessing.normalisation import PQN, low_value, typical_total
@@ -25,7 +23,6 @@ from hdlss.preprocessing.survey import Survey
 
 MAX_MISSING = 0.9
 MAX_RSD = 0.3
-EXAMPLE_CELLS = 1 << 22
 _DEFAULTS = {
     "counts": ["counts"],
     "composition": ["clr"],
@@ -72,7 +69,7 @@ class Recipe:
             )
         match name:
             case "total":
-                total = _rounded(typical_total(self._example()))
+                total = _rounded(typical_total(self._X, self._row_steps()))
                 self._append(
                     f"Each sample is scaled to a total of {total:,.10g}.", ScaleToTotal(total)
                 )
@@ -150,7 +147,7 @@ class Recipe:
         self.parts.append(part)
 
     def _log(self, offset: float | None) -> None:
-        offset = offset or _rounded(low_value(self._example()))
+        offset = offset or _rounded(low_value(self._X, self._row_steps()))
         ratio = "x" if offset == 1 else f"x / {offset:,.10g}"
         mirrored = ", mirrored for negative ones" if self._found.negative_share else ""
         self._append(f"Values x become log2(1 + {ratio}){mirrored}.", Log(offset))
@@ -177,12 +174,8 @@ class Recipe:
             Imputer(strategy, MAX_MISSING),
         )
 
-    def _example(self) -> Table:
-        """Return some samples as they are after the row-wise parts so far."""
-        n, d = self._X.shape
-        rows = spaced(n, max(9, EXAMPLE_CELLS // d))
-        steps = [part for part in self.parts if isinstance(part, InPlace)]
-        return prepared(steps, self._X if len(rows) == n else self._X[rows])
+    def _row_steps(self) -> list[InPlace]:
+        return [part for part in self.parts if isinstance(part, InPlace)]
 
 
 def _rounded(value: float) -> float:

@@ -78,6 +78,7 @@ def build_model(
         names,
         X.shape[1],
         preparation=tuple(steps),
+        takes_missing=True,
         absence=None if plan.absent_value is None else _absence(X, plan.absent_value),
         raw_guard=raw_guard(X, steps),
         guard=table_guard(guarded, columns),

@@ -1,0 +1,111 @@
+"""Add the stored models that are missing, each with new samples and its probabilities for them.
+
+    python tests/models/store_models.py
+
+A stored model is a promise that its file loads for ever, so existing ones are never rewritten.
+When a step kind is added, add a case that uses it and run this.
+"""
+
+import json
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from sklearn.pipeline import make_pipeline
+
+import hdlss
+from hdlss import preprocessing
+from hdlss.io.model_file import FORMAT_VERSION
+from hdlss.predictor.predictor import Predictor
+from hdlss.predictor.scores import Temperature
+from hdlss.preprocessing.plan import choose_plan
+from hdlss.preprocessing.reference import build_model
+
+FOLDER = Path(__file__).parent / "stored" / f"format-{FORMAT_VERSION}"
+N_TRAIN, N_NEW, WIDTH = 12, 4, 60
+LABELS = np.arange(N_TRAIN + N_NEW) % 2
+Y = np.array(["control", "case"])[LABELS[:N_TRAIN]]
+
+
+def simulate(kind, seed):
+    rng = np.random.default_rng(seed)
+    shape, signs = (len(LABELS), WIDTH), LABELS[:, None]
+    logs = rng.normal(6, 2, WIDTH) + rng.normal(size=shape) * (1 + signs / 2)
+    logs[:, :4] += signs
+    if kind == "sequences":
+        shares = [[0.4, 0.2, 0.2, 0.2], [0.2, 0.2, 0.2, 0.4]]
+        return np.array(["".join(rng.choice(list("ACGT"), 20, p=shares[k])) for k in LABELS])
+    if kind == "distances":
+        return hdlss.pairwise_distances(logs, logs[:N_TRAIN], "manhattan")
+    waves = np.sin(np.linspace(0, 6, WIDTH) * (1 + signs / 4) + rng.normal(0, 0.4, (shape[0], 1)))
+    return {
+        "table": logs,
+        "taxa": rng.poisson(2**logs) * (rng.random(shape) < 0.5),
+        "proteins": np.where(logs < 3, np.nan, 2**logs),
+        "spectra": 3 + waves + rng.normal(0, 0.05, shape),
+        "series": waves + rng.normal(0, 0.3, shape),
+    }[kind].round(3)
+
+
+def fitted(estimator, X):
+    return estimator.fit(X, Y)
+
+
+def with_plan(rule, X, transform="auto", **options):
+    plan = choose_plan(X, transform, **options)
+    learned, ready = plan.fit_learned(plan.apply(X))
+    steps = (*rule.fit(ready, Y).predictor_.steps, Temperature(0.1))
+    features = [f"feature {number}" for number in range(WIDTH)]
+    predictor = Predictor(steps, rule.classes_)
+    return build_model(predictor, X, plan=plan, learned=learned, features=features)
+
+
+def voting_on(kind, metric, X):
+    predictor = hdlss.AutoClassifier(metric).fit(X, Y).predictor_
+    return build_model(predictor, X, kind=kind, samples=[f"s{row}" for row in range(len(X))])
+
+
+def pipeline(*estimators):
+    return partial(fitted, make_pipeline(*estimators))
+
+
+#: Each name's kind of data, and what makes a model of it.
+CASES = {
+    "auto-table": ("table", partial(with_plan, hdlss.AutoClassifier())),
+    "auto-spectra": ("spectra", partial(with_plan, hdlss.AutoClassifier(), assay="spectra")),
+    "auto-distances": ("distances", partial(voting_on, "distances", "precomputed")),
+    "auto-sequences": ("sequences", partial(voting_on, "sequences", "auto")),
+    "auto-series": ("series", partial(voting_on, "series", "series")),
+    "taxa": ("taxa", partial(with_plan, hdlss.DiagonalQDA(), transform="clr", assay="composition")),
+    "proteins": ("proteins", partial(with_plan, hdlss.ShrinkageLDA(), transform="pqn,log")),
+    "blanked": ("proteins", pipeline(preprocessing.Imputer("mean", 0.2), hdlss.FAIR())),
+    "derivative": ("spectra", pipeline(preprocessing.SavitzkyGolay(), hdlss.FisherLDA())),
+    "selected": ("table", pipeline(hdlss.SelectModeratedF(5), hdlss.CanonicalLDA())),
+    "embedded": ("sequences", pipeline(hdlss.PseudoEuclideanEmbedding("edit"), hdlss.DBDA())),
+    "dissimilarity": ("table", partial(fitted, hdlss.DissimilarityNN("manhattan", 3, True))),
+    "madd": ("series", partial(fitted, hdlss.MADD("dtw", metric_params={"window": 5}))),
+    "gqda": ("table", partial(fitted, hdlss.GQDA())),
+    "gqda-distances": ("distances", partial(fitted, hdlss.GQDA("precomputed"))),
+    "shrunken": ("table", partial(fitted, hdlss.ShrunkenCentroids(0.5))),
+}
+
+
+def main():
+    warnings.filterwarnings("ignore", ".*holds training samples")
+    for name, (kind, make) in CASES.items():
+        path = FOLDER / f"{name}.hdlss"
+        if path.exists():
+            continue
+        X = simulate(kind, seed=0)
+        model, new = make(X[:N_TRAIN]), X[N_TRAIN:]
+        with warnings.catch_warnings(action="ignore"):  # of filled values
+            answers = {"predicted": model.predict(new), "probabilities": model.predict_proba(new)}
+        hdlss.save(model, path)
+        record = {key: value.tolist() for key, value in {"samples": new, **answers}.items()}
+        path.with_suffix(".json").write_text(json.dumps(record) + "\n")
+        print(f"stored {name}")
+
+
+if __name__ == "__main__":
+    main()
