@@ -6,16 +6,9 @@ from pathlib import PurePath
 import numpy as np
 
 from hdlss.report import tables
-from hdlss.report.text import (
-    Grid,
-    counted,
-    decimal,
-    percent,
-    percent_range,
-    probability,
-    shorten,
-)
+from hdlss.report.text import Grid, shorten
 from hdlss.study.result import Study, Validation
+from hdlss.study.words import counted, decimal, percent, percent_range, probability
 
 _STANDINGS = {
     "chosen": "reported here",
@@ -139,10 +132,10 @@ def prototypes(study: Study, count: int) -> Grid | None:
     if columns is None:
         return None
     rows = [
-        [shorten(row["prototype"], NAME_WIDTH), row["class"], decimal(row["f_ratio"], 1)]
+        [shorten(row["prototype"], NAME_WIDTH), row["class"], decimal(row["auc"])]
         for row in tables.records(columns)[:count]
     ]
-    return Grid(["Prototype", "Class", "F ratio"], rows, 2)
+    return Grid(["Prototype", "Class", "AUC"], rows, 2)
 
 
 def misclassified(result: Study | Validation) -> Grid:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hdlss.errors import InputError
-from hdlss.io.model_file import save
+from hdlss.io.model_file import write_model
 from hdlss.io.output import PathLike, new_folder, write_csv
 from hdlss.report import figures, tables
 from hdlss.report.document import report_html
@@ -28,7 +28,7 @@ def write_study(study: Study, folder: PathLike, overwrite: bool = False) -> None
         if study.validation is not None:
             _write_report(study.validation, scratch / VALIDATION_FOLDER)
         try:
-            save(study.model, scratch / "model.hdlss")
+            write_model(study.model, scratch / "model.hdlss")
         except InputError as refusal:
             # A model that holds the user's own code has no file, but its report is still good.
             warnings.warn(f"model.hdlss was not written: {refusal}", stacklevel=3)

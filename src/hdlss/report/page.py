@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from hdlss import __version__
 from hdlss.report import text
-from hdlss.report.text import Grid as Grid
+from hdlss.study import words
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,6 @@ def _environment(package: str) -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else text.visible(value),
     )
-    formats = (text.percent, text.percent_range, text.decimal, text.p_equals, text.counted)
+    formats = (words.percent, words.percent_range, words.decimal, words.p_equals, words.counted)
     environment.filters.update({format_.__name__: format_ for format_ in (*formats, text.listed)})
     return environment

@@ -102,7 +102,7 @@ def prototypes(study: Study) -> Columns | None:
         "prototype": _picked(cohort.samples, rows),
         "class": _picked(cohort.classes, cohort.labels[rows]),
         "rank": np.arange(1, len(rows) + 1),
-        "f_ratio": study.neighbours.prototype_scores,
+        "auc": study.neighbours.prototype_scores,
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,6 +13,7 @@ from hdlss.numerics.arrays import Floats, Ints
 from hdlss.report import style
 
 MANY_CLASSES = 6  # past this a picture with a row or a key for each class needs the page's width
+_DASHED: dict[str, Any] = {"color": style.MUTED, "ls": (0, (4, 3)), "lw": 0.8, "zorder": 1}
 
 
 @dataclass(frozen=True)
@@ -87,10 +89,9 @@ def in_percent(axis: Axis) -> None:
 
 def guide(axes: Axes, *, x: float | None = None, y: float | None = None) -> None:
     """Draw a dashed reference line: upright at `x`, level at `y`, or else the diagonal."""
-    dashed = {"color": style.MUTED, "linestyle": (0, (4, 3)), "linewidth": 0.8, "zorder": 1}
     if x is not None:
-        axes.axvline(x, **dashed)
+        axes.axvline(x, **_DASHED)
     elif y is not None:
-        axes.axhline(y, **dashed)
+        axes.axhline(y, **_DASHED)
     else:
-        axes.plot([0, 1], [0, 1], **dashed)
+        axes.plot([0, 1], [0, 1], **_DASHED)

@@ -7,9 +7,9 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from hdlss.report import style
 from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing
-from hdlss.report.text import counted, p_equals
 from hdlss.study.parts import Curve
 from hdlss.study.result import Study
+from hdlss.study.words import counted, p_equals
 
 
 def permutation(study: Study) -> Drawing | None:
@@ -132,7 +132,7 @@ def _curve(curve: Curve, chance: float, across: str, logarithmic: bool) -> style
     axes.plot(curve.sizes, curve.errors, "o-", color=style.ACCENT, clip_on=False)
     drawing.guide(axes, y=chance)
     axes.set(xlabel=across, ylabel="Balanced error")
-    axes.set_ylim(0, min(1.0, max(chance, np.max(curve.high)) + 0.05))
+    axes.set_ylim(0, min(1.0, max(chance, float(curve.high.max())) + 0.05))
     drawing.in_percent(axes.yaxis)
     if logarithmic:
         axes.set_xscale("log")

@@ -99,7 +99,7 @@ def by_class(study: Study) -> Drawing | None:
         axes.set_title(name, y=1.0)
         axes.yaxis.set_major_locator(MaxNLocator(4))
         axes.yaxis.set_major_formatter(lambda value, _: f"{value:z.4g}")
-    style.add_legend(figure, [style.class_key(index) for index in centres], classes)
+    style.add_legend(figure, [style.class_key(index) for index in range(len(classes))], classes)
     return Drawing(
         figure,
         "Top features by class",

@@ -8,8 +8,9 @@ from matplotlib.lines import Line2D
 from hdlss.report import style
 from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing
-from hdlss.report.text import decimal, mean_count
+from hdlss.report.text import mean_count
 from hdlss.study.result import Study, Validation
+from hdlss.study.words import decimal
 
 _SHADES = LinearSegmentedColormap.from_list("shares", ["#ffffff", "#56a5d6", "#00456e"])
 
@@ -93,26 +94,25 @@ def confusion(result: Study | Validation) -> Drawing:
     n_classes, longest = len(names), style.text_width(names)
     width, left = drawing.width_for(n_classes), longest + 0.4
     cell = min(1.2, (width - left - 0.1) / n_classes)
-    upright = longest > cell
-    bottom = 0.4 + (0.72 * longest if upright else 0.08)
+    slanted = longest > cell
+    bottom = 0.4 + (0.72 * longest if slanted else 0.08)
     tall = max(2.4, 0.24 * n_classes)
     figure = style.Picture((width, bottom + tall + 0.12))
     axes = style.add_axes(figure, left, bottom, cell * n_classes, tall)
 
     edges = np.arange(n_classes + 1) - 0.5
-    rows, columns = np.nonzero(counts)
-    if n_classes <= drawing.MANY_CLASSES:
-        rows, columns = np.indices(counts.shape).reshape(2, -1)
     axes.imshow(shares, cmap=_SHADES, vmin=0, vmax=1, aspect="auto", interpolation="none")
     axes.hlines(edges, -0.5, edges[-1], color=style.FAINT, linewidth=0.5, clip_on=False)
     axes.vlines(edges, -0.5, edges[-1], color=style.FAINT, linewidth=0.5, clip_on=False)
     if cell >= 0.25:
-        for row, column in zip(rows, columns, strict=True):
+        for row, column in np.argwhere((counts > 0) | (n_classes <= drawing.MANY_CLASSES)):
             ink = "white" if shares[row, column] > 0.55 else style.INK
             count = mean_count(counts[row, column])
             axes.text(column, row, count, ha="center", va="center", color=ink)
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if upright else {}
-    axes.set_xticks(range(n_classes), names, **slant)
+    if slanted:
+        axes.set_xticks(range(n_classes), names, rotation=45, ha="right", rotation_mode="anchor")
+    else:
+        axes.set_xticks(range(n_classes), names)
     axes.set_yticks(range(n_classes), names)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

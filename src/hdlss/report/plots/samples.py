@@ -9,9 +9,9 @@ from hdlss.numerics.arrays import Ints
 from hdlss.report import style
 from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing
-from hdlss.report.text import percent
 from hdlss.study.parts import SampleMap
 from hdlss.study.result import Study
+from hdlss.study.words import percent
 
 MOST_BATCHES = 30  # colours tell no more apart
 
@@ -48,7 +48,7 @@ def spread(study: Study) -> Drawing | None:
     if not np.isfinite(spreads).any():
         return None
     figure, axes = drawing.row_axes(drawing.names_for(study.cohort.classes), row_height=0.2)
-    rows = np.arange(len(spreads))
+    rows = range(len(spreads))
     height = min(0.6, 0.12 * len(spreads))
     axes.barh(rows, spreads, height, color=[style.colour(row) for row in rows])
     drawing.guide(axes, x=1)
