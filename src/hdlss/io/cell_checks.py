@@ -18,7 +18,6 @@ def check_cells(draft: Draft, ragged: bool = False) -> None:
     _refuse_words(grid.upright, lines, places)
     if not ragged:
         _refuse_short_lines(grid.upright, lines, places)
-        _refuse_nameless_column(grid.upright, places)
 
 
 def _refuse_words(grid: Grid, rows: Ints, columns: Ints) -> None:
@@ -45,22 +44,13 @@ def _refuse_words(grid: Grid, rows: Ints, columns: Ints) -> None:
 def _refuse_short_lines(grid: Grid, rows: Ints, columns: Ints) -> None:
     width = grid.values.shape[1]
     widths = np.asarray(grid.widths)[rows]
-    # Programs leave off blank annotations at the end of a line, but words must stay out of values.
+    # Programs leave blank annotations off the end of a line; only lost values are a fault.
     short = widths <= columns[-1]
     if short.any():
         row = int(rows[np.argmax(short)])
         count = grid.widths[row]
         raise InputError(
-            f"Line {grid.line_numbers[row]} ({grid.columns[0][row][:40]!r}) has {count:,} cells but "
-            f"the header has {width:,}, so column {count + 1} ({grid.rows[0][count]!r}) has no "
-            "value. Write NA where one is missing (for series of unequal length, use --kind series)."
-        )
-
-
-def _refuse_nameless_column(grid: Grid, columns: Ints) -> None:
-    last = grid.values.shape[1] - 1
-    if columns[-1] == last and not grid.rows[0][last] and grid.words[0, 1:].any():
-        raise InputError(
-            f"Column {last + 1}, the last, has values but no name, so the names may be one place "
-            "too far left. Add the missing name, or a first cell above the row names."
+            f"Line {grid.line_numbers[row]} ({grid.columns[0][row][:40]!r}) has {count:,} cells "
+            f"but the header has {width:,}, so column {count + 1} ({grid.rows[0][count]!r}) has no "
+            "value. Write NA where one is missing, or use --kind series for unequal series."
         )

@@ -86,8 +86,7 @@ class Draft:
         else:
             X = _packed(values, rows, columns) if values.flags.c_contiguous else None
             X = _packed(values.T, columns, rows).T if X is None else X
-        if self.zero_is_missing:
-            zeros = X == 0
+        if self.zero_is_missing and (zeros := X == 0).any():
             X[zeros] = np.nan
             self.notes.append(f"Read {counted(int(zeros.sum()), 'zero')} as missing.")
         return X

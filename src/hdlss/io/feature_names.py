@@ -20,7 +20,7 @@ def name_features(draft: Draft, table: Sheet, required: bool = True) -> None:
         return
     if not found[id_title]:
         raise InputError(
-            f"No column of {table.name} holds the features' ids ({listed(draft.features.names, 3)})."
+            f"No column of {table.name} holds the feature ids ({listed(draft.features.names, 3)})."
         )
     if title is None:
         raise InputError(

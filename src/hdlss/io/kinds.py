@@ -58,6 +58,10 @@ def complete_distances(draft: Draft) -> None:
 
     samples, features = draft.samples, draft.features
     D = draft.values[np.ix_(samples.places, features.places)].astype(float, copy=False)
+    for skip in 0, 1:  # an upper triangle whose rows start at the left edge
+        places = np.add.outer(range(len(D)), range(len(D))) < len(D) - skip
+        if len(D) > 2 and (~np.isnan(D) == places).all():
+            D = np.array([np.roll(row, at + skip) for at, row in enumerate(D)])
     if not samples.named and features.named:
         samples.names, samples.named = list(features.names), True
     if samples.names[:-1] == features.names[1:] and samples.names != features.names:

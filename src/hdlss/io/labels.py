@@ -12,7 +12,7 @@ from hdlss.io.sheet import Sheet
 
 
 def attach_sheet(draft: Draft, sheet: Sheet, options: Options) -> None:
-    """Match a sheet to the samples. Those it lacks are left out, unless they are to be predicted."""
+    """Match a sheet to the samples. Those it lacks are left out, except in predicting."""
     samples = draft.samples
     if sheet.ordered or not samples.named:
         sheet = _in_order(sheet, samples)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -43,12 +44,22 @@ def arrange(grid: Grid, layout: Layout, options: Options, sheet: Sheet | None) -
         raise InputError("The table has a header and no rows.")
     notes = list(grid.notes)
     margins = find_margins(grid)
+    if not grid.rows[0][-1] and grid.words[0, 1:].any() and options.kind != "series":
+        _refuse_nameless_values(grid)
     samples_in = layout.samples_in or options.samples_in
     if samples_in is None:
         samples_in, reason = orient(margins, options, sheet)
         notes.append(f"Took the {samples_in} as samples, {reason}.")
     table = _Table(margins if samples_in == "rows" else margins.T, layout, options, sheet, notes)
     return table.draft()
+
+
+def _refuse_nameless_values(grid: Grid) -> None:
+    if not np.isnan(grid.values[:, -1]).all():
+        raise InputError(
+            f"Column {grid.values.shape[1]}, the last, has values but no name, so the names may be "
+            "one place too far left. Add the missing name, or a first cell above the row names."
+        )
 
 
 class _Table:
@@ -100,9 +111,9 @@ class _Table:
         return lines, np.setdiff1d(np.arange(count), lines).tolist()
 
     def _note_set_aside(self, names: list[str], line: str, noun: str) -> None:
-        if names:
+        if names := [name for name in names if folded(name) not in self.options.named]:
             count = counted(len(names), line)
-            self.notes.append(f"Took {count} as annotations, not {noun}s: {listed(names, 8)}.")
+            self.notes.append(f"Took {count} as annotation, not {noun}s: {listed(names, 8)}.")
 
     def _ids_are_annotation(self, ids: list[str]) -> bool:
         title = self.titles[self.id_column or 0]
@@ -172,7 +183,7 @@ class _Table:
         ranked = []
         for at, texts in side.naming_columns().items():
             title, body = texts[0], side.body(texts)
-            if not is_header and folded(title) in self.options.named - {self._groups()}:
+            if side is self.margins and not is_header and self._is_not_id(title):
                 continue
             is_text, is_titled = at in side.text_columns, vocabulary.titles_ids(title)
             if is_header and at == 0 and (is_text or side.grid.headed or self._is_header(side)):
@@ -196,8 +207,8 @@ class _Table:
             return None
         return min(ranked)[1] if ranked else None
 
-    def _groups(self) -> str:
-        return folded(self.options.groups or "")
+    def _is_not_id(self, title: str) -> bool:
+        return folded(title) in self.options.named - {folded(self.options.groups or "")}
 
     def _is_header(self, side: Margins) -> bool:
         """Tell whether a first line of numbers names the columns, as wavelengths do."""
@@ -205,6 +216,7 @@ class _Table:
         edges = [texts[0], *(texts[at] for at in side.text_rows[:MARGIN]), texts[-1]]
         return (
             not texts[0]
+            or bool(side.grid.words[side.body_rows, 0].any())
             or any(folded(title) in self.options.named for title in edges)
             or any(map(vocabulary.titles_ids, edges))
             or any(map(vocabulary.is_class_title, edges))
@@ -261,9 +273,28 @@ class _Table:
             return not re.search(r"[1-9]", title) or title == "(column 1)"
         if len(title) <= 2 and (values % 1 > 0).any():  # Y may be yttrium, and NO nitric oxide
             return False
-        if at == 0 and self.name_row is not None and vocabulary.titles_counter(title):
-            return not title[-1].isdigit() or title.startswith("Unnamed")
+        if self.grid.transposed and np.isnan(values).all() and self._is_remark(at):
+            return True
+        if self._is_axis and not self.grid.transposed:  # beside wavelengths, a word is no feature
+            return bool(self.grid.words[self.name_row, at])
+        if vocabulary.titles_counter(title):
+            return title.startswith("Unnamed") or (len(title) > 1 and title.isalpha())
         return vocabulary.describes_samples(title)
+
+    def _is_remark(self, at: int) -> bool:
+        """Tell a heading or footnote from a feature that has no values."""
+        after_gap = at and self.grid.line_numbers[at] > self.grid.line_numbers[at - 1] + 1
+        words = self.titles[at].split()
+        return len(words) > 3 or words[0].endswith(":") or bool(after_gap and len(words) > 1)
+
+    @cached_property
+    def _is_axis(self) -> bool:
+        """Whether the features are named by numbers that run one way, as a spectrum's are."""
+        if self.name_row is None:
+            return False
+        names = self.grid.values[self.name_row]
+        steps = np.sign(np.diff(names[~np.isnan(names)]))
+        return len(steps) > max(10, 0.7 * len(names)) and abs(steps.mean()) > 0.95
 
     @staticmethod
     def _is_blank(side: Margins, at: int, name_row: int | None) -> bool:
@@ -285,7 +316,9 @@ def _names_by_number(side: Margins) -> bool:
     steps = np.diff(values)
     if (steps > 0).all() or (steps < 0).all():
         even = np.median(np.abs(np.diff(steps))) <= 0.2 * np.median(np.abs(steps))
-        if even or grid.transposed:
+        # Peaks lie unevenly, but then the first sample must not run one way as well.
+        beside = np.sign(np.diff(grid.values[rows, min(1, grid.values.shape[1] - 1)]))
+        if even or (grid.transposed and len(values) > 10 and abs(beside.mean()) < 0.9):
             return True
     others = grid.values[rows[:20], 1:200]
     among_fractions = np.count_nonzero(others % 1 > 0) > 0.9 * others.size

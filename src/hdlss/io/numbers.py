@@ -21,7 +21,7 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{group} '\xa0\u202f]\d{{3}})+([{mark}]\d*)?")
     for mark, group in (".,", ",.")
 }
-_FRACTION = {mark: re.compile(rf"[-+]?[\d.,]*[{mark}]\d+([eE][-+]?\d+)?") for mark in ".,"}
+_FRACTION = {mark: re.compile(rf"[-+\u2212]?[\d.,'\s]*[{mark}]\d+([eE][-+]?\d+)?") for mark in ".,"}
 _OTHER = {".": ",", ",": "."}
 
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from hdlss.errors import InputError
 from hdlss.io import vocabulary
 from hdlss.io.dataset import folded
 from hdlss.io.margins import MARGIN, Margins, are_categories
+from hdlss.io.matching import is_counter, pair_ids
 from hdlss.io.options import Options, Orientation
 from hdlss.io.sheet import Sheet
 
@@ -24,7 +27,7 @@ def orient(margins: Margins, options: Options, sheet: Sheet | None) -> tuple[Ori
         return "rows", "as is usual"  # a sheet that fits neither way gets a better message later
     raise InputError(
         "Nothing says whether the samples are the rows or the columns. Give a sample sheet with "
-        "--labels, name the classes with --target, or say --samples-in rows or --samples-in columns."
+        "--labels, name the classes with --target, or add --samples-in rows (or columns)."
     )
 
 
@@ -45,35 +48,45 @@ def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
     def class_titles(side: Margins) -> bool:
         return any(map(vocabulary.is_class_title, _edges(side.grid.rows[0])))
 
+    def is_square(side: Margins) -> bool:
+        if side.grid.transposed or abs(len(side.body_rows) - len(side.T.body_rows)) > 1:
+            return False
+        if not np.nan_to_num(side.grid.values[::-1, ::-1].diagonal()[:-1]).any():
+            return True
+        ids, header = side.body(side.grid.columns[0]), side.T.body(side.grid.rows[0])
+        return not is_counter(ids) and len(pair_ids(ids, header).pairs) >= len(ids) - 1 > 0
+
+    def has_few_rows(side: Margins, ratio: int, least_columns: int = 0) -> bool:
+        return max(ratio * len(side.body_rows), least_columns) <= len(side.T.body_rows)
+
+    def names_features(side: Margins, columns: list[int]) -> bool:
+        titles = (side.grid.columns[0][at] for at in columns)
+        return side.grid.transposed and any(map(vocabulary.titles_features, titles))
+
+    by_shape = "since features usually outnumber samples; if not, use --samples-in"
     if options.expected:
         yield "by the model's features", known_features
+    if options.kind in (None, "distances"):
+        yield "since the table is square", is_square
     if sheet and not sheet.ordered:
         yield "by the sheet's ids", lambda side: max(map(sheet.agreement, names(side)))
     if named := {name for name in options.named if not (sheet and sheet.has(name))}:
-        yield (
-            "by the columns named",
-            lambda side: len(named.intersection(map(folded, titles(side)))),
-        )
-    if sheet and sheet.ordered:
+        yield "by the columns named", lambda side: len(named & {*map(folded, titles(side))})
+    if sheet:
         yield "by the number of labels", lambda side: len(side.body_rows) - len(sheet) in (0, -1)
+    yield "by the header", lambda side: names_features(side, [0])
+    if options.kind in (None, "table"):
+        yield by_shape, lambda side: has_few_rows(side, 10, 2000)
     yield "by the title of the classes", class_titles
-    yield "by the header", lambda side: side.grid.transposed and _lists_features(side.T)
+    yield "by the header", lambda side: names_features(side, side.text_rows[:MARGIN])
     yield "by where the annotations lie", class_columns
     if options.kind in (None, "table"):
-        yield (
-            "since features usually outnumber samples; if not, use --samples-in",
-            lambda side: 2 * len(side.body_rows) <= len(side.T.body_rows),
-        )
+        yield by_shape, lambda side: has_few_rows(side, 2)
     yield "by the header", lambda side: not side.grid.transposed and _lists_samples(side)
 
 
 def _edges(titles: list[str]) -> list[str]:
     return titles[1:MARGIN] + titles[-3:]
-
-
-def _lists_features(upright: Margins) -> bool:
-    header = upright.grid.rows[0]
-    return any(vocabulary.titles_features(header[at]) for at in [0, *upright.text_columns[:MARGIN]])
 
 
 def _lists_samples(upright: Margins) -> bool:

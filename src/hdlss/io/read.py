@@ -170,7 +170,7 @@ def _finished(
         draft.drop(draft.features, summaries, "that sum up the others")
     if sheet:
         attach_sheet(draft, sheet, options)
-    target, groups = _label(draft, options, has_sheet=sheet is not None)
+    target, groups = _label(draft, options, sheet)
     if kind != "distances":
         set_aside_recodings(draft, target, options)
     if draft.values.ndim == 2 and not len(draft.features):
@@ -212,14 +212,14 @@ def _exclude(draft: Draft, patterns: list[str], square: bool) -> None:
         raise InputError("Every sample was excluded.")
 
 
-def _label(draft: Draft, options: Options, has_sheet: bool) -> tuple[str | None, str | None]:
+def _label(draft: Draft, options: Options, sheet: Sheet | None) -> tuple[str | None, str | None]:
     """Tidy the annotations, and return the titles of the classes and of the groups."""
     samples = draft.samples
     samples.annotations = {
         title: ["" if text in MISSING else text for text in texts]
         for title, texts in samples.annotations.items()
     }
-    target = choose_target(draft, options, has_sheet)
+    target = choose_target(draft, options, sheet)
     groups = find_column(options.groups, list(samples.annotations)) if options.groups else None
     for title in filter(None, [target, groups]):
         tidy_labels(draft, title)

@@ -7,11 +7,12 @@ Python object per cell, and every source of tables (text, workbooks, ARFF) looks
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, takewhile
 
 from hdlss.errors import InputError
+from hdlss.io import vocabulary
 from hdlss.io.dataset import folded
 from hdlss.io.text import Lines, TextFile
 
@@ -144,32 +145,33 @@ def from_header(records: Records, named: set[str], ragged: bool = False) -> Reco
     usual = sorted(filled[len(filled) // 2 :])[len(filled) // 4]
     needed = min(2, usual) if ragged else usual // 2 + 1
     start = next(place for place, count in enumerate(filled) if count >= needed)
-    if usual < 8:  # a line such as "Exported by,Ann" is then as wide as half the table
-        start = _header_of_narrow_table([record for _, record in sample], filled, start, named)
+    if (
+        max(filled) < 8 and not ragged
+    ):  # a line such as "Exported by,Ann" is then as wide as half the table
+        start = _header_of_narrow_table([cells(text) for _, text in sample], filled, named)
     line = sample[start][0]
     table = records.starting_at(line)
-    if above := [number for number, _ in _before(records, line)]:
-        count = f"{len(above):,} title or comment line{'s' * (len(above) > 1)}"
+    if above := sum(1 for _ in takewhile(lambda numbered: numbered[0] < line, records)):
+        count = f"{above:,} title or comment line{'s' * (above > 1)}"
         table.notes.append(f"Skipped {count} above the table, which starts on line {line}.")
     return table
 
 
-def _before(records: Records, line: int) -> Iterator[tuple[int, str]]:
-    for numbered in records:
-        if numbered[0] >= line:
-            return
-        yield numbered
-
-
-def _header_of_narrow_table(sample: list[str], filled: list[int], start: int, named: set) -> int:
-    fullest = max(filled)
-    for place in range(start, min(start + 10, len(sample))):
-        titles = {folded(cell) for cell in cells(sample[place])}
-        if filled[place] >= fullest - 1 and titles & named and filled[place] > filled[start]:
-            return place
-    return next(
-        place for place in range(start, len(filled)) if filled[place] >= min(fullest, 8) - 1
-    )
+def _header_of_narrow_table(rows: list[list[str]], filled: list[int], named: set[str]) -> int:
+    wide = [
+        at for at, count in enumerate(filled) if count >= max(max(filled) - 1, min(2, max(filled)))
+    ]
+    for at in wide[:10]:
+        if named.intersection(map(folded, rows[at])) or vocabulary.titles_ids(rows[at][0]):
+            return at
+    first = wide[0]
+    if first and max(filled) == 2 and len(rows[first - 1]) == 1:
+        # Above a single column, R's header is one cell, as a title would be.
+        last = rows[first][-1]
+        return first - bool(
+            _NUMBER.fullmatch(last) or any(last in row for row in rows[first + 1 :])
+        )
+    return first
 
 
 def _filled(record: str) -> int:

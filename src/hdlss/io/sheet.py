@@ -120,6 +120,12 @@ def sheet_from_records(name: str, records: Records, options: Options) -> Sheet:
         if any(row[len(titles) :]):
             raise InputError(too_many_cells(number, len(row), len(titles)))
         rows.append((row + [""] * len(titles))[: len(titles)])
+    if (
+        options.named
+        and not options.named & {*map(folded, titles)}
+        and options.named & {folded(row[0]) for row in rows}
+    ):
+        titles, *rows = map(list, zip(titles, *rows, strict=True))  # a column for each sample
     if not rows:
         raise InputError("The sheet has a header and no rows.")
     made_up = numbered("column", len(titles))

@@ -14,6 +14,7 @@ from hdlss.io.draft import Draft
 from hdlss.io.margins import MARGIN
 from hdlss.io.numbers import MARKED_NUMBER, MISSING
 from hdlss.io.options import Options
+from hdlss.io.sheet import Sheet
 from hdlss.numerics.arrays import Floats
 
 
@@ -38,14 +39,14 @@ def _could_be_classes(texts: Sequence[str]) -> bool:
     return repeated >= 2 and len(counts) <= min(100, counts.total() / 2) and not measured
 
 
-def choose_target(draft: Draft, options: Options, has_sheet: bool) -> str | None:
+def choose_target(draft: Draft, options: Options, sheet: Sheet | None) -> str | None:
     """Return the title of the classes: the one named, or the only one that it could be."""
     columns = draft.samples.annotations
     if options.target:
         return find_column(options.target, list(columns))
     if options.expected:
         learned = folded(options.expected.target or "")
-        if not has_sheet:
+        if not sheet:
             return None
         if found := [title for title in columns if folded(title) == learned]:
             return found[0]
@@ -53,11 +54,17 @@ def choose_target(draft: Draft, options: Options, has_sheet: bool) -> str | None
     likely = list(filter(vocabulary.is_class_title, titles)) or [
         title for title in titles if not _is_design(title)
     ]
-    if has_sheet and len(columns) == 1:
-        return next(iter(columns))
+    if sheet and len(sheet.columns) <= 2:  # ids and one more column: nothing else is meant
+        given = [
+            title
+            for title in sheet.columns
+            if title in columns and title not in sheet.id_titles[:1]
+        ]
+        likely = [title for title in given if folded(title) not in options.named] or likely
     if len(likely) != 1:
         return None
-    draft.notes.append(f"Took the classes from {likely[0]!r}; --target names another column.")
+    if len(columns) > 1:
+        draft.notes.append(f"Took the classes from {likely[0]!r}; --target names another column.")
     return likely[0]
 
 

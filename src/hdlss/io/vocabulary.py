@@ -19,11 +19,11 @@ _FEATURE = (
 _COUNTER = r"|x|x1|v1|1|idx|index|unnamed0|row|rowid|rowname|rownames|no|nr|number|indexlevel0"
 _CLASS = (
     r"(sample|disease)?(class|classes|label|group|target|y|diagnosis|dx|condition|phenotype|outcome"
-    r"|status|treatment|subtype|category|response|disease|state|type)(s|label|name)?"
+    r"|status|treatment|subtype|category|response|disease|state)(s|label|name)?"
 )
 _TECHNICAL = (
     r"(batch|plate|well|lane|split|fold|site|centre|center|cohort|rep|replicate|injection|order"
-    r"|(injection|run|acquisition|analytical|sample)order|istest|istrain|date|qc)"
+    r"|(injection|run|acquisition|analytical|sample)order|istest|istrain|date|qc|(sample)?type)"
 )
 _COVARIATE = (
     r"age(years|yrs|months|at\w+)?|sex|gender|bmi|(body)?weight(kg|g)?|height(cm)?|time|timepoint"
@@ -44,7 +44,20 @@ _OF_FEATURES = (
 )
 #: Compared in lower case only: there can be a million names to look through.
 SUMMARIES = frozenset(
-    ["total", "totals", "grand total", "sum", "mean", "average", "total counts", "total reads", "library size", "no_feature", "ambiguous", "too_low_aqual", "not_aligned", "alignment_not_unique", "n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous", "eweight"]
+    [
+        *[
+            "total",
+            "totals",
+            "grand total",
+            "sum",
+            "mean",
+            "average",
+            "total counts",
+            "total reads",
+        ],
+        *["library size", "no_feature", "ambiguous", "too_low_aqual", "not_aligned", "eweight"],
+        *["alignment_not_unique", "n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous"],
+    ]
 )
 #: Words written in place of a value that could not be measured.
 PLACEHOLDER = re.compile(

@@ -9,17 +9,19 @@ from hdlss.errors import InputError
 from hdlss.io import limits
 from hdlss.io.draft import Axis, Draft
 from hdlss.io.numbers import NumberStyle
-from hdlss.io.options import Options
 from hdlss.io.records import CELL
 from hdlss.io.text import TextFile
 from hdlss.numerics.arrays import Floats
 
 _NUMBER = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?|nan|NaN|NA")
+_LOOK = 12
 Row = tuple[int, str, list[str]]
 
 
 def recognises(file: TextFile) -> bool:
-    rows = [_cells(line[:2000]) for line in islice(filter(str.strip, file.start.splitlines()), 6)]
+    rows = [
+        _cells(line[:2000]) for line in islice(filter(str.strip, file.start.splitlines()), _LOOK)
+    ]
     return _has_count(rows) or _is_triangle(rows) or _are_pairs(rows)
 
 
@@ -32,6 +34,8 @@ def _cells(line: str) -> list[str]:
 def _has_count(rows: list[list[str]]) -> bool:
     if len(rows) < 3 or len(rows[0]) != 1 or not re.fullmatch(r"[0-9]{1,9}", rows[0][0]):
         return False
+    if len(rows[1]) == 2 and rows[1][1].strip("0.") and len(rows[2]) == 3:
+        return False  # no count, but a numeric id at the top of a triangle
     return len(rows[2]) > 1 and bool(_NUMBER.fullmatch(rows[2][-1]))
 
 
@@ -54,9 +58,9 @@ def _are_pairs(rows: list[list[str]]) -> bool:
     return bool(repeats and chained and all(map(_NUMBER.fullmatch, distances)))
 
 
-def read(file: TextFile, options: Options) -> Draft:
+def read(file: TextFile) -> Draft:
     lines = [(number, line) for number, line in file.lines() if line.strip()]
-    start = [_cells(line[:2000]) for _, line in lines[:6]]
+    start = [_cells(line[:2000]) for _, line in lines[:_LOOK]]
     if _are_pairs(start):
         names, D = _from_pairs(lines)
     else:

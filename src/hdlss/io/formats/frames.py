@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -91,6 +92,8 @@ def _column(frame: Any, at: int) -> list[str]:
 
 def read_frame(frame: Any, options: Options, sheet: Sheet | None, name: str) -> Draft:
     """Read a pandas or Polars frame as the table that it would be in a file."""
+    if type(frame.columns).__name__ == type(getattr(frame, "index", 0)).__name__ == "RangeIndex":
+        options = replace(options, samples_in=options.samples_in or "rows")
     frame = _with_index(frame)
     height, width = frame.shape
     limits.check_cells(height, width)

@@ -59,14 +59,12 @@ def read_cls(file: TextFile, options: Options) -> Sheet:
             f"classes and {len(names)} class names. Correct the file."
         )
     notes = []
-    if set(used) <= set(names):
-        meaning = {name: name for name in used}
-    elif set(used) <= {str(code) for code in range(len(names))}:
-        meaning = {code: names[int(code)] for code in used}
-    else:
+    meaning = {label: label for label in used}
+    if not set(used) <= set(names):
         meaning = dict(zip(used, names, strict=False))
-    if any(code != name for code, name in meaning.items()):
         pairs = ", ".join(f"{code} is {name}" for code, name in meaning.items())
-        notes.append(f"In {file.path.name}, {pairs}.")
+        notes.append(
+            f"In {file.path.name}, {pairs}: labels take names in order of appearance, as in GSEA."
+        )
     column = [meaning[label] for label in labels]
     return Sheet(file.path.name, {options.target or "class": column}, ordered=True, notes=notes)

@@ -54,7 +54,7 @@ def _is_marker(line: str, marker: str) -> bool:
 
 
 def sample_annotations(file: TextFile) -> dict[str, list[str]]:
-    """Return the characteristics by key, and the other ``!Sample_`` lines that tell samples apart."""
+    """Return the characteristics by key, and the other lines that tell the samples apart."""
     lines = []
     for number, line in file.lines():
         if _is_marker(line, _BEGIN):

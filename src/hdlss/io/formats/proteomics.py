@@ -42,6 +42,7 @@ def max_quant(grid: Grid, titles: list[str], options: Options, sheet: Sheet | No
         name_line = titles.index(id_titles[0]) if id_titles else 0
         layout = Layout("MaxQuant", "columns", 0, name_line, list(names), assay="intensities")
         draft = arrange(grid, layout, options, sheet)
+        draft.samples.annotations["column"] = draft.samples.names  # a sheet may use these
         draft.samples.names = list(names.values())
         draft.notes.append(f"Took the {family!r} columns as the samples; --quantity picks others.")
     flags = [at for at, title in enumerate(header) if squeezed(title) in _FLAGS]

@@ -58,9 +58,11 @@ def _read_text(file: TextFile, options: Options, sheet: Sheet | None) -> Draft:
         raise InputError(f"This is JSON, not a table. If it is a BIOM table: {_BIOM}")
     if arff.recognises(file):
         return arff.read(file, options, sheet)
-    for module in geo, gct, fasta, distances:
+    for module in geo, gct, fasta:
         if module.recognises(file):
             return module.read(file, options)
+    if options.kind in (None, "distances") and distances.recognises(file):
+        return distances.read(file)
     return tables.read(delimited(file), options, sheet)
 
 

@@ -54,8 +54,8 @@ def _htseq(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None)
 _PIPELINES: list[Reader] = [
     _feature_counts,
     _htseq,
-    proteomics.max_quant,
     proteomics.dia_nn,
+    proteomics.max_quant,
     microbiome.mothur,
     microbiome.taxa,
 ]

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,7 @@ def _worksheets(path: Path) -> tuple[dict[str, Records], dict[str, int]]:
         _check_size(path)
         book = CalamineWorkbook.from_filelike(stream)
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = _rows(book.get_sheet_by_name(name, load_merged_cells=True))
             lines = [(number, joined(map(_text, row))) for number, row in enumerate(rows, 1)]
             page = Records(lines.__iter__, sum(len(line) for _, line in lines))
             if next(iter(page), None):
@@ -71,6 +72,20 @@ def _worksheets(path: Path) -> tuple[dict[str, Records], dict[str, int]]:
 
 
 _NUMERIC = re.compile(rf"{CELL}-?[\d.,]+(?:e[-+]\d+)?(?={CELL})")
+
+
+def _rows(worksheet: Any) -> list[list[Any]]:
+    """Return the cells. A merged one, such as a class above its samples, fills its whole range."""
+    from python_calamine import MergedCellsNotSupported
+
+    rows = worksheet.to_python(skip_empty_area=False)
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, right) in worksheet.merged_cell_ranges:
+            is_title = top >= len(rows) or (right > left and sum(c != "" for c in rows[top]) < 2)
+            if not is_title and left < len(rows[top]):
+                for row in rows[top : bottom + 1]:
+                    row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+    return rows
 
 
 def _text(value: Any) -> str:

@@ -1,0 +1,212 @@
+"""Which way up a table is, and which of its rows and columns are measurements."""
+
+import numpy as np
+import pytest
+
+from hdlss import InputError, read
+from hdlss.io.options import Expected
+
+
+def turned(rows):
+    return [list(line) for line in zip(*rows, strict=True)]
+
+
+@pytest.fixture(params=["rows", "columns"])
+def either_way(request, write):
+    return lambda rows: write(rows if request.param == "rows" else turned(rows))
+
+
+def said(data):
+    return " ".join(data.notes)
+
+
+def test_the_sheet_settles_orientation_and_it_is_noted(study, write):
+    sheet = write(study.sheet(), "sheet.csv")
+    for where, rows in ("rows", study.rows()), ("columns", study.columns()):
+        data = read(write(rows), sheet, "class")
+        study.check(data)
+        assert f"Took the {where} as samples" in said(data)
+
+
+@pytest.mark.parametrize("target", ["class", "CLASS ", None])
+def test_labels_inside_the_table(study, either_way, target):
+    study.check(read(either_way(study.labelled()), target=target))
+
+
+@pytest.mark.parametrize("at", [0, 1, 20, 41])
+def test_numeric_labels_stay_as_written_wherever_they_stand(study, either_way, at):
+    codes = ["01", "-1", "01", "-1", "-1", "01"]
+    data = read(either_way(study.with_column(study.rows(), at, "relapse", codes)), target="relapse")
+    assert (data.samples, data.features, list(data.y)) == (study.samples, study.features, codes)
+
+
+def test_a_squarish_table_with_no_clue_is_refused(study, write):
+    path = write([row[:8] for row in study.rows()])
+    with pytest.raises(InputError, match="--samples-in"):
+        read(path)
+    assert read(path, samples_in="columns").samples == study.features[:7]
+
+
+def test_more_samples_than_features(study, write):
+    labels = dict(zip(study.features, "ab" * 20, strict=True))
+    assert read(write(study.rows()), labels).X.shape == (40, 6)
+
+
+def test_sample_annotations_are_not_features(study, either_way):
+    rows = study.labelled()
+    columns = {"Idx": range(1, 7), "Batch": "112233", "age": [61.5, 40, 33, 58, 71, 29]}
+    columns |= {"site": "xxyyzz", "injection order": [4, 2, 6, 1, 5, 3], "mass": "123456"[::-1]}
+    for title, values in columns.items():
+        rows = study.with_column(rows, 1, title, values)
+    data = read(either_way(rows), target="class", groups="batch", metadata="mass")
+    study.check(data)
+    assert set(data.sheet) == {"class", *columns}
+    assert "".join(data.groups) == "112233"
+
+
+def test_keep_overrides_a_title(study, write):
+    rows = study.with_column(study.labelled(), 2, "age", [61, 40, 33, 58, 71, 29])
+    assert read(write(rows), keep=["age"]).features[0] == "age"
+
+
+@pytest.mark.parametrize(
+    ("at", "title"),
+    [(2, "Group Code"), (2, "is_case"), (2, "sick"), (42, "sick"), (20, "class_num")],
+)
+def test_a_recoded_label_is_no_feature(study, either_way, at, title):
+    codes = [int(label == "case") for label in study.classes]
+    data = read(either_way(study.with_column(study.labelled(), at, title, codes)), target="class")
+    study.check(data)
+    assert title in said(data)
+
+
+@pytest.mark.parametrize(
+    ("at", "title", "high"), [(2, "g99", 1), (42, "g99", 1), (20, "XIST", 1), (2, "XIST", 7.5)]
+)
+def test_a_measurement_that_separates_perfectly_stays(study, either_way, at, title, high):
+    values = [high * (label == "case") for label in study.classes]
+    data = read(either_way(study.with_column(study.labelled(), at, title, values)), target="class")
+    assert title in data.features
+
+
+def test_a_gene_may_share_its_name_with_the_sheets_target(study, write):
+    sheet = study.sheet()
+    sheet[0][1] = "g3"
+    study.check(read(write(study.rows()), write(sheet, "sheet.csv"), "g3"))
+
+
+@pytest.mark.parametrize("with_sheet", [True, False])
+def test_feature_annotations_are_not_samples(study, write, with_sheet):
+    rows = study.columns("gene_id")
+    symbols = [f"SYM{at}" for at in range(40)]
+    columns = {"symbol": symbols, "chr": [*range(1, 40), "X"], "Length": range(900, 940)}
+    for title, values in columns.items():
+        rows = study.with_column(rows, 1, title, values)
+    rows = study.with_column(rows, 10, "padj", np.linspace(0, 1, 40))
+    data = read(write(rows), write(study.sheet(), "sheet.csv") if with_sheet else None)
+    assert (data.samples, data.features) == (study.samples, study.features)
+    assert data.feature_labels == symbols
+
+
+def test_totals_are_neither_samples_nor_features(study, either_way):
+    rows = study.with_column(study.labelled(), 42, "Total", study.X.sum(axis=1))
+    rows.append(["Mean", "", *study.X.mean(axis=0), 1])
+    study.check(read(either_way(rows), target="class"))
+
+
+def test_a_row_of_units_and_a_band_above_the_header(study, write):
+    rows = study.labelled()
+    rows.insert(1, ["", "", *["mg/L"] * 40])
+    study.check(read(write(rows), target="class"))
+    rows.insert(0, ["", "", *["lipids"] * 20, *["sugars"] * 20])
+    study.check(read(write(rows), target="class"))
+
+
+def test_classes_above_the_ids(study, write):
+    study.check(read(write([["class", *study.classes], *study.columns()]), target="class"))
+
+
+def test_classes_in_place_of_ids(study, write):
+    rows = study.columns("gene")
+    rows[0][1:] = study.classes
+    data = read(write(rows))
+    assert list(data.y) == study.classes
+    assert data.samples[:3] == ["case", "control", "case (2)"]
+
+
+def test_row_numbers_from_r_are_not_the_ids(study, write):
+    rows = study.with_column(study.rows("Mouse"), 0, "", range(1, 7))
+    sheet = study.sheet()
+    sheet = study.with_column([sheet[0], *sheet[:0:-1]], 0, "", range(1, 7))
+    study.check(read(write(rows), write(sheet, "sheet.csv"), "class"))
+
+
+def test_numeric_feature_ids(study, write):
+    rows = study.columns("")
+    for row, name in zip(rows[1:], np.random.default_rng(0).permutation(40) * 7 + 100, strict=True):
+        row[0] = name
+    data = read(write(rows), write(study.sheet(), "sheet.csv"))
+    assert data.features == [str(row[0]) for row in rows[1:]]
+
+
+def test_features_without_names(study, write):
+    data = read(write([row[1:] for row in study.columns()]), write(study.sheet(), "sheet.csv"))
+    assert (data.samples, data.features[0]) == (study.samples, "(row 1)")
+    np.testing.assert_array_equal(data.X, study.X)
+
+
+def test_samples_without_ids(study, write):
+    data = read(write([row[1:] for row in study.labelled()]))
+    assert (data.samples[0], list(data.y)) == ("(row 1)", study.classes)
+    np.testing.assert_array_equal(data.X, study.X)
+
+
+@pytest.mark.parametrize("first", [0, 1, 2])
+def test_no_header(study, write, first):
+    rows = [row[first:] for row in study.labelled()[1:]]
+    data = read(write(rows), study.classes if first == 2 else None)
+    assert list(data.y) == study.classes
+    np.testing.assert_array_equal(data.X, study.X)
+
+
+def test_repeated_and_blank_feature_names_are_told_apart(study, either_way):
+    rows = study.labelled()
+    rows[0][3:6] = ["g0", "g0 (2)", ""]
+    data = read(either_way(rows), target="class")
+    assert data.features[:3] == ["g0", "g0 (3)", "g0 (2)"]
+    assert len(set(data.features)) == 40
+
+
+def test_a_feature_named_na_keeps_its_name(study, either_way):
+    rows = study.labelled()
+    rows[0][4] = "NA"
+    assert read(either_way(rows), target="class").features[2] == "NA"
+
+
+@pytest.mark.parametrize("count", [1, 6])
+def test_a_models_features_settle_new_data(study, either_way, count):
+    rows = study.with_column(study.labelled(), 2, "remark", ["x", 2, 3, 4, 5, 6])
+    data = read(either_way(rows[: count + 1]), expected=Expected(study.features, target="class"))
+    assert (data.samples, data.features, data.y) == (study.samples[:count], study.features, None)
+
+
+def test_a_panel_of_two_features(study, either_way):
+    data = read(either_way([row[:3] for row in study.rows()]), expected=Expected(["g0", "g1"]))
+    np.testing.assert_array_equal(data.X, study.X[:, :2])
+
+
+def test_exclude(study, either_way):
+    path = either_way(study.labelled())
+    data = read(path, target="class", exclude=["S1", "g3*"])
+    assert data.samples == study.samples[1:]
+    assert len(data.features) == 29
+    with pytest.raises(InputError, match="'S99' to exclude"):
+        read(path, target="class", exclude=["S99"])
+
+
+def test_annotations_name_the_features(study, write):
+    names = write([["probe", "chr", "Gene Symbol"], ["g1", 1, "TP53"], ["g0", 2, "MYC"]], "a.csv")
+    data = read(write(study.labelled()), annotations=names)
+    assert data.feature_labels[:3] == ["MYC", "TP53", ""]
+    with pytest.raises(InputError, match="holds the feature ids"):
+        read(write(study.labelled()), annotations=write("id,name\nx,y\n", "a.csv"))
