@@ -1,10 +1,11 @@
-"""Steps that show a table to a member of the default classifier. All of them accept NaN."""
+"""Steps that show a table to a member of the default classifier, missing values and all."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.gram import squared_distances
 from hdlss.predictor.step import Step
 
 _TINY = float(np.finfo(np.float64).tiny)
@@ -59,6 +60,23 @@ class ClippedLinear(Step, kind="clipped_linear"):
             z = z_scores(dense(X[:, part]), self.centre[part], self.scale[part], self.limit)
             scores += z.astype(np.float64) @ self.weights[:, part].T
         return scores
+
+
+@dataclass(frozen=True, eq=False)
+class GaussianKernel(Step, kind="gaussian_kernel"):
+    """Score class k by ``weights[k] @ exp(-|(x - rows) * scales|**2) + offsets[k]``."""
+
+    holds_training_rows = True
+
+    rows: Ints
+    scales: Floats
+    weights: Floats
+    offsets: Floats
+
+    def apply(self, X: Floats) -> Floats:
+        scales = self.scales.astype(np.float64)
+        closeness = np.exp(-squared_distances(X * scales, self.rows * scales))
+        return closeness @ self.weights.T + self.offsets
 
 
 @dataclass(frozen=True, eq=False)

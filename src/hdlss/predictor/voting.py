@@ -1,5 +1,6 @@
 """The step that pools the members of a vote."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,11 @@ class Vote(Step, kind="vote"):
     members: tuple[tuple[Step, ...], ...]
     factors: Floats
     offsets: Floats
+
+    @classmethod
+    def of(cls, members: Sequence[tuple[Step, ...]], offsets: Floats) -> "Vote":
+        """Return the plain sum of members whose factors are already part of their steps."""
+        return cls(tuple(members), np.ones(len(members)), offsets)
 
     def apply(self, X: Any) -> Floats:
         scores = np.tile(self.offsets, (X.shape[0], 1))

@@ -8,10 +8,13 @@ import numpy as np
 from hdlss.numerics.arrays import Floats, Ints, column_blocks
 from hdlss.predictor.scores import Linear, Select
 from hdlss.predictor.step import Step
-from hdlss.predictor.views import Ranks, Relative, Slopes, relative, row_moments
-from hdlss.rules.auto import weighting
+from hdlss.predictor.views import GaussianKernel, Ranks, Relative, Slopes, relative, row_moments
+from hdlss.predictor.voting import Vote
+from hdlss.rules.auto.factors import no_factors
+from hdlss.rules.auto.screening import shortlists
 from hdlss.rules.auto.standardised import Scaling
 from hdlss.rules.auto.training import Bloc, Merged, Training
+from hdlss.rules.auto.weighting import fit_weighted, weighted_members
 
 _LEVELS = 24
 _SCREENING_LEVELS = 7
@@ -26,6 +29,7 @@ class Source(NamedTuple):
     width: int
     read: Callable[[slice | Ints], Floats]
     step: Callable[[Ints], Step]
+    kernels: bool = True
 
 
 def sources(training: Training, scaling: Scaling) -> list[Source]:
@@ -38,7 +42,8 @@ def sources(training: Training, scaling: Scaling) -> list[Source]:
         def read_relative(columns: slice | Ints) -> Floats:
             return relative(training.read(columns), *moments)
 
-        found.append(Source("ranks of values relative to their sample", d, read_relative, Relative))
+        name = "ranks of values relative to their sample"
+        found.append(Source(name, d, read_relative, Relative, kernels=False))
     if d > 2 and _is_curve(training, scaling):
 
         def read_slopes(columns: slice | Ints) -> Floats:
@@ -53,33 +58,35 @@ def sources(training: Training, scaling: Scaling) -> list[Source]:
 def ranked_bloc(training: Training, source: Source) -> Bloc:
     """Fit the weighted members on the ranks of a source."""
     n, splits = len(training.rows), training.splits
-    if source.width > weighting.SHORTLIST:
-        blocks = (_rough_ranks(source.read(part)) for part in column_blocks(n, source.width))
-        sums = weighting.SumsOfSquares(splits, [weighting.no_factors(n)] * len(splits))
-        shortlists = weighting.shortlists(blocks, sums)
-    else:
-        shortlists = np.tile(np.arange(source.width), (len(splits), 1))
-
-    used = np.unique(shortlists)
+    blocks = (_rough_ranks(source.read(part)) for part in column_blocks(n, source.width))
+    chosen = shortlists(blocks, source.width, splits, [no_factors(n)] * len(splits))
+    used = np.unique(chosen)
     parts = [_fine_ranks(source.read(used[part])) for part in column_blocks(n, len(used))]
     thresholds, ranks = map(np.hstack, zip(*parts, strict=True))
+
     held_out = []
-    for split, columns in zip(splits, shortlists, strict=True):
+    for split, columns in zip(splits, chosen, strict=True):
         places = used.searchsorted(columns)
-        Z = ranks.take(places, axis=1).astype(np.float32)
-        rules = weighting.fit_weighted(Z, split)
-        held_out.append(weighting.scores_of(rules, Z[split.test]))
+        rules = fit_weighted(ranks.take(places, axis=1).astype(np.float32), split, source.kernels)
+        held_out.append(rules.held_out)
     # The loop ended on the final fit, whose rules are the ones to merge.
-    thresholds, deviations = thresholds[:, places], Z.std(axis=0)
+    thresholds, ranks = thresholds.take(places, axis=1), ranks.take(places, axis=1)
 
     def merge(votes: Floats) -> Merged:
-        weights = np.tensordot(votes, rules.weights, 1)
+        on_linear, on_kernels = np.split(votes, [len(rules.weights)])
+        gradient = np.tensordot(on_linear, rules.weights, 1)
+        scores: list[Step] = [Linear(np.zeros(len(columns)), gradient, on_linear @ rules.offsets)]
+        for vote, (scales, weights, offsets, slope) in zip(on_kernels, rules.kernels, strict=True):
+            if vote:
+                scores.append(GaussianKernel(ranks, scales, vote * weights, vote * offsets))
+                gradient = gradient + vote * slope
         reliance = np.zeros(training.X.shape[1], dtype=np.float32)
-        reliance[columns] = weights.std(axis=0) * deviations
-        score = Linear(np.zeros(len(columns)), weights, votes @ rules.offsets)
-        return Merged((source.step(columns), Ranks(thresholds), score), reliance)
+        reliance[columns] = gradient.std(axis=0) * ranks.std(axis=0, dtype=np.float32)
+        total = Vote.of([(score,) for score in scores], np.zeros(training.n_classes))
+        return Merged((source.step(columns), Ranks(thresholds), total), reliance)
 
-    return Bloc(weighting.weighted_members(source.name), np.concatenate(held_out, axis=1), merge)
+    members = weighted_members(source.name, source.kernels)
+    return Bloc(members, np.concatenate(held_out, axis=1), merge)
 
 
 def _is_curve(training: Training, scaling: Scaling) -> bool:

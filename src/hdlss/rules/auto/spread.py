@@ -7,7 +7,8 @@ from hdlss.predictor.views import ClippedLinear, Radius, z_scores
 from hdlss.rules.auto.standardised import Z_LIMIT, Scaling, winsorised_moments
 from hdlss.rules.auto.training import Bloc, Member, Merged, Training
 
-SPREAD = Member("spread", "distance from the centre of the training samples", prior=4.0)
+_SCEPTICISM = 10.0  # the odds against spread mattering
+_LARGEST_PRIOR = 50.0  # about that of all other members together
 
 
 def spread_bloc(training: Training, scaling: Scaling) -> Bloc:
@@ -22,7 +23,7 @@ def spread_bloc(training: Training, scaling: Scaling) -> Bloc:
     held_out = []
     for split in training.splits:
         means = split.averages.T @ z[split.train]
-        variance = np.mean((z[split.train] - means[split.labels]) ** 2) + 1 / n
+        variance = np.mean((z[split.train] - means[split.labels]) ** 2) + 0.1 / n
         middle = means.mean()
         precision = 1 / (variance + means.var())
         weights = (means - middle) * precision
@@ -33,4 +34,10 @@ def spread_bloc(training: Training, scaling: Scaling) -> Bloc:
         score = ClippedLinear(centre, scale, Z_LIMIT, votes[0] * weights, votes[0] * offsets)
         return Merged((radius, score), np.zeros(training.X.shape[1], dtype=np.float32))
 
-    return Bloc([SPREAD], np.concatenate(held_out)[None], merge)
+    # With a single feature there is no selection to correct, so the fit to all rows is evidence,
+    # and sharper than a few held-out scores: its Bayes factor (by BIC) is the member's prior.
+    explained = np.mean((means[split.labels] - z.mean()) ** 2)
+    log_odds = (n * np.log1p(explained / variance) - (len(means) - 1) * np.log(n)) / 2
+    prior = np.exp(min(log_odds - np.log(_SCEPTICISM), np.log(_LARGEST_PRIOR)))
+    member = Member("spread", "distance from the centre of the training samples", prior)
+    return Bloc([member], np.concatenate(held_out)[None], merge)

@@ -7,9 +7,11 @@ import numpy as np
 
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.predictor.views import ClippedLinear, z_scores
-from hdlss.rules.auto import weighting
+from hdlss.rules.auto.factors import strongest_factors
 from hdlss.rules.auto.ridge_lda import ridge_lda
+from hdlss.rules.auto.screening import shortlists, typical
 from hdlss.rules.auto.training import Bloc, Member, Merged, Training
+from hdlss.rules.auto.weighting import PENALTIES, fit_weighted, weighted_members
 
 Z_LIMIT = 4.0
 
@@ -33,7 +35,7 @@ def fit_scaling(training: Training) -> Scaling:
     """Learn centres and moderated scales; a constant feature gets an infinite scale."""
     parts = [winsorised_moments(training.read(columns)) for columns in training.blocks]
     centre, deviation, extent = map(np.concatenate, zip(*parts, strict=True))
-    floor = weighting.typical(deviation if deviation.any() else extent) / 2
+    floor = typical(deviation if deviation.any() else extent) / 2
     return Scaling(centre, np.where(extent > 0, np.hypot(deviation, floor), np.inf))
 
 
@@ -66,24 +68,21 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
     gram = np.zeros((n, n))
     for block in scaling.blocks(training):
         gram += block @ block.T
-    factors = [weighting.strongest_factors(gram, split) for split in splits]
-    sums = weighting.SumsOfSquares(splits, factors)
-    shortlists = weighting.shortlists(scaling.blocks(training), sums)
+    factors = [strongest_factors(gram, split) for split in splits]
+    chosen = shortlists(scaling.blocks(training), d, splits, factors)
 
     held_out = []
-    for split, (axes, factor_scores, _), columns in zip(splits, factors, shortlists, strict=True):
+    for split, (axes, factor_scores, _), columns in zip(splits, factors, chosen, strict=True):
         Z = scaling.z(training, columns)
         loadings = axes.T.astype(np.float32) @ Z
         Z -= factor_scores.astype(np.float32) @ loadings
-        weighted = weighting.fit_weighted(Z, split)
+        weighted = fit_weighted(Z, split, kernels=False)
         to_train = gram[:, split.train]
         coefficients, offsets = ridge_lda(
-            to_train[split.train], split.labels, n_classes, weighting.PENALTIES
+            to_train[split.train], split.labels, n_classes, list(PENALTIES)
         )
         unweighted_scores = to_train[split.test] @ coefficients + offsets[:, None]
-        held_out.append(
-            np.vstack([weighting.scores_of(weighted, Z[split.test]), unweighted_scores])
-        )
+        held_out.append(np.vstack([weighted.held_out, unweighted_scores]))
     # The loop ended on the final fit, whose rules are the ones to merge.
     to_factors = axes * factors[-1].strengths
 
@@ -99,8 +98,8 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
         step = ClippedLinear(scaling.centre, scaling.scale, Z_LIMIT, weights, total)
         return Merged((step,), weights.std(axis=0))
 
-    members = weighting.weighted_members("z-scores less common factors") + [
-        Member("many features", f"z-scores, all {d:,} features alike, ridge {penalty:g}")
-        for penalty in weighting.PENALTIES
+    members = weighted_members("z-scores less common factors", kernels=False) + [
+        Member("many features", f"z-scores, equal weights, ridge {penalty:g}", prior)
+        for penalty, prior in PENALTIES.items()
     ]
     return Bloc(members, np.concatenate(held_out, axis=1), merge)

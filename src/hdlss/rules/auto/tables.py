@@ -7,7 +7,7 @@ import numpy as np
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.predictor.voting import Vote
 from hdlss.rules.auto.ranked import ranked_bloc, sources
-from hdlss.rules.auto.spread import SPREAD, spread_bloc
+from hdlss.rules.auto.spread import spread_bloc
 from hdlss.rules.auto.standardised import Scaling, fit_scaling, standardised_bloc
 from hdlss.rules.auto.training import Bloc, Member, Training
 from hdlss.rules.auto.vote import Ballot, fixed_ballot, weigh_members
@@ -33,7 +33,7 @@ def learn_table(training: Training) -> TableFit:
     ends = np.cumsum([len(bloc.members) for bloc in blocs])
     votes = np.split(ballot.factors, ends[:-1])
     merged = [bloc.merge(own) for bloc, own in zip(blocs, votes, strict=True) if own.any()]
-    vote = Vote(tuple(each.steps for each in merged), np.ones(len(merged)), ballot.offsets)
+    vote = Vote.of([each.steps for each in merged], ballot.offsets)
     importances = np.sum([each.reliance for each in merged], axis=0, dtype=np.float64)
     importances /= importances.sum() or 1.0
     return TableFit(vote, members, ballot.shares, importances, _highest_class(training, scaling))
@@ -51,8 +51,6 @@ def fit_blocs(training: Training, scaling: Scaling) -> list[Bloc]:
 def _ballot(training: Training, blocs: list[Bloc], members: list[Member]) -> Ballot:
     priors = np.array([member.prior for member in members])
     if not len(training.tested):
-        # Without evidence for it, a difference in spread among a few rows is mostly chance.
-        priors[members.index(SPREAD)] = 0.0
         return fixed_ballot(priors, training.n_classes)
     held_out = np.concatenate([bloc.held_out for bloc in blocs], dtype=np.float64)
     return weigh_members(held_out, training.labels[training.tested], priors)

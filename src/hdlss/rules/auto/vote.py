@@ -10,10 +10,11 @@ from hdlss.numerics.probability import balanced_weights, fit_temperature, log_so
 from hdlss.predictor.step import Step
 from hdlss.predictor.voting import Vote
 
-_SHARPNESS = 1.35  # how quickly a share falls with the loss
-_LOSS_FLOOR = 0.05  # differences among losses far below this count for little
+_SHARPNESS = 0.18  # per sample: how quickly a share falls with the log of the loss
+_LOSS_FLOOR = 0.03  # differences among losses far below this count for little
 _NEGLIGIBLE = 0.01  # of the largest share
-_OFFSET_PRIOR = 8.0  # the precision of the offsets' prior, in samples' worth
+_OFFSET_PRIOR = 6.0  # the precision of the offsets' prior, in samples' worth
+_SCEPTICISM = 2.0  # the held-out log likelihood ratio at which signal and noise are even
 _FIXED_TEMPERATURE = 2.0
 
 
@@ -21,7 +22,7 @@ class Ballot(NamedTuple):
     """The outcome of weighing M members. Pooling is log-linear, so linear members merge."""
 
     shares: Floats  # M, adding up to one
-    factors: Floats  # M: the share times the temperature
+    factors: Floats  # M: what multiplies each member's scores
     offsets: Floats  # K
 
     def pool(self, scores: Floats) -> Floats:
@@ -35,25 +36,34 @@ class Ballot(NamedTuple):
 
 
 def weigh_members(
-    held_out: Floats, labels: Ints, priors: Floats | None = None, n_samples: int | None = None
+    held_out: Floats, labels: Ints, priors: Floats, sharpness: float = _SHARPNESS
 ) -> Ballot:
-    """Weigh members by the class-balanced log loss of their M x n x K held-out scores.
+    """Weigh members by the class-balanced Brier score of their M x n x K held-out scores.
 
-    `priors` are the members' relative shares before any evidence. Pass `n_samples` when rows
-    repeat the same samples.
+    `priors` are the members' relative shares before any evidence. Scores are pooled at equal
+    spread, not at each member's own temperature, which would count the same evidence twice.
     """
-    n = n_samples or len(labels)
-    temperatures = fit_temperature(held_out, labels, n)
-    losses = _log_loss(held_out * temperatures[:, None, None], labels)
-    evidence = -_SHARPNESS * np.sqrt(n) * np.log(losses + _LOSS_FLOOR)
-    shares = softmax(evidence if priors is None else evidence + np.log(priors))
+    n_classes, weights = held_out.shape[2], balanced_weights(labels)
+    n = 1 / (weights @ weights)  # as many balanced samples would tell as much
+    centred = held_out - held_out.mean(axis=2, keepdims=True)
+    spreads = np.sqrt(np.square(centred - (weights @ centred)[:, None]).mean(axis=2) @ weights)
+    chances = softmax(centred * _temperature(centred, labels)[:, None, None])
+    losses = np.square(chances - np.eye(n_classes)[labels]).sum(axis=2) @ weights
+
+    shares = softmax(-sharpness * n * np.log(losses + _LOSS_FLOOR)) * priors
     shares[shares < _NEGLIGIBLE * shares.max()] = 0.0
     shares /= shares.sum()
+    factors = shares / np.where(spreads > 1e-9, spreads, np.inf)
+    pooled = np.tensordot(factors, centred, 1)
+    temperature = _temperature(pooled, labels)
+    pooled *= temperature
+    offsets = _offsets(pooled, labels)
 
-    factors = shares * temperatures
-    pooled = np.tensordot(factors, held_out, 1)
-    temperature = fit_temperature(pooled, labels, n)
-    return Ballot(shares, factors * temperature, _offsets(pooled * temperature, labels, n))
+    # The best of many members always looks a little better than chance. So confidence is scaled
+    # by how likely it is that there is any signal, which changes no prediction.
+    gain = np.log(n_classes) + weights @ log_softmax(pooled)[np.arange(len(labels)), labels]
+    trust = 1 / (1 + np.exp(_SCEPTICISM - n * max(gain, 0.0)))
+    return Ballot(shares, factors * temperature * trust, offsets * trust)
 
 
 def fixed_ballot(priors: Floats, n_classes: int) -> Ballot:
@@ -62,13 +72,14 @@ def fixed_ballot(priors: Floats, n_classes: int) -> Ballot:
     return Ballot(shares, shares * _FIXED_TEMPERATURE, np.zeros(n_classes))
 
 
-def _log_loss(scores: Floats, labels: Ints) -> Floats:
-    return -log_softmax(scores)[..., np.arange(len(labels)), labels] @ balanced_weights(labels)
+def _temperature(scores: Floats, labels: Ints) -> Floats:
+    # Counting each sample once per rival class keeps the total doubt at one sample in n.
+    return fit_temperature(scores, labels, len(labels) * (scores.shape[-1] - 1))
 
 
-def _offsets(scores: Floats, labels: Ints, n: int) -> Floats:
+def _offsets(scores: Floats, labels: Ints) -> Floats:
     """Undo part of a lean towards some classes, which selection among many features causes."""
-    n_classes = scores.shape[1]
+    n, n_classes = scores.shape
     offsets = np.zeros(n_classes)
     if len(np.unique(labels)) < n_classes:
         return offsets

@@ -1,0 +1,47 @@
+"""Patterns that many features share within the classes, such as batch or cell mixture.
+
+They inflate the variance of the features they touch and so hide them from a ranking.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hdlss.numerics.arrays import Floats
+from hdlss.rules.auto.ridge_lda import within_classes
+from hdlss.rules.auto.training import Split
+
+_MOST_FACTORS = 6
+
+
+class Factors(NamedTuple):
+    """The strongest r patterns of variation within the classes of one split.
+
+    Features Z have the loadings ``axes.T @ Z``, and lose ``scores @ loadings``.
+    """
+
+    axes: Floats  # n x r, orthonormal, zero outside the training rows
+    scores: Floats  # n x r
+    strengths: Floats  # r: the scores are inner products with the axes, times these
+
+
+def no_factors(n: int) -> Factors:
+    """Return the adjustment that changes nothing."""
+    return Factors(np.zeros((n, 0)), np.zeros((n, 0)), np.zeros(0))
+
+
+def strongest_factors(gram: Floats, split: Split) -> Factors:
+    """Find a split's factors from the inner products of all rows."""
+    n = len(split.train)
+    count = min(_MOST_FACTORS, n // 5, n - split.averages.shape[1])
+    within = within_classes(gram[np.ix_(split.train, split.train)], split.labels, split.averages)
+    ridge = within.trace() / n
+    if count < 1 or ridge <= 1e-6 * gram.trace() / len(gram):
+        return no_factors(len(gram))
+    values, vectors = (part[..., -count:] for part in np.linalg.eigh(within))
+    # With few features the last vectors are arbitrary, and may point at the class means.
+    real = values > 1e-3 * ridge
+    axes = np.zeros((len(gram), np.count_nonzero(real)))
+    axes[split.train] = vectors[:, real]
+    strengths = 1 / (values[real] + ridge)
+    return Factors(axes, gram @ axes * strengths, strengths)
