@@ -8,11 +8,11 @@ import numpy as np
 from hdlss.report import tables
 from hdlss.report.text import Grid, shorten
 from hdlss.study.result import Study, Validation
-from hdlss.study.words import counted, decimal, percent, percent_range, probability
+from hdlss.study.words import area, counted, decimal, percent, percent_range, probability
 
 _STANDINGS = {
     "chosen": "reported here",
-    "same": "within noise of it",
+    "same": "within noise",
     "better": "better",
     "worse": "worse",
 }
@@ -61,19 +61,27 @@ def key_numbers(result: Study | Validation) -> list[KeyNumber]:
     if isinstance(result, Study) and result.verdict.outcome == "too small":
         least = f"the least possible is {probability(result.significance.smallest_p)}"
         numbers.append(KeyNumber("Permutation p-value", "too small to test", least))
+    elif isinstance(result, Study) and not result.significance.n_permutations:
+        numbers.append(KeyNumber("Permutation p-value", "no test", "labels cannot be exchanged"))
     elif result.p_value is not None:
         shuffles = "with shuffled labels"
         if isinstance(result, Study):
             shuffles = f"from {counted(result.significance.n_permutations, 'shuffle')}"
         numbers.append(KeyNumber("Permutation p-value", probability(result.p_value), shuffles))
     if performance.auc is not None:
-        numbers.append(KeyNumber("AUC", decimal(performance.auc), "guessing gives 0.50"))
+        numbers.append(KeyNumber("AUC", area(performance.auc), "guessing gives 0.50"))
     if isinstance(result, Study) and result.features is not None:
         reliable = result.features.reliable
         numbers.append(
             KeyNumber("Reliable features", f"{reliable.sum():,}", f"of {len(reliable):,}")
         )
     return numbers
+
+
+def worth_naming(study: Study) -> bool:
+    """Whether to show the top features: their names outlive any warning that they are noise."""
+    reliable = study.features is not None and bool(study.features.reliable.any())
+    return reliable or study.verdict.outcome != "no evidence"
 
 
 def classes(result: Study | Validation) -> Grid:
@@ -84,7 +92,7 @@ def classes(result: Study | Validation) -> Grid:
             f"{row['n_samples']:,}",
             percent(row["sensitivity"]),
             percent(row["specificity"]),
-            decimal(row["auc"]),
+            area(row["auc"]),
         ]
         for label, row in enumerate(tables.records(tables.classes(result)))
     ]
@@ -104,7 +112,7 @@ def rules(study: Study) -> Grid:
         for rule in study.rules
     ]
     rows.append(["Guessing (chance)", "", "", percent(study.performance.chance, 1), ""])
-    return Grid(["Rule", "--method", "Standing", "Balanced error", "95% interval"], rows, 3)
+    return Grid(["Rule", "--method", "Difference", "Balanced error", "95% interval"], rows, 3)
 
 
 def features(study: Study, count: int) -> Grid | None:
@@ -132,7 +140,7 @@ def prototypes(study: Study, count: int) -> Grid | None:
     if columns is None:
         return None
     rows = [
-        [shorten(row["prototype"], NAME_WIDTH), row["class"], decimal(row["auc"])]
+        [shorten(row["prototype"], NAME_WIDTH), row["class"], area(row["auc"])]
         for row in tables.records(columns)[:count]
     ]
     return Grid(["Prototype", "Class", "AUC"], rows, 2)

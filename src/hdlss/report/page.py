@@ -42,5 +42,5 @@ def _environment(package: str) -> Environment:
         finalize=lambda value: value if isinstance(value, Markup) else text.visible(value),
     )
     formats = (words.percent, words.percent_range, words.decimal, words.p_equals, words.counted)
-    environment.filters.update({format_.__name__: format_ for format_ in (*formats, text.listed)})
+    environment.filters.update({format_.__name__: format_ for format_ in formats})
     return environment

@@ -1,6 +1,7 @@
 """The look of every figure: colours, fonts, margins, and the way to SVG."""
 
 import io
+import math
 import re
 import unicodedata
 import warnings
@@ -94,8 +95,14 @@ def marker(index: int) -> str:
 
 
 def label(text: object, width: int = 28) -> str:
-    """Make a user's name safe to draw: no control codes, no formulas, at most `width` long."""
-    return shorten(visible(text), width).replace("$", r"\$")
+    """Make a user's name safe to draw: no control codes, no formulas, and not too long.
+
+    It takes no more room than `width` ordinary letters.
+    """
+    name, room = visible(text), 1.15 * text_width(["n" * width])
+    while text_width([shorten(name, width)]) > room:
+        width -= 1
+    return shorten(name, width).replace("$", r"\$")
 
 
 def text_width(labels: Iterable[str]) -> float:
@@ -134,9 +141,9 @@ def add_axes(figure: Figure, left: float, bottom: float, width: float, height: f
 
 def legend_shape(labels: Sequence[str], width: float) -> tuple[int, float]:
     """The columns of a legend above a figure `width` inches wide, and the height it needs."""
-    columns = max(1, min(len(labels), int((width - 0.1) / (text_width(labels) + 0.4))))
-    rows = -(-len(labels) // columns)
-    return columns, 0.16 + 0.19 * rows
+    fitting = max(1, int((width - 0.1) / (text_width(labels) + 0.4)))
+    rows = math.ceil(len(labels) / fitting)
+    return math.ceil(len(labels) / rows), 0.16 + 0.19 * rows
 
 
 def add_legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:

@@ -21,8 +21,7 @@ def print_study(study: Study) -> None:
     if study.features is not None:
         blocks.append(_wrapped([study.features.summary]))
     telling = digest.features(study, TOP_FEATURES) or digest.prototypes(study, TOP_FEATURES)
-    # A list of names is remembered long after the warning that they are noise.
-    if telling is not None and _worth_naming(study):
+    if telling is not None and digest.worth_naming(study):
         blocks.append(format_grid(telling))
     if study.panel is not None:
         blocks.append(_wrapped([f"The model needs only: {', '.join(study.panel)}."]))
@@ -58,12 +57,6 @@ def _opening(result: Study | Validation) -> list[str]:
         _wrapped(f"! {doubt}" for doubt in verdict.doubts),
         format_grid(digest.classes(result)),
     ]
-
-
-def _worth_naming(study: Study) -> bool:
-    if study.features is not None:
-        return bool(study.features.reliable.any())
-    return study.verdict.outcome not in ("no evidence", "too small")
 
 
 def _checks(result: Study | Validation) -> list[str]:

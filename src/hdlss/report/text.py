@@ -34,12 +34,9 @@ def shorten(text: str, width: int) -> str:
     return f"{text[: width - 1 - tail]}\N{HORIZONTAL ELLIPSIS}{text[len(text) - tail :]}"
 
 
-def listed(names: Sequence[str], limit: int = 8) -> str:
-    """Join names as in a sentence, counting those past `limit`."""
-    names = list(names)
-    if len(names) > limit:
-        names[limit - 1 :] = [f"{len(names) - limit + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+def capitalised(phrase: str) -> str:
+    """Start a phrase with a capital, leaving the rest as it is."""
+    return phrase[:1].upper() + phrase[1:]
 
 
 def mean_count(count: float) -> str:

@@ -33,6 +33,11 @@ def decimal(value: float | None, digits: int = 2) -> str:
     return MISSING if is_missing(value) else f"{value:z.{digits}f}"
 
 
+def area(auc: float | None) -> str:
+    """Write an AUC that never rounds to a false 1."""
+    return ">0.99" if auc is not None and 0.995 <= auc < 1 - 1e-9 else decimal(auc)
+
+
 def probability(value: float | None) -> str:
     """Write a p-value or a false discovery rate."""
     if value is None or is_missing(value):

@@ -14,6 +14,7 @@ from hdlss.report import style
 
 MANY_CLASSES = 6  # past this a picture with a row or a key for each class needs the page's width
 _DASHED: dict[str, Any] = {"color": style.MUTED, "ls": (0, (4, 3)), "lw": 0.8, "zorder": 1}
+_NOTE = {"color": style.MUTED, "ha": "center", "va": "bottom", "size": style.FONT_SIZE - 1}
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ def row_axes(
 ) -> tuple[style.Picture, Axes]:
     """Start a figure with one named row for each label, the first on top."""
     height = max(3.0, 0.6 + row_height * len(labels))
-    figure, axes = style.new_axes(width, height, left=style.text_width(labels) + 0.15, right=0.2)
+    figure, axes = style.new_axes(
+        width, height, left=style.text_width(labels) + 0.15, right=0.2, top=0.2
+    )
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
@@ -59,7 +62,7 @@ def dots(axes: Axes, x: Floats, y: Floats, index: int, size: float, hollow: bool
         linestyle="none",
         marker=style.marker(index),
         markersize=size,
-        markerfacecolor="white" if hollow else style.colour(index),
+        markerfacecolor="none" if hollow else style.colour(index),
         markeredgecolor=style.colour(index),
         markeredgewidth=1.0 if hollow else 0.0,
         alpha=0.85,
@@ -83,8 +86,27 @@ def jitter(labels: Ints) -> Floats:
 
 def in_percent(axis: Axis) -> None:
     """Label an axis of fractions in whole percentages."""
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(PercentFormatter(1.0, decimals=0))
+
+
+def error_axis(axes: Axes, axis: Axis, highest: float, chance: float) -> None:
+    """Make `axis` one of balanced error, with a line at guessing unless that is far off."""
+    in_range = chance <= max(0.5, 2 * highest)
+    limit = 1.08 * (max(highest, chance) if in_range else highest)
+    axis.set_label_text("Balanced error")
+    in_percent(axis)
+    if axis is axes.xaxis:
+        axes.set_xlim(-0.03 * limit, limit)
+        if in_range:
+            guide(axes, x=chance)
+            axes.text(chance, 1.01, "guessing", _NOTE, transform=axes.get_xaxis_transform())
+    else:
+        axes.set_ylim(0, limit)
+        if in_range:
+            guide(axes, y=chance)
+            above = chance + 0.01 * limit
+            axes.text(0.92, above, "guessing", _NOTE, transform=axes.get_yaxis_transform())
 
 
 def guide(axes: Axes, *, x: float | None = None, y: float | None = None) -> None:

@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from hdlss.report import style
 from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing
+from hdlss.report.text import capitalised
 from hdlss.study.parts import Curve
 from hdlss.study.result import Study
 from hdlss.study.words import counted, p_equals
@@ -39,8 +40,8 @@ def permutation(study: Study) -> Drawing | None:
         color=style.ACCENT,
         weight="bold",
     )
-    axes.set(xlabel=test.statistic[:1].upper() + test.statistic[1:], ylabel="Shuffles")
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.set(xlabel=capitalised(test.statistic), ylabel="Shuffles")
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     if test.refitted:
         drawing.in_percent(axes.xaxis)
@@ -60,21 +61,18 @@ def rules(study: Study) -> Drawing | None:
     if len(study.rules) < 2:
         return None
     names = [style.label(rule.title, 30) for rule in study.rules]
-    figure, axes = drawing.row_axes(names, row_height=0.22)
+    figure, axes = drawing.row_axes(names, row_height=0.185)
     for row, rule in enumerate(study.rules):
         colour = style.ACCENT if rule.standing == "chosen" else style.MUTED
         axes.plot(rule.interval, [row, row], color=colour, linewidth=1.2)
         fill = "white" if rule.standing == "same" else colour
         axes.plot(rule.balanced_error, row, "o", color=colour, markerfacecolor=fill, markersize=5.5)
-    chance = study.performance.chance
-    drawing.guide(axes, x=chance)
-    highest = max(chance, *(rule.interval[1] for rule in study.rules))
-    axes.set(xlim=(-0.02, highest + 0.04), xlabel="Balanced error")
-    drawing.in_percent(axes.xaxis)
+    highest = max(rule.interval[1] for rule in study.rules)
+    drawing.error_axis(axes, axes.xaxis, highest, study.performance.chance)
     return Drawing(
         figure,
         "Rules compared",
-        "Errors on the same folds, with 95% intervals; the dashed line is guessing. Blue is the "
+        "Errors on the same folds, with 95% intervals. Blue is the "
         "method reported here. Hollow dots differ from it by no more than noise. Quoting the "
         "best row, picked after seeing this, would flatter the result.",
     )
@@ -89,8 +87,8 @@ def panel(study: Study) -> Drawing | None:
     return Drawing(
         figure,
         "Error against the number of features",
-        f"Features are chosen afresh in each training fold. Rule: {curve.rule}. {_BAND} Where "
-        "the curve levels off, more features add nothing.",
+        f"Held-out error of {curve.rule}, with its 95% interval. Where the curve levels off, more "
+        "features add nothing.",
     )
 
 
@@ -103,12 +101,9 @@ def learning(study: Study) -> Drawing | None:
     return Drawing(
         figure,
         "Learning curve",
-        f"Held-out error after training on fewer samples. Rule: {curve.rule}. {_BAND} A curve "
-        "still falling at its right end means that more samples would help.",
+        f"Held-out error after training on fewer samples ({curve.rule}), with its 95% interval. "
+        "A curve still falling at its right end means that more samples would help.",
     )
-
-
-_BAND = "The band is a 95% interval and the dashed line is guessing."
 
 
 def _break_axis(axes: Axes, low: float, high: float, shown: float, value: float) -> None:
@@ -130,10 +125,8 @@ def _curve(curve: Curve, chance: float, across: str, logarithmic: bool) -> style
     figure, axes = style.new_axes(right=0.3)
     axes.fill_between(curve.sizes, curve.low, curve.high, color=style.ACCENT, alpha=0.14, lw=0)
     axes.plot(curve.sizes, curve.errors, "o-", color=style.ACCENT, clip_on=False)
-    drawing.guide(axes, y=chance)
-    axes.set(xlabel=across, ylabel="Balanced error")
-    axes.set_ylim(0, min(1.0, max(chance, float(curve.high.max())) + 0.05))
-    drawing.in_percent(axes.yaxis)
+    drawing.error_axis(axes, axes.yaxis, float(curve.high.max()), chance)
+    axes.set_xlabel(across)
     if logarithmic:
         axes.set_xscale("log")
         powers = 10 ** np.arange(int(np.log10(curve.sizes[-1])) + 1)
@@ -141,5 +134,5 @@ def _curve(curve: Curve, chance: float, across: str, logarithmic: bool) -> style
         axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
         axes.xaxis.set_minor_locator(NullLocator())
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.set_xticks(curve.sizes)
     return figure

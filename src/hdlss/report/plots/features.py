@@ -82,15 +82,15 @@ def by_class(study: Study) -> Drawing | None:
     if features is None or not features.top_values.size:
         return None
     classes = drawing.names_for(study.cohort.classes)
-    count = min(features.top_values.shape[1], int(np.clip(20 // len(classes), 2, 5)))
-    top, slot = features.order[:count], style.FULL / max(count, 2)
+    ranks = _one_for_each_class_first(features)[: np.clip(20 // len(classes), 2, 5)]
+    top, slot = features.order[ranks], style.FULL / max(len(ranks), 2)
     figure = style.Picture((style.FULL, 2.35 + style.legend_shape(classes, style.FULL)[1]))
     places, size = labels + drawing.jitter(labels), 0.8 * drawing.dot_size(len(labels))
     members = [labels == label for label in range(len(classes))]
     centres = np.arange(len(classes))
     for position, name in enumerate(_names(features, top, int(slot * 11))):
         axes = style.add_axes(figure, position * slot + 0.55, 0.1, slot - 0.62, 2.0)
-        values = np.ma.masked_invalid(features.top_values[:, position])
+        values = np.ma.masked_invalid(features.top_values[:, ranks[position]])
         for label, rows in enumerate(members):
             drawing.dots(axes, places[rows], values[rows], label, size)
         medians = [np.ma.filled(np.ma.median(values[rows]), np.nan) for rows in members]
@@ -103,8 +103,8 @@ def by_class(study: Study) -> Drawing | None:
     return Drawing(
         figure,
         "Top features by class",
-        "Each mark is a sample's value after preparation, and each bar a class's median. "
-        + _selection_warning(features, top),
+        "Each mark is a sample's value after preparation, and each bar a class's median. Features "
+        f"that peak in different classes are shown first. {_selection_warning(features, top)}",
     )
 
 
@@ -156,6 +156,14 @@ def profiles(study: Study) -> Drawing | None:
     return Drawing(figure, "Classes along the axis", f"{caption}.")
 
 
+def _one_for_each_class_first(features: Features) -> Ints:
+    """Ranks of the top features, led by the best that is highest in each class."""
+    highest = features.highest[features.order[: features.top_values.shape[1]]]
+    follows = np.ones(len(highest), dtype=bool)
+    follows[np.unique(highest, return_index=True)[1]] = False
+    return np.argsort(follows, kind="stable")
+
+
 def _names(features: Features, indices: Ints, width: int) -> list[str]:
     ids = [features.ids[index] for index in indices]
     if features.names is None:
@@ -187,5 +195,5 @@ def _selection_warning(features: Features, shown: Ints) -> str:
         return "These features were picked using the labels, so the contrast is flattering."
     return (
         "None of these features is reliable. They were picked using the labels, and the best of "
-        "many random features would look as different."
+        "many random features can look as different."
     )

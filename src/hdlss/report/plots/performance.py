@@ -10,9 +10,9 @@ from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing
 from hdlss.report.text import mean_count
 from hdlss.study.result import Study, Validation
-from hdlss.study.words import decimal
+from hdlss.study.words import area, decimal
 
-_SHADES = LinearSegmentedColormap.from_list("shares", ["#ffffff", "#56a5d6", "#00456e"])
+_SHADES = LinearSegmentedColormap.from_list("shares", ["#ffffff", "#8cc4e6", "#00456e"])
 
 
 def scores(result: Study | Validation) -> Drawing:
@@ -24,7 +24,7 @@ def scores(result: Study | Validation) -> Drawing:
         values = performance.probabilities[np.arange(len(labels)), labels]
         axes.set_xlabel("Probability given to the true class")
         drawing.guide(axes, x=1 / len(names))
-        reading = "Further right is better; the dashed line is a guess."
+        reading = "Further right is better; the dashed line is guessing."
     else:
         values = performance.probabilities[:, cohort.positive]
         axes.set_xlabel(f"Probability of {names[cohort.positive]}")
@@ -41,6 +41,8 @@ def scores(result: Study | Validation) -> Drawing:
         axes.axhline(boundary - 0.5, color=style.FAINT, linewidth=0.5)
     axes.set_xlim(-0.04, 1.04)
     drawing.in_percent(axes.xaxis)
+    if len(performance.repeat_errors) > 1:
+        reading += " Scores are means over the repeats."
     return Drawing(
         figure,
         "Held-out scores by class",
@@ -56,7 +58,7 @@ def roc(result: Study | Validation) -> Drawing | None:
         return None
     names = drawing.names_for(classes, 16)
     keyed = 1 < len(curves) <= drawing.MANY_CLASSES
-    keys = [f"{names[curve.label]} ({decimal(curve.auc)})" for curve in curves]
+    keys = [f"{names[curve.label]} ({area(curve.auc)})" for curve in curves]
     top = style.legend_shape(keys, style.HALF)[1] if keyed else 0.12
     figure, axes = style.new_axes(height=max(3.0, 2.6 + top), top=top)
     lines: list[Line2D] = []
@@ -72,7 +74,7 @@ def roc(result: Study | Validation) -> Drawing | None:
     if keyed:
         style.add_legend(figure, lines, keys)
     auc = "AUC" if len(curves) == 1 else "Mean AUC"
-    axes.text(1, 0.04, f"{auc} {decimal(result.performance.auc)}", ha="right", weight="bold")
+    axes.text(1, 0.04, f"{auc} {area(result.performance.auc)}", ha="right", weight="bold")
     _unit_square(axes, "False positives (1 \N{MINUS SIGN} specificity)", "Sensitivity")
     if len(curves) == 1:
         what = f"How many {classes[curves[0].label]} samples are found, against false alarms"
@@ -106,7 +108,7 @@ def confusion(result: Study | Validation) -> Drawing:
     axes.vlines(edges, -0.5, edges[-1], color=style.FAINT, linewidth=0.5, clip_on=False)
     if cell >= 0.25:
         for row, column in np.argwhere((counts > 0) | (n_classes <= drawing.MANY_CLASSES)):
-            ink = "white" if shares[row, column] > 0.55 else style.INK
+            ink = "white" if shares[row, column] > 0.7 else style.INK
             count = mean_count(counts[row, column])
             axes.text(column, row, count, ha="center", va="center", color=ink)
     if slanted:
@@ -131,7 +133,6 @@ def calibration(result: Study | Validation) -> Drawing:
     """Stated probabilities against what happened."""
     bins, cohort = result.performance.calibration, result.cohort
     figure, axes = style.new_axes()
-    axes.plot(bins.predicted, bins.observed, color=style.ACCENT, linewidth=0.8, alpha=0.6)
     areas = 8 + 170 * bins.counts / np.max(bins.counts)
     axes.scatter(bins.predicted, bins.observed, areas, style.ACCENT, linewidths=0, clip_on=False)
     if cohort.positive is None:
@@ -144,7 +145,7 @@ def calibration(result: Study | Validation) -> Drawing:
         "Calibration",
         "Samples are binned by the probability they were given, with classes weighted equally. "
         "On the diagonal, 80% means right 8 times in 10. Larger dots hold more samples; small "
-        f"ones stray by chance. Brier score {decimal(bins.brier, 3)} (0 is perfect).",
+        f"ones stray by chance. The Brier score is {decimal(bins.brier, 3)}, where 0 is perfect.",
     )
 
 

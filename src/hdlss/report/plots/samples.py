@@ -9,6 +9,7 @@ from hdlss.numerics.arrays import Ints
 from hdlss.report import style
 from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing
+from hdlss.report.text import capitalised
 from hdlss.study.parts import SampleMap
 from hdlss.study.result import Study
 from hdlss.study.words import percent
@@ -21,7 +22,7 @@ def sample_map(study: Study) -> Drawing:
     return Drawing(
         _map(study.sample_map, study.cohort.labels, study.cohort.classes),
         "Map of the samples",
-        f"{study.sample_map.description.rstrip('.')}. Samples that are alike lie close together. "
+        f"{capitalised(study.sample_map.description)}, reduced to two axes. "
         "The labels only colour the marks, since a map that used them would separate pure noise. "
         "Classes that overlap here may still differ in other directions.",
     )
@@ -65,10 +66,11 @@ def spread(study: Study) -> Drawing | None:
 def _map(
     samples: SampleMap, codes: Ints, names: Sequence[str], first_colour: int = 0
 ) -> style.Picture:
-    labels, width = drawing.names_for(names), drawing.width_for(len(names))
+    labels = drawing.names_for(names)
+    width = style.HALF if style.legend_shape(labels, style.HALF)[1] < 1.2 else style.FULL
     top = style.legend_shape(labels, width)[1]
     figure, axes = style.new_axes(
-        width, 0.65 * min(width, 6.5) + top, left=0.3, bottom=0.3, top=top
+        width, (3.4 if width == style.HALF else 4.8) + top, left=0.3, bottom=0.3, top=top
     )
     keys = [style.class_key(first_colour + code) for code in range(len(names))]
     style.add_legend(figure, keys, labels)

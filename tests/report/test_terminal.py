@@ -1,0 +1,71 @@
+import io
+import sys
+
+import pytest
+
+from hdlss.report.terminal import format_grid, print_study
+from hdlss.report.text import Grid, shorten
+from hdlss.study.words import area, percent, probability
+
+
+def printed(result, capsys):
+    print_study(result)
+    return capsys.readouterr().out
+
+
+def test_every_rule_stands_beside_chance(study, capsys):
+    result = study("signal")
+    lines = printed(result, capsys).splitlines()
+    assert result.verdict.headline in lines
+    for rule in result.rules:
+        assert any(rule.name in line and f"{rule.balanced_error:.1%}" in line for line in lines)
+    assert any("chance" in line and "50.0%" in line for line in lines)
+
+
+def test_features_are_named_for_signal_but_not_for_noise(study, capsys):
+    assert "gene0" in printed(study("signal"), capsys)
+    assert "gene" not in printed(study("noise"), capsys)
+
+
+def test_doubts_and_the_test_cohort_are_printed(study, capsys):
+    assert "serious: " in printed(study("confounded"), capsys)
+    assert study("cohort").validation.verdict.headline in printed(study("cohort"), capsys)
+
+
+def test_names_cannot_drive_the_terminal(study, capsys):
+    text = printed(study("awkward"), capsys)
+    assert "\x1b" not in text
+    assert "\x00" not in text
+    assert "腫瘍" in text
+
+
+def test_an_ascii_terminal_gets_escapes_not_a_crash(study, monkeypatch):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setattr(sys, "stdout", stream)
+    print_study(study("awkward"))
+    assert rb"\u816b\u760d" in stream.buffer.getvalue()
+
+
+def test_columns_align_around_wide_letters_and_control_codes():
+    grid = Grid(["name", "n"], [["腫瘍", "10"], ["a\nb", "2"]])
+    assert format_grid(grid).splitlines() == ["name   n", "----  --", "腫瘍  10", r"a\nb   2"]
+
+
+def test_shortened_ids_keep_both_ends():
+    assert shorten("/a/very/long/path/run_01", 13) == "/a/very/…n_01"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (percent(0.001), "<1%"),
+        (percent(0.999), ">99%"),
+        (percent(0), "0%"),
+        (percent(float("nan")), "\N{EN DASH}"),
+        (area(0.998), ">0.99"),
+        (area(1.0), "1.00"),
+        (probability(0.0), "<1e-16"),
+    ],
+)
+def test_rounding_never_claims_perfection(text, expected):
+    assert text == expected
