@@ -144,9 +144,10 @@ def test_counts_may_come_at_any_depth_or_as_shares():
 
 def test_odd_samples_in_a_batch_are_flagged_by_name():
     model, X = train("genes")
-    X[2], X[5] = X[2, ::-1].copy(), X[5] * 100
-    with pytest.warns(UserWarning, match="Unlike any training sample.*'s2', 's5'"):
-        model.predict(frame(X[:10]))
+    X[2], X[5], X[7] = X[2, ::-1].copy(), X[5] * 100, np.nan
+    prediction = model.classify(frame(X[:10]))
+    assert list(np.flatnonzero(prediction.unusual)) == [2, 5, 7]
+    assert prediction.notes[-1].endswith("'s2', 's5', 's7'.")
 
 
 def test_a_gap_is_filled_and_counted_even_if_training_had_none():
@@ -169,7 +170,7 @@ def test_a_gap_is_filled_and_counted_even_if_training_had_none():
         (lambda X: ["ACGT", "ACGA"], "takes a table"),
         (lambda X: frame(X).assign(**{"g-3": "n.d."}), "must be numbers"),
         (lambda X: frame(X).assign(**{"g-3": np.inf}), "'s0' has the value inf for 'g-3'"),
-        (lambda X: frame(X) * np.nan, "No value"),
+        (lambda X: frame(X).iloc[:, :60].reindex(columns=NAMES), "Over 50% .* no value"),
         (lambda X: frame(X).iloc[:, [0, *range(200)]], "more than one feature named 'g-0'"),
     ],
 )

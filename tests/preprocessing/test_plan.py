@@ -34,6 +34,8 @@ def simulate(kind, n=24, d=400, seed=0):
         "spectra": rng.lognormal(0, 0.3, (n, 12)) @ peaks,
         "smooth noise": rng.normal(size=(n, 12)) @ peaks,
         "counts": counts,
+        "deep counts": np.where(logs < 5, counts, counts * 2000),
+        "estimated counts": counts + (rng.random((n, d)) < 0.3) * rng.random((n, d)).round(2),
         "taxon counts": taxa,
         "shares": taxa / taxa.sum(axis=1, keepdims=True),
         "percentages": (100 * taxa / taxa.sum(axis=1, keepdims=True)).round(3),
@@ -63,7 +65,7 @@ EXPECTED = {
         "log proteins",
     ],
     "snv": ["spectra"],
-    "counts": ["counts", "taxon counts"],
+    "counts": ["counts", "deep counts", "estimated counts", "taxon counts"],
     "clr": ["shares", "percentages"],
     "log": [
         "intensities",
@@ -146,11 +148,12 @@ def test_a_panel_is_prepared_without_the_other_features(kind):
 def test_features_unsteady_in_the_qc_samples_are_silenced():
     X = simulate("intensities")
     qc = X.mean(axis=0) * np.random.default_rng(1).normal(1, 0.05, (6, 400))
-    qc[:3, 5] *= 4
+    qc[:3, [5, 6]] *= 4
+    X[::2, 6] *= 1000  # differs far more between samples than between injections
     plan = choose_plan(X, qc=qc, features=[f"m{j}" for j in range(400)])
-    assert list(np.flatnonzero(plan.apply(X).std(axis=0) == 0)) == [5]
+    assert list(np.flatnonzero(plan.fit_learned(plan.apply(X))[1].std(axis=0) == 0)) == [5]
     assert "'m5'" in plan.notes[-1]
-    assert choose_plan(X, "none", qc=qc).row_steps == ()
+    assert choose_plan(X, "none", qc=qc).learned is None
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,9 @@ from typing import Any
 
 from hdlss import __version__
 from hdlss.errors import InputError
-from hdlss.io.dataset import Kind
 from hdlss.io.model_codec import callable_refusal
 from hdlss.numerics.distances import METRICS
-from hdlss.predictor.model import Model
+from hdlss.predictor.model import Kind, Model
 from hdlss.predictor.predictor import Predictor
 from hdlss.predictor.preparation import Fill
 from hdlss.predictor.scores import Select
@@ -37,7 +36,7 @@ def as_model(source: Any) -> Model:
     names = getattr(first, "feature_names_in_", None)
     features = None if names is None else tuple(map(str, names))
     width, gaps = int(first.n_features_in_), kind == "table" and _takes_missing(parts)
-    return Model(predictor, kind, features, width, takes_missing=gaps, provenance=provenance)
+    return Model(predictor, kind, features, width, max_missing=float(gaps), provenance=provenance)
 
 
 def _parts(source: Any) -> list[Any]:

@@ -1,15 +1,16 @@
 """A trained classifier with all that it needs to classify new samples."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.errors import InputError, listed
-from hdlss.numerics.arrays import Bools, Floats, Table
+from hdlss.numerics.arrays import Bools, Floats, Ints, Table
 from hdlss.numerics.probability import softmax
 from hdlss.predictor.guards import Guard
 from hdlss.predictor.matching import Absence, is_numbered, match_columns
@@ -17,6 +18,9 @@ from hdlss.predictor.predictor import Predictor
 from hdlss.predictor.preparation import InPlace, prepared, prepared_rows
 from hdlss.predictor.samples import KINDS, Samples, as_floats, take_samples
 from hdlss.predictor.step import Step
+
+Kind = Literal["table", "distances", "sequences", "series"]
+_FORCE = "--force (force=True) to classify anyway"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +69,12 @@ class Model:
     """
 
     predictor: Predictor
-    kind: Literal["table", "distances", "sequences", "series"] = "table"
+    kind: Kind = "table"
     features: tuple[str, ...] | None = None
     n_features: int | None = None
     preparation: tuple[InPlace, ...] = ()
-    takes_missing: bool = False
+    #: The largest share of a sample's values that may be missing.
+    max_missing: float = 0.0
     absence: Absence | None = None
     #: Checks of the values before and after their preparation.
     raw_guard: Guard | None = None
@@ -104,24 +109,37 @@ class Model:
         ----------
         data : Dataset, data frame, array or list of sequences
         force : bool
-            Classify even if most samples are on another scale than the training data.
+            Classify even if most samples are on another scale than the training data, or
+            lack most of their values.
         """
         new = take_samples(data, self.kind)
-        X, notes = (new.X, []) if self.n_features is None else self._columns(new)
-        samples = new.ids
+        samples, X, notes = new.ids, new.X, []
+        gappy = np.zeros(len(samples), dtype=bool)
+        if self.n_features is not None:
+            X, notes = self._columns(new)
+            missing = self._count_missing(X, samples)
+            gappy = missing > self.max_missing * self.n_features
+            if gappy.mean() > 0.5 and not force:
+                raise InputError(
+                    f"Over {self.max_missing:.0%} of the model's features have no value in "
+                    f"{listed(compress(samples, gappy))}. Supply them, or pass {_FORCE}."
+                )
+            if missing.any():
+                notes.append(f"Missing values filled from the training data: {missing.sum():,}.")
+
         doubts = np.zeros((len(samples), 2), dtype=bool)
         if self.raw_guard is not None:
             doubts |= self.raw_guard.apply(X)
         X = prepared(self.preparation, X)
         if self.guard is not None:
             doubts |= self.guard.apply(X)
-        off_scale, unusual = doubts.T
+        off_scale, unusual = doubts[:, 0], doubts[:, 1] | gappy
         if off_scale.mean() > 0.5 and not force:
-            raise InputError(self._scale_message(np.array(samples)[off_scale]))
+            raise InputError(self._scale_message(compress(samples, off_scale)))
         if unusual.any():
             notes.append(
                 "Unlike any training sample, so the prediction may not hold: "
-                f"{listed(np.array(samples)[unusual], 20)}."
+                f"{listed(compress(samples, unusual), 20)}."
             )
         scores = self.predictor.scores(X)
         predicted = self.classes_[scores.argmax(axis=1)]
@@ -141,6 +159,9 @@ class Model:
         named = [not is_numbered(names) for names in (self.features or (), new.features)]
         if all(named):
             X, notes = match_columns(X, new.features, self.features or (), self.absence, noun)
+        elif self._is_panel_of(X) and not any(named):
+            places = [f"(column {number})" for number in range(1, X.shape[1] + 1)]
+            X, notes = match_columns(X, places, self.features or (), None, noun)
         elif X.shape[1] != self.n_features:
             raise InputError(
                 f"The model takes {self.n_features:,} columns, one per {noun}, and the data has "
@@ -148,13 +169,18 @@ class Model:
             )
         elif any(named) and new.features:
             notes = ["Columns are matched by position, as they have names on one side only."]
-        X = as_floats(X)
-        return X, notes + self._check_values(X, new.ids)
+        return as_floats(X), notes
 
-    def _check_values(self, X: Table, ids: list[str]) -> list[str]:
+    def _is_panel_of(self, X: Table) -> bool:
+        """Tell whether `X` can be the whole table from which this model's panel was chosen."""
+        is_panel = self.provenance.get("settings", {}).get("panel")
+        return bool(is_panel and X.shape[1] != self.n_features)
+
+    def _count_missing(self, X: Table, ids: list[str]) -> Ints:
+        """Count each sample's gaps, refusing values that the model cannot use."""
         missing = np.zeros(len(ids), dtype=int)
         for rows, block in prepared_rows((), X):
-            bad = np.isinf(block) if self.takes_missing else ~np.isfinite(block)
+            bad = np.isinf(block) if self.max_missing else ~np.isfinite(block)
             if self.kind == "distances":
                 bad |= block < 0
             if bad.any():
@@ -165,23 +191,16 @@ class Model:
                     "which this model cannot use. Correct it or leave the sample out."
                 )
             missing[rows] = np.isnan(block).sum(axis=1)
-        if empty := [ids[row] for row in np.flatnonzero(missing == X.shape[1])]:
-            raise InputError(
-                f"No value of the model's features is known for {listed(empty)}. "
-                "Leave such samples out (--exclude)."
-            )
-        if not missing.any():
-            return []
-        return [f"Missing values filled from the training data: {missing.sum():,}."]
+        return missing
 
-    def _scale_message(self, ids: NDArray[Any]) -> str:
+    def _scale_message(self, ids: Iterable[str]) -> str:
         trained_on = self.provenance.get("values")
         return (
             f"The data is on another scale than the training data, or of another kind: see "
             f"{listed(ids, 3)}. "
             + (f"The model was trained on {trained_on}. " if trained_on else "")
             + "Give values as the training file had them (same units, same log or none); the "
-            "model repeats its own preparation. To classify anyway, pass --force (force=True)."
+            f"model repeats its own preparation. Or pass {_FORCE}."
         )
 
 

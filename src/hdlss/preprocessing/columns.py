@@ -31,6 +31,12 @@ def known_means(block: Floats) -> Floats:
     return (totals / np.maximum(counts, 1)).astype(block.dtype)
 
 
+def known_deviations(block: Floats) -> Floats:
+    """Return the standard deviation of each column's known values."""
+    squares = np.nansum((block - known_means(block)) ** 2, axis=0)
+    return np.sqrt(squares / np.maximum(known_counts(block) - 1, 1))
+
+
 def known_minima(block: Floats) -> Floats:
     """Return each column's lowest known value, or zero where it has none."""
     return np.nan_to_num(np.fmin.reduce(block, axis=0))

@@ -10,8 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Bools, Floats, Table
-from hdlss.preprocessing.base import checked_table, table_tags
-from hdlss.preprocessing.columns import known_counts, known_means, per_column
+from hdlss.predictor.preparation import Blank
+from hdlss.preprocessing.base import Preparer, checked_table, table_tags
+from hdlss.preprocessing.columns import known_counts, known_deviations, known_means, per_column
 
 FEWEST_QC = 3
 
@@ -29,9 +30,18 @@ def unsteady(qc: Floats, max_rsd: float) -> Bools:
 
     A feature with fewer than three QC values cannot be judged, and is not marked.
     """
-    counts, means = known_counts(qc), known_means(qc)
-    variances = np.nansum((qc - means) ** 2, axis=0) / np.maximum(counts - 1, 1)
-    return (counts >= FEWEST_QC) & (np.sqrt(variances) > max_rsd * np.abs(means))
+    varying = known_deviations(qc) > max_rsd * np.abs(known_means(qc))
+    return varying & (known_counts(qc) >= FEWEST_QC)
+
+
+class NoiseSilencer(Preparer):
+    """Set to zero the features whose `noise` is over half their deviation in the training rows."""
+
+    def __init__(self, noise: Floats) -> None:
+        self.noise = noise
+
+    def learn(self, X: Table) -> list[Blank]:
+        return [Blank(np.flatnonzero(self.noise > per_column(known_deviations, X) / 2))]
 
 
 class _Filter(SelectorMixin, BaseEstimator):

@@ -18,6 +18,8 @@ from hdlss.predictor.guards import (
     TableProfile,
     log_distance,
 )
+from hdlss.predictor.model import nested_steps
+from hdlss.predictor.objects import Respell
 from hdlss.predictor.preparation import CentreRows, InPlace, ScaleToTotal
 from hdlss.predictor.step import Step
 
@@ -33,7 +35,7 @@ def table_guard(values: Floats, columns: Ints) -> Guard:
     # A feature that hardly varied in a few samples may still do so in the next.
     floor = max(np.median(variance[variance > 0]) / 4, TINY) if variance.any() else 1.0
     profile = TableProfile(columns, centre, variance + floor)
-    level, spread, _ = (
+    level, spread, seen = (
         TableProfile(np.arange(len(columns)), centre, variance + floor).apply(values).T
     )
 
@@ -46,7 +48,7 @@ def table_guard(values: Floats, columns: Ints) -> Guard:
         profile,
         _scale_limits(level, 0.75 * np.sqrt(np.mean((values - values.mean()) ** 2))),
         _scale_limits(spread, np.log(1.5)) if wide else UNLIMITED,
-        (-np.inf, _unusual_above(distance, np.log(1.25))),
+        (-np.inf, max(_unusual_above(distance, np.log(1.25)), seen.max() + 0.01)),
     )
 
 
@@ -83,11 +85,15 @@ def series_guard(series: Any) -> Guard:
     )
 
 
-def sequence_guard(sequences: Any) -> Guard:
-    """Return the guard for sequences."""
-    profile = SequenceProfile("".join(sorted(set("".join(sequences).upper()))))
+def sequence_guard(sequences: Any, steps: Sequence[Step]) -> Guard:
+    """Return the guard for sequences; letters that the `steps` take as one are all known."""
+    letters = set("".join(sequences).upper())
+    for step in nested_steps(steps):
+        if isinstance(step, Respell):
+            letters.update(*step.replacements, *step.replacements.values())
+    profile = SequenceProfile("".join(sorted(letters)))
     length = profile.apply(sequences)[:, 1]
-    return _guard(profile, (0, 0.3), (length.min() - np.log(2), length.max() + np.log(2)))
+    return _guard(profile, (0, 0.2), (length.min() - np.log(2), length.max() + np.log(2)))
 
 
 def _guard(profile: Step, *limits: tuple[float, float]) -> Guard:
@@ -106,7 +112,7 @@ def _scale_limits(values: Floats, margin: float) -> tuple[float, float]:
 
 
 def _unusual_above(values: Floats, margin: float) -> float:
-    """Like `_scale_limits`, but a few odd training samples do not make their like usual."""
+    """Allow what chance allows a new value, and at least `margin` above nearly all seen."""
     middle, reach = _reach(values[values >= np.median(values) - 3], UNUSUAL_CHANCE)
     return max(middle + reach, float(np.quantile(values, 0.95)) + margin)
 

@@ -124,17 +124,12 @@ def typical_total(X: Table, steps: Sequence[InPlace] = ()) -> float:
 
 
 def low_value(X: Table, steps: Sequence[InPlace] = ()) -> float:
-    """Return the size of a typical sample's noise after `steps`: its faintest positive values, or
-    its negative ones if they are larger."""
+    """Return the size of the noise after `steps`: of faint positive values, or negative ones."""
     rows = prepared(steps, X[spaced(X.shape[0], SAMPLED_ROWS)])
-    rows = np.sort(dense(rows[:, :: 1 + X.shape[1] // SAMPLED_COLUMNS]), axis=1)
-    rows = rows[(rows > 0).any(axis=1)]
-    if not len(rows):
-        return 1.0
-    negative, below, positive = (part.sum(axis=1) for part in (rows < 0, rows <= 0, rows > 0))
-    each = np.arange(len(rows))
-    faint = rows[each, below + (LOW_QUANTILE * positive).astype(int)]
-    return float(np.median(np.maximum(faint, -rows[each, negative // 2])))
+    values = dense(rows[:, :: 1 + X.shape[1] // SAMPLED_COLUMNS])
+    positive, negative = np.sort(values[values > 0]), np.sort(values[values < 0])
+    faint = positive[int(LOW_QUANTILE * len(positive))] if len(positive) else 1.0
+    return float(max(faint, -negative[len(negative) // 2]) if len(negative) else faint)
 
 
 def _positive(value: float | str, name: str) -> float:

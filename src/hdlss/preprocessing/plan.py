@@ -7,8 +7,9 @@ import numpy as np
 
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Ints, Table, dense
-from hdlss.predictor.preparation import Blank, InPlace, prepared
+from hdlss.predictor.preparation import InPlace, prepared
 from hdlss.preprocessing.base import Preparer
+from hdlss.preprocessing.filters import NoiseSilencer
 from hdlss.preprocessing.names import TRANSFORMS
 from hdlss.preprocessing.recipes import Recipe, default_names
 from hdlss.preprocessing.survey import Survey, survey
@@ -41,6 +42,8 @@ class Plan:
     notes: tuple[str, ...] = ()
     #: What a feature absent from new data stands for: 0, NaN, or None if it must be there.
     absent_value: float | None = None
+    #: What the values seem to be, as in `Survey`.
+    kind: str = "ready"
 
     @property
     def learned(self) -> Learned | None:
@@ -58,13 +61,11 @@ class Plan:
 
     def narrowed(self, columns: Ints) -> "Plan":
         """Return the plan for ``X[:, columns]``, given one chosen with ``panel=True``."""
-        steps = [
-            Blank(np.flatnonzero(np.isin(columns, step.columns)))
-            if isinstance(step, Blank)
-            else step
-            for step in self.row_steps
-        ]
-        return replace(self, row_steps=tuple(steps))
+        parts = (
+            NoiseSilencer(part.noise[columns]) if isinstance(part, NoiseSilencer) else part
+            for part in self.fold_parts
+        )
+        return replace(self, fold_parts=tuple(parts))
 
 
 def choose_plan(
@@ -106,16 +107,14 @@ def choose_plan(
         recipe.silence_unsteady(dense(qc), features)
     recipe.finish(assay)
 
-    first_learned = next(
-        (at for at, part in enumerate(recipe.parts) if isinstance(part, Preparer)), None
-    )
-    row_steps = tuple(part for part in recipe.parts[:first_learned] if isinstance(part, InPlace))
+    row_steps = tuple(recipe.row_steps())
     return Plan(
         ",".join(names) or "none",
         row_steps,
         tuple(recipe.parts[len(row_steps) :]),
         tuple(recipe.notes),
         _absent_value(found, assay),
+        found.kind,
     )
 
 

@@ -1,21 +1,23 @@
 """What each ``--transform`` name does to a table, and the sentence that says so."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Floats, Table
 from hdlss.predictor.preparation import (
-    Blank,
     CentreRows,
     InPlace,
     Log,
     MedianNormalise,
     ScaleToTotal,
+    prepared,
 )
 from hdlss.preprocessing.base import Preparer
-from hdlss.preprocessing.filters import FEWEST_QC, unsteady
+from hdlss.preprocessing.columns import known_deviations
+from hdlss.preprocessing.filters import FEWEST_QC, NoiseSilencer, unsteady
 from hdlss.preprocessing.imputation import Imputer
 from hdlss.preprocessing.normalisation import PQN, low_value, typical_total
 from hdlss.preprocessing.spectra import SavitzkyGolay
@@ -50,7 +52,7 @@ def default_names(found: Survey, panel: bool) -> list[str]:
 class Recipe:
     """Collects the parts of a plan for one table, in order, with a note for each.
 
-    The constants of row-wise steps come from the median sample and are rounded to 1 or 3 times a
+    The constants of row-wise steps come from the whole table but are rounded to 1 or 3 times a
     power of ten: they follow the unit of measurement, not the samples of any fold.
     """
 
@@ -69,21 +71,20 @@ class Recipe:
             )
         match name:
             case "total":
-                total = _rounded(typical_total(self._X, self._row_steps()))
+                total = _rounded(typical_total(self._X, self.row_steps()))
                 self._append(
                     f"Each sample is scaled to a total of {total:,.10g}.", ScaleToTotal(total)
                 )
             case "counts":
                 self.add("total")
-                self._log(1.0 if self._found.whole_numbers else None)
+                self._log(in_counts=self._found.whole_numbers)
             case "clr":
-                self.add("total")
-                self._log(1.0 if self._found.whole_numbers else None)
+                self.add("counts")
                 self._append(
                     "Each sample's mean log is subtracted (centred log-ratio).", CentreRows(False)
                 )
             case "log":
-                self._log(1.0 if self._found.kind == "counts" else None)
+                self._log(in_counts=self._found.kind == "counts")
             case "median":
                 step = MedianNormalise(None, self._log_scale)
                 self._append("Each sample is normalised to its median.", step)
@@ -102,6 +103,10 @@ class Recipe:
                 self._impute(name.removeprefix("impute-"))
             case _:
                 self._savitzky_golay(_DERIVATIVES[name])
+
+    def row_steps(self) -> list[InPlace]:
+        """Return the parts before the first that learns from other rows."""
+        return list(takewhile(lambda part: isinstance(part, InPlace), self.parts))
 
     def say_kind(self) -> None:
         """Name the kind of data that the default transform is for."""
@@ -124,16 +129,20 @@ class Recipe:
         if self._found.log_scale:
             self.notes.append("The QC samples filter nothing, as the base of the log is unknown.")
             return
-        columns = np.flatnonzero(unsteady(qc.astype(np.float64), MAX_RSD))
+        steps = self.row_steps()
+        varying = unsteady(qc.astype(np.float64), MAX_RSD)
+        silencer = NoiseSilencer(np.where(varying, known_deviations(prepared(steps, qc)), 0))
+        columns = silencer.learn(prepared(steps, self._X))[0].columns
         finding = (
-            f"{len(columns):,} of {qc.shape[1]:,} features vary by more than {MAX_RSD:.0%} among "
-            f"the {len(qc)} QC samples"
+            f"{len(columns):,} of {qc.shape[1]:,} features vary among the {len(qc)} QC samples by "
+            f"over {MAX_RSD:.0%}, and over half as much as among the others"
         )
         if len(columns) > 0.75 * qc.shape[1]:
-            self.notes.append(f"{finding}; these cannot be repeats of one sample, so all are kept.")
+            self.notes.append(f"{finding}; the QC samples cannot be repeats, so all are kept.")
         elif len(columns):
             names = f" ({listed(features[column] for column in columns)})" if features else ""
-            self._append(f"{finding} and are not used{names}.", Blank(columns))
+            self.notes.append(f"{finding}; they are not used{names}.")
+            self.parts.insert(len(steps), silencer)
 
     def finish(self, assay: str | None) -> None:
         """Fill missing values, if there are any and nothing does yet."""
@@ -146,8 +155,8 @@ class Recipe:
         self.notes.append(note)
         self.parts.append(part)
 
-    def _log(self, offset: float | None) -> None:
-        offset = offset or _rounded(low_value(self._X, self._row_steps()))
+    def _log(self, in_counts: bool) -> None:
+        offset = 1.0 if in_counts else _rounded(low_value(self._X, self.row_steps()))
         ratio = "x" if offset == 1 else f"x / {offset:,.10g}"
         mirrored = ", mirrored for negative ones" if self._found.negative_share else ""
         self._append(f"Values x become log2(1 + {ratio}){mirrored}.", Log(offset))
@@ -173,9 +182,6 @@ class Recipe:
             f"{MAX_MISSING:.0%} of them is not used.",
             Imputer(strategy, MAX_MISSING),
         )
-
-    def _row_steps(self) -> list[InPlace]:
-        return [part for part in self.parts if isinstance(part, InPlace)]
 
 
 def _rounded(value: float) -> float:

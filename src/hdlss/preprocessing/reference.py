@@ -10,7 +10,7 @@ import numpy as np
 from hdlss import __version__
 from hdlss.numerics.arrays import Floats, Ints, Table, dense
 from hdlss.predictor.matching import Absence
-from hdlss.predictor.model import Model
+from hdlss.predictor.model import Kind, Model
 from hdlss.predictor.predictor import Predictor
 from hdlss.predictor.preparation import Fill, InPlace, float_type, prepared_rows
 from hdlss.preprocessing.columns import per_column, spaced
@@ -32,7 +32,7 @@ def build_model(
     *,
     plan: Plan | None = None,
     learned: Sequence[InPlace] = (),
-    kind: Any = "table",
+    kind: Kind = "table",
     features: Sequence[str] | None = None,
     samples: Sequence[str] | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -57,7 +57,7 @@ def build_model(
     """
     provenance = {"version": __version__, "settings": dict(settings or {}), **_input(X, source)}
     if kind in ("sequences", "series"):
-        guard = sequence_guard(X) if kind == "sequences" else series_guard(X)
+        guard = sequence_guard(X, predictor.steps) if kind == "sequences" else series_guard(X)
         return Model(predictor, kind, guard=guard, provenance=provenance)
     ids = samples if kind == "distances" else features
     names = None if ids is None else tuple(map(str, ids))
@@ -78,7 +78,7 @@ def build_model(
         names,
         X.shape[1],
         preparation=tuple(steps),
-        takes_missing=True,
+        max_missing=(1 + _most_missing(X)) / 2,
         absence=None if plan.absent_value is None else _absence(X, plan.absent_value),
         raw_guard=raw_guard(X, steps),
         guard=table_guard(guarded, columns),
@@ -99,6 +99,11 @@ def _absence(X: Table, value: float) -> Absence:
     prevalence = per_column(lambda block: np.mean(np.abs(block) > 0, axis=0), X)
     counts = [np.count_nonzero(np.abs(block) > 0, axis=1) for _, block in prepared_rows((), X)]
     return Absence(value, prevalence.astype(np.float32), int(np.concatenate(counts).min()))
+
+
+def _most_missing(X: Table) -> float:
+    blocks = (block for _, block in prepared_rows((), X))
+    return max(np.count_nonzero(np.isnan(row)) for block in blocks for row in block) / X.shape[1]
 
 
 def _describe(X: Table) -> str:

@@ -4,6 +4,7 @@ Each property is that of the median sample, so no single sample decides it.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +40,40 @@ class Survey:
     missing_when_faint: bool
 
 
+class _Typical(NamedTuple):
+    """The median sample: shares of its values, then quantiles of the positive ones."""
+
+    negative: float
+    zero: float
+    whole: float
+    lowest: float
+    median: float
+    q90: float
+    q99: float
+    highest: float
+
+    @property
+    def may_be_logs(self) -> bool:
+        return SMALLEST_LOG < self.highest <= LARGEST_LOG
+
+    @property
+    def skewed(self) -> bool:
+        return self.q99 > 3 * self.median
+
+    @property
+    def long_tail(self) -> bool:
+        """Logs may be skewed too, but they stop where raw values go on."""
+        if self.may_be_logs:
+            return self.q99 > 8 * self.median and self.highest > 4.5 * self.q90
+        return self.skewed
+
+    @property
+    def whole_numbers(self) -> bool:
+        """Counts that a pipeline estimates are whole only where genes share no reads."""
+        estimated = self.whole > 0.3 and self.long_tail and self.lowest <= 10
+        return self.negative == 0 and (self.whole > 0.99 or estimated)
+
+
 def survey(X: Table, assay: str | None = None) -> Survey:
     """Examine a table; `assay` is what its file format says that it holds."""
     totals, missing_share = _scan(X)
@@ -46,38 +81,45 @@ def survey(X: Table, assay: str | None = None) -> Survey:
     known = [values for row in sample if len(values := row[~np.isnan(row)])]
     if not known:
         raise InputError("Every value of the table is missing.")
-    negative, zero, whole, low, middle, high, top, highest = np.median(
-        [_describe(row) for row in known], axis=0
-    )
-    whole_numbers = bool(whole > 0.99)
-    # Logs reach a few times their median and stop; raw values go on.
-    may_be_logs = SMALLEST_LOG < highest <= LARGEST_LOG
-    long_tail = top > 8 * middle and highest > 4.5 * high if may_be_logs else top > 3 * middle
-    many_parts = negative == 0 and X.shape[1] >= FEWEST_PARTS
-    fixed_total = np.median(np.abs(totals - np.median(totals))) < 1e-3 * np.median(totals)
-
-    codes = whole_numbers and highest <= LARGEST_CODE
-
-    if assay == "spectra" or (assay is None and not codes and _neighbour_correlation(X) > 0.75):
-        # Curves that swing about zero have been centred or differentiated already.
-        kind = "spectra" if negative < MOST_NEGATIVE else "ready"
-    elif negative == 0 and whole_numbers and assay in ("counts", "composition"):
-        kind = "counts"
-    elif negative == 0 and assay == "composition" and (fixed_total or long_tail):
-        kind = "composition"
-    elif many_parts and whole_numbers and assay is None and not codes and _are_counts(sample, low):
-        kind = "counts"
-    elif many_parts and fixed_total and top > 3 * middle and _is_round(np.median(totals)):
-        kind = "composition"
-    elif long_tail and negative < (0.05 if may_be_logs else MOST_NEGATIVE):
-        kind = "intensities"
-    else:
-        kind = "ready"
-    log_scale = kind == "ready" and bool(may_be_logs or negative >= MOST_NEGATIVE)
-    faint = missing_share > 0 and _missing_when_faint(sample)
+    typical = _Typical(*np.median([_describe(row) for row in known], axis=0).tolist())
+    kind = _kind(X, assay, typical, sample, totals)
     return Survey(
-        kind, whole_numbers, log_scale, float(negative), float(zero), missing_share, faint
+        kind,
+        typical.whole_numbers,
+        kind == "ready" and (typical.may_be_logs or typical.negative >= MOST_NEGATIVE),
+        typical.negative,
+        typical.zero,
+        missing_share,
+        missing_share > 0 and _missing_when_faint(sample),
     )
+
+
+def _kind(X: Table, assay: str | None, typical: _Typical, sample: Floats, totals: Floats) -> str:
+    total = np.median(totals)
+    fixed_total = np.median(np.abs(totals - total)) < 1e-3 * total
+    if assay in ("counts", "composition") and typical.negative == 0:
+        if typical.whole_numbers:
+            return "counts"
+        if fixed_total or typical.long_tail:
+            return assay
+    if typical.whole_numbers and typical.highest <= LARGEST_CODE:
+        return "ready"
+    if assay in (None, "spectra") and _neighbour_correlation(X) > (0.5 if assay else 0.75):
+        # Curves that swing about zero have been centred or differentiated already.
+        return "spectra" if typical.negative < MOST_NEGATIVE else "ready"
+    if assay is None and typical.negative == 0 and X.shape[1] >= FEWEST_PARTS:
+        # Whole numbers can also be large intensities, perhaps with gaps, or bounded scores.
+        bounded = np.mean(sample == np.nanmax(sample)) > 0.002 + 1 / sample.size
+        others = typical.lowest >= 100 or np.isnan(sample).mean() > 0.01 or bounded
+        if typical.whole_numbers and not others:
+            return "counts"
+        # A total such as 1 or 100, not one that some normalisation merely made equal.
+        round_total = fixed_total and abs(np.log10(total) - np.rint(np.log10(total))) < 0.02
+        if round_total and (typical.skewed or typical.zero > 0.5):
+            return "composition"
+    if typical.long_tail and typical.negative < (0.05 if typical.may_be_logs else MOST_NEGATIVE):
+        return "intensities"
+    return "ready"
 
 
 def _scan(X: Table) -> tuple[Floats, float]:
@@ -93,7 +135,7 @@ def _scan(X: Table) -> tuple[Floats, float]:
                 f"Sample {rows.start + row + 1} has an infinite value in feature {column + 1}, "
                 "perhaps the log of zero. Give the values before the log, or mark it as missing."
             )
-        missing += np.count_nonzero(np.isnan(block))
+        missing += int(np.count_nonzero(np.isnan(block)))
         totals[rows] = np.nansum(block, axis=1)
     return totals, missing / (X.shape[0] * X.shape[1])
 
@@ -102,22 +144,12 @@ def _sampled(X: Table, columns: Ints) -> Floats:
     return dense(X[np.ix_(spaced(X.shape[0], SAMPLED_ROWS), columns)]).astype(np.float64)
 
 
-def _describe(row: Floats) -> list[float]:
-    """Return shares of negative, zero and whole values, and quantiles of the positive ones."""
+def _describe(row: Floats) -> Floats:
+    """Return the fields of `_Typical` for one sample."""
     positive = row[row > 0]
-    quantiles = np.quantile(positive, [0.01, 0.5, 0.9, 0.99, 1]) if len(positive) else [0.0] * 5
-    return [np.mean(row < 0), np.mean(row == 0), np.mean(row == np.rint(row)), *quantiles]
-
-
-def _are_counts(sample: Floats, low: float) -> bool:
-    """Tell counts from other whole numbers: bounded scores and large intensities."""
-    bounded = np.mean(sample == np.nanmax(sample)) > 0.002 + 1 / sample.size
-    return bool(low < 100 and not bounded)
-
-
-def _is_round(total: float) -> bool:
-    """Tell totals such as 1, 100 or a million from those that a normalisation merely equalised."""
-    return bool(abs(np.log10(total) - np.rint(np.log10(total))) < 0.02)
+    quantiles = np.quantile(positive, [0, 0.5, 0.9, 0.99, 1]) if len(positive) else [0.0] * 5
+    whole = np.mean(positive == np.rint(positive)) if len(positive) else 1.0
+    return np.array([np.mean(row < 0), np.mean(row == 0), whole, *quantiles])
 
 
 def _neighbour_correlation(X: Table) -> float:
