@@ -106,8 +106,8 @@ class Total(Step, kind="total"):
 class Kernel(Step, kind="kernel"):
     """Transform distances to the training objects, in units of `scales`, for a linear score.
 
-    The `shape` is ``"square"``, ``"decay"`` (exponential), ``"local"`` (Gaussian, wider where
-    objects are sparse) or ``"mean"`` (one column: the logarithm of the mean distance).
+    The `shape` is ``"square"``, ``"decay"`` (exponential) or ``"local"`` (Gaussian, wider where
+    objects are sparse).
     """
 
     shape: str
@@ -120,10 +120,21 @@ class Kernel(Step, kind="kernel"):
             return np.square(relative, out=relative)
         if self.shape == "decay":
             return np.exp(-relative)
-        if self.shape == "local":
-            own = neighbourhood_size(distances) + 1e-3 * self.scales.mean()
-            return np.exp(-relative * distances / own[:, None])
-        return np.log(relative.mean(axis=1, keepdims=True) + 1e-9)
+        own = neighbourhood_size(distances) + 1e-3 * self.scales.mean()
+        return np.exp(-relative * distances / own[:, None])
+
+
+@dataclass(frozen=True, eq=False)
+class Remoteness(Step, kind="remoteness"):
+    """Average the distances, none counting more than `cap`, and keep the mean within bounds."""
+
+    cap: float
+    lowest: float
+    highest: float
+
+    def apply(self, X: Floats) -> Floats:
+        means = np.minimum(X, self.cap, dtype=np.float64).mean(axis=1, keepdims=True)
+        return np.clip(means, self.lowest, self.highest)
 
 
 def neighbourhood_size(distances: Floats, skip: int = 0) -> Floats:

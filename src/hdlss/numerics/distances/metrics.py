@@ -19,7 +19,7 @@ from hdlss.numerics.distances.containers import (
     holds_text,
     require_finite,
 )
-from hdlss.numerics.distances.tiles import require_room, tiled
+from hdlss.numerics.distances.tiles import mirrored, require_room, tiled
 
 MetricLike: TypeAlias = str | Callable[..., float]
 
@@ -190,4 +190,4 @@ def _called(metric: Callable[..., float], A: Objects, B: Objects | None) -> Floa
         raise InputError(
             f"The metric returned {D[~usable][0]}. A distance must be finite and not negative."
         )
-    return np.maximum(D, 0)
+    return np.maximum(mirrored(D) if B is None else D, 0)

@@ -11,7 +11,7 @@ from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints, column_blocks
 from hdlss.numerics.distances.containers import Objects, object_array
 from hdlss.numerics.distances.terms import mismatch, summed
-from hdlss.numerics.distances.tiles import length_product, tiled
+from hdlss.numerics.distances.tiles import length_product, mirrored, tiled
 
 GAPS = "-."
 MAX_WORD_LENGTH = 100
@@ -72,13 +72,13 @@ def alignment(
 ) -> Floats:
     pair_seconds = 1e-6 + length_product(A, B) * 3e-10
     settings = (matrix, gap_open, gap_extend)
-    letters = _aligner(*settings).alphabet.letters
-    A, B = _spelled_in(letters, A), None if B is None else _spelled_in(letters, B)
+    scoring = _aligner(*settings).scoring_matrix
+    A, B = _spelled_in(scoring.alphabet, A), None if B is None else _spelled_in(scoring.alphabet, B)
     scores = tiled(partial(_alignment_scores, settings), A, B, n_jobs, pair_seconds)
-    own = _own_scores(settings, A)
+    own = _own_scores(scoring, A)
     if B is None:
         np.fill_diagonal(scores, own)
-    return _cosine_distances(scores, own, own if B is None else _own_scores(settings, B))
+    return _cosine_distances(scores, own, own if B is None else _own_scores(scoring, B))
 
 
 def _longer(A: Objects, B: Objects | None) -> Ints:
@@ -114,7 +114,7 @@ def _code_points(text: str) -> Ints:
 
 def _hashed_words(letters: Ints, k: int) -> Iterator[Ints]:
     """Yield a number for each word of 1 letter along the last axis, then of 2, up to `k`."""
-    words = letters * _MIXER
+    words: Any = letters * _MIXER
     yield words
     for offset in range(1, k):
         words = (words[..., :-1] + letters[..., offset:]) * _MIXER
@@ -180,9 +180,14 @@ def _alignment_scores(settings: tuple[str, int, int], A: Objects, B: Objects | N
         if query and start < len(database):
             hits = aligner.align(query, database, algorithm="sw", start=start)
             scores[row, start:] = [hit.score for hit in hits]
-    return scores
+    return mirrored(scores) if B is None else scores
 
 
-def _own_scores(settings: tuple[str, int, int], sequences: Objects) -> Floats:
-    singles = sequences[:, None]
-    return np.array([_alignment_scores(settings, one, one)[0, 0] for one in singles])
+def _own_scores(scoring: Any, sequences: Objects) -> Floats:
+    """Align each sequence with itself: its best stretch, since unknown letters score below zero."""
+    by_code = np.zeros(128)
+    by_code[_code_points(scoring.alphabet)] = [
+        scoring[letter, letter] for letter in scoring.alphabet
+    ]
+    running = (np.cumsum(by_code[_code_points("\0" + sequence)]) for sequence in sequences)
+    return np.array([(sums - np.minimum.accumulate(sums)).max() for sums in running])

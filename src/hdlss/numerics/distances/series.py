@@ -10,7 +10,7 @@ import numpy as np
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats
 from hdlss.numerics.distances.containers import Objects
-from hdlss.numerics.distances.tiles import length_product, tiled
+from hdlss.numerics.distances.tiles import MAX_SIDE, length_product, tiled
 from hdlss.numerics.parallel import worker_count
 
 
@@ -25,7 +25,9 @@ def dtw(A: Objects, B: Objects | None, n_jobs: int | None, *, window: int | None
     # dtaidistance holds the GIL, so tiles take turns and its own threads share each tile.
     threads = min(worker_count(n_jobs), os.cpu_count() or 1)
     tile = partial(_warped, 0 if window is None else int(window) + 1, threads)
-    return tiled(tile, A, B, 1, cells * 2e-9 / threads)
+    # Its threads share out rows, which in one big triangle would be far from equal.
+    side = max(32, len(A) // 6) if threads > 1 and B is None else MAX_SIDE
+    return tiled(tile, A, B, 1, cells * 2e-9 / threads, side)
 
 
 def _warped(band: int, threads: int, A: Objects, B: Objects | None) -> Floats:
@@ -34,15 +36,17 @@ def _warped(band: int, threads: int, A: Objects, B: Objects | None) -> Floats:
     n = len(A)
     series = [*A] if B is None else [*A, *B]
     block = None if B is None else ((0, n), (n, len(series)))
+    # Asked for threads that it was built without, dtaidistance would start processes instead.
+    parallel = threads > 1 and bool(dtw.dtw_cc_omp and dtw.dtw_cc_omp.is_openmp_supported())
     with _openmp().limit(limits=threads, user_api="openmp"):
         found = dtw.distance_matrix_fast(
-            series, block=block, compact=True, parallel=threads > 1, window=band
+            series, block=block, compact=True, parallel=parallel, window=band
         )
     if B is not None:
         return np.reshape(found, (n, len(B)))
     upper = np.zeros((n, n))
     upper[np.triu_indices(n, 1)] = found
-    return upper
+    return upper + upper.T
 
 
 @cache

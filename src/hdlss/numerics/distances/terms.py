@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Table, dense, read_only, slices
-from hdlss.numerics.distances.tiles import tiled
+from hdlss.numerics.distances.tiles import mirrored, tiled
 
 Term = Callable[[Any, Any], Any]
 
@@ -31,6 +31,16 @@ def absolute_sum(a: Any, b: Any) -> Any:
 
 def relative_difference(a: Any, b: Any) -> Any:
     return np.abs(a - b) / (np.abs(a) + np.abs(b) + TINY)
+
+
+def _relative_difference_undivided(a: float, b: float) -> float:
+    """The same to rounding: guess the reciprocal from its bits, and refine by Newton's method."""
+    total = abs(a) + abs(b) + TINY
+    guess = np.int64(0x7FDE6238502484BA - np.float64(total).view(np.int64)).view(np.float64)
+    error = 1 - total * guess
+    for _ in range(4):
+        guess, error = guess + guess * error, error * error
+    return abs(a - b) * guess
 
 
 def mismatch(a: Any, b: Any) -> Any:
@@ -62,7 +72,7 @@ def _numpy_tile(term: Term, A: Table, B: Table | None) -> Floats:
         for i, row in enumerate(left):
             for j in range(i + 1 if B is None else 0, len(right), step):
                 sums[i, j : j + step] += term(row, right[j : j + step]).sum(axis=1)
-    return sums
+    return mirrored(sums) if B is None else sums
 
 
 def _compiled_tile(term: Term, A: Table, B: Table | None) -> Floats:
@@ -77,7 +87,7 @@ def _compiled_tile(term: Term, A: Table, B: Table | None) -> Floats:
         left = read_only(_block(A, columns))
         right = left if B is None else read_only(_block(B, columns))
         _kernel(term)(left, right, B is None, sums)
-    return np.ascontiguousarray(sums[:n, :m])
+    return mirrored(sums[:n, :m]) if B is None else np.ascontiguousarray(sums[:n, :m])
 
 
 def _add_four(sums: Any, terms: Any) -> Any:
@@ -101,8 +111,11 @@ def _kernel(term: Term) -> Any:
 
     from hdlss.numerics.jit import kernel
 
-    for helper in (term, _add_four, _four_rows):
-        register_jitable(error_model="numpy", fastmath={"reassoc"}, forceinline=True)(helper)
+    # Division is the bottleneck of its term, so one row in four keeps the multipliers busy instead.
+    last = _relative_difference_undivided if term is relative_difference else term
+    for helper in {term, last, _add_four, _four_rows}:
+        liberties = {"contract", "reassoc"} if helper is _add_four else {"contract"}
+        register_jitable(error_model="numpy", fastmath=liberties, forceinline=True)(helper)
 
     def accumulate(A: Floats, B: Floats, upper_only: bool, sums: Floats) -> None:
         # Four rows meet four rows, so sixteen sums stay in registers and each load serves four.
@@ -121,7 +134,7 @@ def _kernel(term: Term) -> Any:
                         a = a2[k]
                         s2 = _add_four(s2, (term(a, w), term(a, x), term(a, y), term(a, z)))
                         a = a3[k]
-                        s3 = _add_four(s3, (term(a, w), term(a, x), term(a, y), term(a, z)))
+                        s3 = _add_four(s3, (last(a, w), last(a, x), last(a, y), last(a, z)))
                     for column in range(4):
                         sums[i, j + column] += s0[column]
                         sums[i + 1, j + column] += s1[column]

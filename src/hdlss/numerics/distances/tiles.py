@@ -11,12 +11,13 @@ from hdlss.numerics.arrays import Floats, slices
 from hdlss.numerics.parallel import parallel_map, worker_count
 
 #: Distances from some objects to others. Given None for the others, it compares the objects with
-#: each other, and only the part above the diagonal is read.
+#: each other, and computes each pair once.
 Tile = Callable[[Any, Any], Floats]
 
 MAX_PAIRS = 20_000**2  # 3.2 GB of distances
 MAX_LENGTH = 250_000
 MAX_CORE_HOURS = 100
+MAX_SIDE = 2048
 TILE_SECONDS = 0.25  # progress moves, and an interrupt is heard, about this often
 THREAD_SECONDS = 0.002  # shorter work is done before threads would have started
 
@@ -33,7 +34,7 @@ def require_room(n_rows: int, n_columns: int) -> None:
 
 
 def tiled(
-    tile: Tile, A: Any, B: Any, n_jobs: int | None, pair_seconds: float, max_side: int = 2048
+    tile: Tile, A: Any, B: Any, n_jobs: int | None, pair_seconds: float, max_side: int = MAX_SIDE
 ) -> Floats:
     """Return all distances from `A` to `B`, or within `A` if `B` is None.
 
@@ -53,7 +54,7 @@ def tiled(
         pairs = min(pairs, n * m / (8 * workers))
     side = 4 * math.ceil(math.sqrt(pairs) / 4)
     if n <= side and m <= side:
-        return _mirrored(tile(A, None)) if B is None else tile(A, B)
+        return tile(A, B)
 
     places = [
         (rows, columns)
@@ -76,11 +77,12 @@ def tiled(
 def _compute(tile: Tile, A: Any, B: Any, place: tuple[slice, slice]) -> Floats:
     rows, columns = place
     if B is None and rows == columns:
-        return _mirrored(tile(A[rows], None))
+        return tile(A[rows], None)
     return tile(A[rows], (A if B is None else B)[columns])
 
 
-def _mirrored(square: Floats) -> Floats:
+def mirrored(square: Floats) -> Floats:
+    """Return the symmetric matrix, zero on its diagonal, that has this upper triangle."""
     upper = np.triu(square, 1)
     return upper + upper.T
 

@@ -12,12 +12,13 @@ from hdlss.numerics.distances import terms
 from hdlss.numerics.distances.containers import require_finite
 from hdlss.numerics.distances.terms import TINY, summed
 from hdlss.numerics.distances.tiles import tiled
+from hdlss.numerics.gram import products as products
 from hdlss.numerics.gram import squared_distances
 
 Jobs = int | None
 Blocks = Iterator[Floats]
 
-MAPPED_CELLS = 1 << 21  # 16 MiB of a transformed table exist at a time
+MAPPED_CELLS = 1 << 19  # 4 MiB of a transformed table exist at a time
 
 
 def sqeuclidean(A: Table, B: Table | None, n_jobs: Jobs) -> Floats:
@@ -254,6 +255,26 @@ def _composition_totals(X: Table) -> Floats:
 
 
 def _one_minus_cosine(A: Table, B: Table | None, centred: bool) -> Floats:
+    """Use one product of the tables as they are, unless that loses more than five digits."""
+    D, lengths_a, lengths_b = products(A, B, centred=False)
+    squares_a, squares_b = lengths_a, lengths_b
+    if centred:
+        sums_a, sums_b = _each(lambda X: _row_totals(X) / np.sqrt(X.shape[1]), A, B)
+        D -= np.outer(sums_a, sums_b)
+        squares_a, squares_b = lengths_a - sums_a**2, lengths_b - sums_b**2
+    D *= np.outer(1 / np.sqrt(squares_a), -1 / np.sqrt(squares_b))
+    D += 1
+    growth = np.maximum((lengths_a / squares_a).max(), (lengths_b / squares_b).max())
+    if B is None:
+        np.fill_diagonal(D, 2)
+    if not (min(squares_a.min(), squares_b.min()) > 0 and D.min() > 1e-5 * growth):
+        return _half_squared_chords(A, B, centred)
+    if B is None:
+        np.fill_diagonal(D, 0)
+    return D
+
+
+def _half_squared_chords(A: Table, B: Table | None, centred: bool) -> Floats:
     """Half the squared distance between unit vectors: accurate for nearly parallel rows too."""
     flat = []
 
@@ -266,7 +287,7 @@ def _one_minus_cosine(A: Table, B: Table | None, centred: bool) -> Floats:
         is_flat = squares <= X.shape[1] * (1e-14 * means[:, 0]) ** 2
         flat.append(is_flat)
         factors = 1 / np.sqrt(2 * np.where(is_flat, np.inf, squares))[:, None]
-        return (_shifted_and_scaled(block, means, factors) for block in _blocks(X, blocks))
+        return ((block - means) * factors for block in _blocks(X, blocks))
 
     D = _mapped_squares(unit_rows, A, B)
     # A row without direction is at right angles to every row that has one.
@@ -276,18 +297,12 @@ def _one_minus_cosine(A: Table, B: Table | None, centred: bool) -> Floats:
     return D
 
 
-def _shifted_and_scaled(block: Floats, means: Floats, factors: Floats) -> Floats:
-    deviations = block - means
-    deviations *= factors
-    return deviations
-
-
 def _row_ranks(X: Table) -> Floats:
     from scipy.stats import rankdata
 
     n, d = X.shape
-    ranks = np.empty((n, d), dtype=np.float32 if d < 2**22 else np.float64)
-    for rows in slices(n, MAPPED_CELLS // 8 // d):
+    ranks: Floats = np.empty((n, d), dtype=np.float32 if d < 2**22 else np.float64)
+    for rows in slices(n, MAPPED_CELLS // d):
         ranks[rows] = rankdata(dense(X[rows]), axis=1)
     return ranks
 

@@ -20,7 +20,12 @@ __all__ = ["MOST_OBJECTS", "ObjectFit", "learn_objects", "standard_metric"]
 
 MOST_OBJECTS = 5_000  # each kernel costs an eigendecomposition of this size
 # Gentler than on tables: different distances see different things, so runners-up are worth hearing.
-_SHARPNESS = 0.6
+_SHARPNESS = 0.7
+_FEWEST_JUDGES = 6  # fewer held-out objects single out some member by chance
+# The rule on distance vectors is the best on its own, and has no near twin as the kernels have.
+_PRIORS = {"profile": 3.0}
+# Rules that standardise give bold scores even on noise, unless held-out objects temper them.
+_UNJUDGED_PRIORS = {"profile": 0.0, "spread": 0.0}
 
 
 class ObjectFit(NamedTuple):
@@ -63,7 +68,7 @@ def learn_objects(
     units = group_codes(groups, len(train))
     # A class in a single unit cannot be both learned and held out, so it judges no member.
     judged = (units_per_class(labels, units, n_classes) > 1)[labels]
-    can_judge = len(np.unique(labels[judged])) > 1
+    can_judge = judged.sum() >= _FEWEST_JUDGES and len(np.unique(labels[judged])) > 1
     if not can_judge:
         units = np.arange(len(train))
 
@@ -72,10 +77,12 @@ def learn_objects(
         D = _distances(view, data, train, train)
         fits += [(view, rule, fit_rule(rule, D, labels, units)) for rule in view.rules]
     counts = np.array([len(fit.held_out) for _, _, fit in fits])
-    priors = np.ones(counts.sum())
+    favour = _PRIORS if can_judge else _UNJUDGED_PRIORS
+    priors = np.repeat([favour.get(rule, 1.0) for _, rule, _ in fits], counts)
     if can_judge:
         held_out = np.concatenate([fit.held_out[:, judged] for _, _, fit in fits])
-        ballot = weigh_members(held_out, labels[judged], priors)
+        sharpness = _SHARPNESS / np.sqrt(judged.sum())
+        ballot = weigh_members(held_out, labels[judged], priors, sharpness)
     else:
         ballot = fixed_ballot(priors, n_classes)
 

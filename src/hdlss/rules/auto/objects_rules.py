@@ -8,7 +8,7 @@ import numpy as np
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import balanced_weights
 from hdlss.predictor.neighbours import Nearest
-from hdlss.predictor.objects import Kernel, neighbourhood_size
+from hdlss.predictor.objects import Kernel, Remoteness, neighbourhood_size
 from hdlss.predictor.scores import Linear, Temperature
 from hdlss.predictor.step import Step
 
@@ -21,7 +21,7 @@ DESCRIPTIONS = {
     "decay": "exponential kernel",
     "local": "locally scaled kernel",
     "nearest": "nearest neighbour",
-    "mean": "spread",
+    "spread": "spread",
 }
 
 
@@ -38,10 +38,12 @@ def fit_rule(rule: str, D: Floats, labels: Ints, units: Ints) -> Fitted:
     if rule == "nearest":
         return _nearest(D, labels, units)
     typical = _typical(D)
-    if rule == "mean":
+    if rule == "spread":
         return _spread(D, typical, labels, units)
     if rule == "profile":
-        return _linear((), D, labels, units)
+        # No new object has a zero among its distances, so each gets its nearest neighbour's there.
+        others = D + np.diag(np.full(len(D), np.inf))
+        return _linear((), D + np.diag(others.min(axis=1)), labels, units)
     if rule == "plain":
         return _kernel_ridge((), D, -1.0, labels, units)
     if rule == "local":
@@ -52,12 +54,18 @@ def fit_rule(rule: str, D: Floats, labels: Ints, units: Ints) -> Fitted:
     return _kernel_ridge((step,), step.apply(D), 1.0 if rule == "decay" else -1.0, labels, units)
 
 
-def ridge(gram: Floats, labels: Ints, units: Ints) -> tuple[Floats, Floats]:
-    """Regress class indicators on a kernel, classes weighing equally, at each of `PENALTIES`.
+class Ridge(NamedTuple):
+    """Kernel ridge regression of the class indicators, at P penalties."""
 
-    Negative eigenvalues are flipped. Returns P x n x K coefficients, for kernel rows less their
-    class-balanced training mean, and P x n x K scores from leaving out each unit in turn. One
-    eigendecomposition serves all penalties and all units.
+    coefficients: Floats  # P x n x K, for kernel rows less their class-balanced training mean
+    held_out: Floats  # P x n x K, from leaving out each unit in turn
+    influence: Floats  # P x n: each object's mean weight in the held-out scores of other units
+
+
+def ridge(gram: Floats, labels: Ints, units: Ints) -> Ridge:
+    """Fit with classes weighing equally and negative eigenvalues flipped.
+
+    One eigendecomposition serves all penalties and all units.
     """
     n, n_classes = len(labels), labels.max() + 1
     weights = balanced_weights(labels)
@@ -66,61 +74,93 @@ def ridge(gram: Floats, labels: Ints, units: Ints) -> tuple[Floats, Floats]:
     centred = gram - means - (means - means @ weights)[:, None]
     values, axes = np.linalg.eigh(centred * roots * roots.T)
     kept = np.abs(values) > 1e-10 * max(np.abs(values).max(), np.abs(gram).max())
-    if not kept.any():  # the objects are all alike
-        nothing = np.zeros((len(PENALTIES), n, n_classes))
-        return nothing, nothing
     signs, sizes, axes = np.sign(values[kept]), np.abs(values[kept]), axes[:, kept]
-    squares = np.square(axes)
-    # A median, so that one wild object does not smooth away the rest.
-    ridges = PENALTIES[:, None] * _typical(squares @ sizes / roots[:, 0] ** 2)
-    shrinkage = sizes / (sizes + ridges)
+    lengths = np.square(axes / roots) @ sizes
+    typical = _typical(lengths)  # a median, so that one wild object does not smooth away the rest
+    inverses = 1 / (sizes + PENALTIES[:, None] * typical)
+    shrinkage, level = sizes * inverses, roots / np.sqrt(n)
 
-    targets = (np.eye(n_classes)[labels] - 1 / n_classes) * roots
-    loadings = axes.T @ targets
-    coefficients = axes @ ((signs / (sizes + ridges))[..., None] * loadings) * roots
-    residuals = targets - axes @ (shrinkage[..., None] * loadings)
+    def residuals(columns: Floats) -> Floats:
+        fitted = axes @ (shrinkage[..., None] * (axes.T @ columns))
+        return columns - fitted - level @ (level.T @ columns)
+
+    targets = _indicators(labels) * roots
+    coefficients = axes @ ((signs * inverses)[..., None] * (axes.T @ targets)) * roots
+    say = np.minimum(1, 4 * typical / np.maximum(lengths, typical))
+    say /= n_classes * np.bincount(labels, say)[labels]
 
     # Without a unit, its residuals grow by the inverse of one minus its block of the hat matrix.
-    level = roots / np.sqrt(n)
-    counts = np.bincount(units)[units]
-    alone = counts == 1
-    residuals[:, alone] /= (1 - shrinkage @ squares[alone].T - level[alone].T ** 2)[..., None]
-    for size in np.unique(counts[~alone]):
-        rows = np.flatnonzero(counts == size)
-        rows = rows[np.argsort(units[rows], kind="stable")].reshape(-1, size)
+    grown = np.empty((len(PENALTIES), n, n_classes + 1))
+    grown[..., :-1], grown[..., -1:] = residuals(targets), say[:, None] / roots
+    counts, by_unit = np.bincount(units)[units], np.argsort(units, kind="stable")
+    for size in np.unique(counts):
+        rows = by_unit[counts[by_unit] == size].reshape(-1, size)
+        if size == 1:
+            leverage = shrinkage @ np.square(axes[rows[:, 0]]).T + weights[rows[:, 0]]
+            grown[:, rows[:, 0]] /= 1 - leverage[..., None]
+            continue
         hat = (axes[rows] * shrinkage[:, None, None]) @ axes[rows].mT + level[rows] * level[rows].mT
-        residuals[:, rows] = np.linalg.solve(np.eye(size) - hat, residuals[:, rows])
-    return coefficients, (targets - residuals) / roots
+        grown[:, rows] = np.linalg.solve(np.eye(size) - hat, grown[:, rows])
+    influence = say - (residuals(grown[..., -1:]) * roots)[..., 0]
+    influence /= 1 - np.bincount(units, say)[units]
+    return Ridge(coefficients, (targets - grown[..., :-1]) / roots, influence)
+
+
+def _indicators(labels: Ints) -> Floats:
+    n_classes = labels.max() + 1
+    return np.eye(n_classes)[labels] - 1 / n_classes
+
+
+def _unbiased(
+    steps: tuple[Step, ...], features: Floats, fit: Ridge, labels: Ints, units: Ints
+) -> Fitted:
+    """Take from a ridge rule's scores what any object at all would score.
+
+    In high dimensions a new object is about equally far from all others, so its scores are mostly
+    the class shares: they lean to the larger class, and against the class of a held-out object.
+    """
+    mass = fit.influence[..., None]
+    columns = np.concatenate([mass * _indicators(labels), mass], axis=-1)
+    by_unit = np.zeros((len(columns), units.max() + 1, columns.shape[-1]))
+    np.add.at(by_unit.swapaxes(0, 1), units, columns.swapaxes(0, 1))
+    total = by_unit.sum(axis=1)
+    rest = (total[:, None] - by_unit)[:, units]
+    held_out = fit.held_out - rest[..., :-1] / np.maximum(rest[..., -1:], 0.25)
+    leans, centre = total[:, :-1] / total[:, -1:], balanced_weights(labels) @ features
+
+    def merge(factors: Floats) -> tuple[Step, ...]:
+        weights = np.tensordot(factors, fit.coefficients, 1).T
+        return *steps, Linear(centre, weights, -factors @ leans)
+
+    return Fitted(held_out, merge)
 
 
 def _kernel_ridge(
     steps: tuple[Step, ...], values: Floats, sign: float, labels: Ints, units: Ints
 ) -> Fitted:
     """`values` are what the steps make of the training distances; times `sign`, a kernel."""
-    coefficients, held_out = ridge(sign * values, labels, units)
-    return Fitted(held_out, _merger(steps, values, sign * coefficients, labels))
+    fit = ridge(sign * values, labels, units)
+    fit = fit._replace(coefficients=sign * fit.coefficients)
+    return _unbiased(steps, values, fit, labels, units)
 
 
 def _linear(steps: tuple[Step, ...], features: Floats, labels: Ints, units: Ints) -> Fitted:
     spread = features.std(axis=0)
     spread[spread <= 1e-9 * np.abs(features).max()] = np.inf
     z = (features - features.mean(axis=0)) / spread
-    coefficients, held_out = ridge(z @ z.T, labels, units)
-    return Fitted(held_out, _merger(steps, features, (z / spread).T @ coefficients, labels))
-
-
-def _merger(
-    steps: tuple[Step, ...], features: Floats, weights: Floats, labels: Ints
-) -> Callable[[Floats], tuple[Step, ...]]:
-    centre, offsets = balanced_weights(labels) @ features, np.zeros(weights.shape[-1])
-    return lambda factors: (*steps, Linear(centre, np.tensordot(factors, weights, 1).T, offsets))
+    fit = ridge(z @ z.T, labels, units)
+    fit = fit._replace(coefficients=(z / spread).T @ fit.coefficients)
+    return _unbiased(steps, features, fit, labels, units)
 
 
 def _spread(D: Floats, typical: float, labels: Ints, units: Ints) -> Fitted:
     """Tell classes apart by how far they lie from all other units, which sees their spread."""
-    step, others = Kernel("mean", np.array([typical])), units[:, None] != units
-    radii = step.apply((D * others).sum(axis=1, keepdims=True) / others.sum(axis=1, keepdims=True))
-    return _linear((step,), radii, labels, units)
+    cap, others = 3 * typical, units[:, None] != units
+    means = np.minimum(D, cap).mean(axis=1, keepdims=True, where=others)
+    middle = float(np.median(means))
+    reach = 5 * float(np.median(np.abs(means - middle)))
+    step = Remoteness(cap, middle - reach, middle + reach)
+    return _linear((step,), step.apply(means), labels, units)
 
 
 def _nearest(D: Floats, labels: Ints, units: Ints) -> Fitted:

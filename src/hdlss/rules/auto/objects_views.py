@@ -14,7 +14,7 @@ from hdlss.predictor.objects import RIVALS, Amplitudes, Resample, Respell, Shape
 from hdlss.predictor.preparation import savitzky_golay
 from hdlss.predictor.step import Step, apply_steps
 
-EVERY_RULE = ("square", "plain", "profile", "decay", "local", "nearest", "mean")
+EVERY_RULE = ("square", "plain", "profile", "decay", "local", "nearest", "spread")
 
 # A costly distance joins the vote only below this many table cells over all pairs: each is about
 # a minute of one core.

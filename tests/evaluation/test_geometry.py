@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from scipy.stats import skew
+from sklearn.metrics import roc_auc_score
+
+from hdlss import pairwise_distances
+from hdlss.evaluation.geometry import describe_geometry, hubness, negative_eigenfraction
+
+
+def gaussian_distances(n, d):
+    return pairwise_distances(np.random.default_rng(0).standard_normal((n, d)))
+
+
+def test_negative_eigenfraction():
+    assert negative_eigenfraction(gaussian_distances(20, 3)) == 0
+    # The paths around a square have the eigenvalues 2, 2, 0 and -1.
+    square = [[0, 1, 2, 1], [1, 0, 1, 2], [2, 1, 0, 1], [1, 2, 1, 0]]
+    assert negative_eigenfraction(square) == pytest.approx(0.2)
+
+
+def test_hubs_appear_in_high_dimensions():
+    D, y = gaussian_distances(200, 1000), np.arange(200) % 2
+    nearest = np.argsort(D, axis=1)[:, 1:6]
+    found = hubness(D, y)
+    assert found.skewness == pytest.approx(skew(np.bincount(nearest.ravel(), minlength=200)))
+    assert found.mismatch == np.mean(y[nearest] != y[:, None])
+    assert hubness(gaussian_distances(200, 3)).skewness < 0.5 < 2 < found.skewness
+    assert hubness(gaussian_distances(4, 3)).skewness == 0
+
+
+def test_prototypes_cover_the_classes_and_neighbours_avoid_their_own_group():
+    labels, groups = np.repeat([0, 1, 2], [20, 20, 2]), np.arange(42) // 2
+    X = np.random.default_rng(0).standard_normal((42, 5)) + 2 * (labels == 1)[:, None]
+    D = pairwise_distances(X)
+    geometry = describe_geometry(D, labels, n_prototypes=4, groups=groups)
+    assert set(labels[geometry.prototypes]) == {0, 1, 2}
+    assert geometry.prototype_served.sum() == 42 - len(geometry.prototypes)
+    assert (np.diff(geometry.prototype_auc) <= 0).all()
+    best = geometry.prototypes[0]
+    outside = groups != groups[best]
+    expected = roc_auc_score(labels[outside] == labels[best], -D[best, outside])
+    assert geometry.prototype_auc[0] == pytest.approx(expected)
+    apart = np.where(groups[:, None] == groups, np.inf, D)
+    assert (geometry.neighbours == np.argsort(apart, axis=1)[:, :3]).all()
+    assert (geometry.neighbour_distances == np.sort(apart, axis=1)[:, :3]).all()

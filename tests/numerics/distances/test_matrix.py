@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from hdlss import InputError
+from hdlss.numerics.distances import check_distance_matrix
+
+IDS = ["a", "b", "c", "d"]
+D = np.abs(np.subtract.outer([0.0, 0.3, 0.7, 1.0], [0.0, 0.3, 0.7, 1.0]))
+
+
+def changed(*cells):
+    matrix = D.copy()
+    for row, column, value in cells:
+        matrix[row, column] = value
+    return matrix
+
+
+def test_rounding_is_evened_out_and_the_input_left_alone():
+    given = changed((0, 1, 0.3 + 1e-10), (2, 2, -1e-16))
+    checked = check_distance_matrix(given)
+    assert (checked == checked.T).all()
+    assert not checked.diagonal().any()
+    assert given[2, 2] == -1e-16
+
+
+@pytest.mark.parametrize("blank", [0.0, np.nan])
+@pytest.mark.parametrize("diagonal", [0, -1])
+def test_either_triangle_gives_the_whole(blank, diagonal):
+    lower = np.where(np.tri(4, k=diagonal, dtype=bool), D, blank)
+    assert (check_distance_matrix(lower) == D).all()
+    assert (check_distance_matrix(lower.T) == D).all()
+
+
+@pytest.mark.parametrize(
+    ("matrix", "message"),
+    [
+        (changed((1, 3, 0.9)), "not symmetric: from 'b' to 'd' it has 0.9, and back 0.7"),
+        (changed((1, 3, np.nan)), "between 'b' and 'd' is a missing value"),
+        (changed((1, 3, np.inf), (3, 1, np.inf)), "'b' and 'd' is infinite"),
+        (1 - D, "'a' to itself is 1, not 0. Are these similarities"),
+        (-D, "'a' and 'b' is -0.3. Are these similarities"),
+        (D[:3], "must be square"),
+    ],
+)
+def test_faults_are_named(matrix, message):
+    with pytest.raises(InputError, match=message):
+        check_distance_matrix(matrix, IDS)
