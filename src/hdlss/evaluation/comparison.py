@@ -8,23 +8,21 @@ from hdlss.numerics.probability import balanced_weights
 
 
 def difference_p_value(
-    wrong: Bools, other: Bools, labels: Ints, units: Ints, fold_of: Ints
+    wrong: Bools, other: Bools, labels: Ints, units: Ints, n_folds: int
 ) -> float:
-    """Test the difference in balanced error; `wrong`, `other` and `fold_of` are repeats x n.
+    """Test the difference in balanced error between two sets of mistakes, each repeats x n.
 
-    This is the corrected resampled t test of Nadeau and Bengio (2003). Its variance is never
-    taken below that of a sign test on the units, since a few folds can agree by luck.
+    This is a paired test over the independent units, with the variance raised for overlapping
+    training sets as Nadeau and Bengio (2003) raise it. They estimate the variance from the
+    folds, which leaves a single repeat only four degrees of freedom.
     """
     shares = (wrong.astype(float) - other) * balanced_weights(labels)
-    n_folds = int(fold_of.max()) + 1
-    by_fold = n_folds * np.concatenate(
-        [np.bincount(folds, row, n_folds) for folds, row in zip(fold_of, shares, strict=True)]
-    )
-    corrected = (1 / len(by_fold) + 1 / (n_folds - 1)) * by_fold.var(ddof=1)
-    variance = max(corrected, (np.bincount(units, shares.mean(axis=0)) ** 2).sum())
+    by_unit = np.array([np.bincount(units, repeat) for repeat in shares])
+    variance = (by_unit**2).sum(axis=1).mean() * (1 / len(shares) + n_folds / (n_folds - 1))
     if variance < 1e-20:
         return 1.0
-    return float(2 * stdtr(len(by_fold) - 1, -abs(by_fold.mean()) / np.sqrt(variance)))
+    statistic = by_unit.sum(axis=1).mean() / np.sqrt(variance)
+    return float(2 * stdtr(by_unit.shape[1] - 1, -abs(statistic)))
 
 
 def holm(p_values: Floats) -> Floats:

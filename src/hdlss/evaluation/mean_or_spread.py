@@ -4,6 +4,7 @@ Both take the squared distances between independent items and labellings with th
 """
 
 import numpy as np
+from scipy.stats import rankdata
 
 from hdlss.evaluation.signal import class_contrasts
 from hdlss.numerics.arrays import Floats, Ints
@@ -47,12 +48,13 @@ def mean_statistics(squares: Floats, runs: Ints) -> Floats:
 def spread_statistics(squares: Floats, runs: Ints) -> Floats:
     """Return how far each run's classes differ in the items' shares of their true class's variance.
 
-    The shares are jackknife pseudo-values, as in O'Brien's form of Levene's test. Every class
-    needs three items.
+    The shares are jackknife pseudo-values, as in O'Brien's form of Levene's test, and are ranked
+    so that one wild sample cannot decide. Every class needs three items.
     """
     labels = runs[0]
     sizes = np.bincount(labels)[labels]
     variances = class_variances(squares, labels)[labels]
     to_own_class = (squares * (labels[:, None] == labels)).sum(axis=1)
     shares = (to_own_class - sizes * variances) / (sizes - 2)
-    return np.linalg.norm(class_contrasts(runs) @ (shares - shares.mean()), axis=1)
+    ranks = rankdata(np.round(shares, 9))
+    return np.linalg.norm(class_contrasts(runs) @ (ranks - ranks.mean()), axis=1)

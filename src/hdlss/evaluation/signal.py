@@ -71,7 +71,7 @@ def neighbour_signal(nearest: Ints, runs: Ints) -> Floats:
     return (runs[:, nearest[:, :NEIGHBOURS]] == runs[:, :, None]).mean(axis=(1, 2))
 
 
-def spread_signal(distances: Floats, contrasts: Floats) -> Floats:
+def remoteness_signal(distances: Floats, contrasts: Floats) -> Floats:
     """Return for each run how far the classes differ in their distance from all other samples."""
     remoteness = rankdata(np.round(distances.mean(axis=1) / (distances.max() or 1), 9))
     return np.linalg.norm(contrasts @ (remoteness - remoteness.mean()), axis=1)

@@ -149,8 +149,7 @@ def _study(
         trial.scores, trial.fold_of, cohort, error_interval, settings.prevalence
     )
     batch_error, found = _batch_checks(material, seen, performance, test.p_value <= LEVEL)
-    found += [*selection.checks, *seen.checks, *checks.check_misclassified(performance, cohort)]
-
+    found += [*selection.checks, *seen.checks]
     record = settings.plain() | {
         "target": data.target,
         "positive": None if cohort.positive is None else cohort.classes[cohort.positive],
@@ -167,6 +166,11 @@ def _study(
         validation = validate(
             model, new, prevalence=settings.prevalence, force=True, command=command
         )
+        found += checks.check_test_cohort(performance, validation.performance)
+    verdict = study_verdict(cohort, performance, test, found, batch_error, validation)
+    if verdict.outcome == "separable":  # a poorer model is no judge of a label
+        found += checks.check_misclassified(performance, cohort)
+
     n_folds, n_repeats = len(folds) // len(folds.labels), len(folds.labels)
     words = method_in_words(chosen.name, settings.panel)
     methods = study_methods(data, cohort, words, material.plan.notes, n_folds, n_repeats, test)
@@ -181,7 +185,7 @@ def _study(
         preparation=material.plan.notes,
         n_folds=n_folds,
         n_repeats=n_repeats,
-        verdict=study_verdict(cohort, performance, test, found),
+        verdict=verdict,
         performance=performance,
         significance=test,
         checks=by_severity(found),

@@ -15,7 +15,7 @@ from hdlss.study.design import Design
 from hdlss.study.parts import Check, Performance
 from hdlss.study.words import percent
 
-CONFOUNDED = "batch-confounded"
+CONFOUNDED, IMBALANCED = "batch-confounded", "batch-imbalanced"
 #: A batch matters once it alone takes this much off the error of guessing.
 NOTABLE_GAIN = 0.08
 
@@ -65,7 +65,7 @@ def check_batches(
     holds = significant and high < performance.chance
     return [
         Check(
-            "batch-imbalanced",
+            IMBALANCED,
             "warning" if holds else "serious",
             "Class is partly confounded with batch",
             f"{reached}, so the headline error may be too low. Weighing the classes equally within "

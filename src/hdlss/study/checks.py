@@ -16,6 +16,7 @@ TELLING_SHARE, TELLING_LEVEL = 0.35, 0.002
 #: Standard deviations between class means: suspicious for a lone feature, and not a measurement.
 SUSPICIOUS_EFFECT, RECODED_EFFECT = 6.0, 15.0
 MOST_LONE_FEATURES = 3
+MOST_FEW_SUBJECTS = 4
 OUTLIER_SCORE, OUTLIER_RATIO = 5.0, 1.4
 
 
@@ -67,11 +68,12 @@ def check_giveaways(features: Features, labels: Ints) -> list[Check]:
     deviation = (features.top_values - means[labels]).std(axis=0, ddof=len(sizes))
     # The gap between the two closest classes: a marker of one class among many is no giveaway.
     gap = np.diff(np.sort(means, axis=0), axis=0).min(axis=0)
-    convincing = (features.fdr[top] <= 1e-3) & (gap > 0)
-    lone = convincing & (gap >= SUSPICIOUS_EFFECT * deviation)
-    if len(labels) < 10 or not 0 < lone.sum() <= MOST_LONE_FEATURES:
+    effect = gap / np.maximum(deviation, 1e-9 * gap + np.finfo(float).tiny)
+    runner_up = np.sort(effect)[::-1][MOST_LONE_FEATURES:].max(initial=0)
+    lone = (features.fdr[top] <= 1e-3) & (effect >= max(SUSPICIOUS_EFFECT, 3 * runner_up))
+    if len(labels) < 10 or not lone.any():
         return []
-    recoded = (lone & (gap >= RECODED_EFFECT * deviation)).any()
+    recoded = effect[lone].max() >= RECODED_EFFECT
     names = listed(features.ids[column] for column in top[lone])
     return [
         Check(
@@ -82,6 +84,23 @@ def check_giveaways(features: Features, labels: Ints) -> list[Check]:
             "feature. That is usually the label under another name, or something recorded after "
             "the class was known.",
             "Unless it is a true measurement, leave it out with --exclude and run again.",
+        )
+    ]
+
+
+def check_few_subjects(design: Design) -> list[Check]:
+    """Warn when many samples come from a handful of subjects."""
+    count = int(design.units.max()) + 1
+    if design.groups is None or count > MOST_FEW_SUBJECTS:
+        return []
+    return [
+        Check(
+            "few-subjects",
+            "warning",
+            f"The samples come from only {count} subjects",
+            "Repeated samples show what holds in these subjects, but say little about others. The "
+            "interval is therefore wide, and the p-value speaks for these subjects alone.",
+            "Add subjects before adding samples of the same ones.",
         )
     ]
 
@@ -116,12 +135,14 @@ def check_outliers(distances: Floats, cohort: Cohort) -> list[Check]:
 
 
 def check_misclassified(performance: Performance, cohort: Cohort) -> list[Check]:
-    """Name the samples that every repeat got wrong, if the model is good enough to judge."""
-    always = np.flatnonzero(performance.miss_rate == 1)
-    if not len(always) or performance.interval[1] >= performance.chance:
+    """Name the samples that every repeat got wrong."""
+    own = performance.probabilities[np.arange(len(cohort.labels)), cohort.labels]
+    # With few repeats, being wrong in all of them is little more than being wrong.
+    clear = len(performance.repeat_errors) >= 3 or own < 0.5 / len(cohort.classes)
+    always = np.flatnonzero((performance.miss_rate == 1) & clear)
+    if not len(always):
         return []
-    own = performance.probabilities[always, cohort.labels[always]]
-    names = [cohort.samples[row] for row in always[np.argsort(own, kind="stable")]]
+    names = [cohort.samples[row] for row in always[np.argsort(own[always], kind="stable")]]
     return [
         Check(
             "always-misclassified",
@@ -132,6 +153,23 @@ def check_misclassified(performance: Performance, cohort: Cohort) -> list[Check]
             "Check their labels against the records. Removing them because they are hard would "
             "make the error look better than it is.",
             tuple(names),
+        )
+    ]
+
+
+def check_test_cohort(held_out: Performance, tested: Performance) -> list[Check]:
+    """Compare the test cohort's error with what cross-validation promised."""
+    if tested.balanced_error <= held_out.interval[1] or np.isnan(tested.sensitivity).any():
+        return []
+    clearly = tested.interval[0] > held_out.balanced_error
+    return [
+        Check(
+            "worse-on-test-cohort",
+            "serious" if clearly and tested.interval[1] >= tested.chance else "warning",
+            "The model does worse on the test cohort",
+            f"Its balanced error there is {percent(tested.balanced_error)}, above the interval "
+            "from cross-validation, which speaks only for samples like the training samples.",
+            "Quote the test cohort's error, and look for what differs between the cohorts.",
         )
     ]
 

@@ -16,6 +16,7 @@ from hdlss.study.words import counted
 MOST_NUMBERED_CLASSES = 30
 MOST_FRACTIONAL_CLASSES = 10
 
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _POOLED = r"(pooled[ _-]?)?(qcs?|quality[ _-]?controls?)([ _-]?pool(ed)?)?|pool(ed|s)?"
 _BLANK = r"((extraction|solvent|process|reagent|method)[ _-]?)?blanks?"
 _SUFFIX = r"([ _-]?samples?)?[ _.-]?\d*"
@@ -136,17 +137,14 @@ def _refuse_non_classes(labels: list[str]) -> None:
     if not labels:
         raise InputError("No sample has a label.")
     counts = Counter(labels)
-    try:
-        whole = bool((np.array(list(counts), dtype=float) % 1 == 0).all())
-    except ValueError:
-        whole = None
     scattered = len(counts) > 4 and sum(size == 1 for size in counts.values()) > len(labels) / 3
-    if whole is not None and (
-        scattered or len(counts) > (MOST_NUMBERED_CLASSES if whole else MOST_FRACTIONAL_CLASSES)
-    ):
+    numbers = [name for name in counts if _NUMBER.fullmatch(name.strip())]
+    whole = all(re.fullmatch(r"[-+]?\d+([.,]0*)?", name.strip()) for name in numbers)
+    many = len(numbers) > (MOST_NUMBERED_CLASSES if whole else MOST_FRACTIONAL_CLASSES)
+    if len(numbers) > len(counts) / 2 and (scattered or many):
         raise InputError(
-            f"The target looks continuous: {len(counts):,} different numbers among "
-            f"{len(labels):,} samples, such as {listed(counts, 3)}. hdlss predicts classes. "
+            f"The target looks continuous: {len(numbers):,} different numbers among "
+            f"{len(labels):,} samples, such as {listed(numbers, 3)}. hdlss predicts classes. "
             "Choose another --target, cut this one into classes, or name them with --classes."
         )
     if scattered:

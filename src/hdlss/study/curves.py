@@ -116,14 +116,14 @@ def learning_curve(
     curve = _curve(sizes, mistakes, design, title)
     half = int(np.abs(sizes[:-1] - sizes[-1] / 2).argmin())
     gains = mistakes[half].mean(axis=0) - mistakes[-1].mean(axis=0)
-    noise = np.sqrt(balanced_mean_variance(gains, design.labels, design.units))
+    noise = max(np.sqrt(balanced_mean_variance(gains, design.labels, design.units)), 0.01)
     change = (
         f"{percent(curve.errors[half])} with {sizes[half]:,} training samples and "
         f"{percent(curve.errors[-1])} with {sizes[-1]:,}"
     )
     if not real:
         summary = "Without a demonstrated difference, the curve cannot say if more samples help."
-    elif curve.errors[half] - curve.errors[-1] > max(1.5 * noise, 0.01):
+    elif curve.errors[-2] > curve.errors[-1] and curve.errors[half] - curve.errors[-1] > 2 * noise:
         summary = f"The error is still falling: {change}. More samples would probably help."
     elif curve.errors[-1] < 0.02:
         summary = f"The error is {change}. More samples would mainly narrow its interval."

@@ -31,7 +31,7 @@ from hdlss.study.parts import (
     Significance,
 )
 from hdlss.study.rules import Candidate
-from hdlss.study.settings import PERMUTATIONS, Settings
+from hdlss.study.settings import PERMUTATIONS, Settings, default_repeats
 from hdlss.study.shape import describe_difference, shape_of
 from hdlss.study.significance import FEW, LEVEL, fixed_test
 
@@ -77,7 +77,8 @@ def describe(
     design, found = selection.design, list[Check]()
     if not settings.independent:
         sheet = {name: values for name, values in data.sheet.items() if name != data.target}
-        design, found = observed_design(design, distances, data.samples, sheet)
+        subjects_given = selection.cohort.groups is not None and design.groups is not None
+        design, found = observed_design(design, subjects_given, distances, data.samples, sheet)
     if settings.replicates is None:
         design = with_safe_specimens(design)
     cohort = replace(selection.cohort, units=design.units)
@@ -100,7 +101,7 @@ def describe(
         found += checks.check_giveaways(features, design.labels)
         sparse_p = test.parts[FEW] if features.reliable.any() else None
     found += checks.check_side_quantities(data, design, material.has_library_size)
-    found += checks.check_outliers(distances, cohort)
+    found += checks.check_outliers(distances, cohort) + checks.check_few_subjects(design)
     return Description(
         cohort=cohort,
         design=design,
@@ -108,7 +109,9 @@ def describe(
         labellings=labellings,
         distances=distances,
         significance=test,
-        difference=describe_difference(distances, design, runs, cohort.classes, sparse_p, LEVEL),
+        difference=describe_difference(
+            distances, design, runs, cohort.classes, test.p_value, sparse_p, LEVEL
+        ),
         sample_map=shape.sample_map(material.distance_words),
         features=features,
         profiles=class_profiles(data.X, data.features, cohort) if material.has_axis else None,
@@ -119,7 +122,7 @@ def describe(
 
 
 def _folds(design: Design, selection: Selection, settings: Settings, notes: list[str]) -> Folds:
-    repeats = settings.repeats_for(selection.data.X.shape)
+    repeats = settings.repeats or default_repeats(selection.data.X.shape)
     classes = np.array(selection.cohort.classes)
     seed = settings.random_state
     folds = make_folds(design.labels, settings.cv, repeats, design.groups, seed, classes=classes)

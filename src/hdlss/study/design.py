@@ -45,10 +45,14 @@ class Design:
 
     def labellings(self, count: int, rng: np.random.Generator) -> Ints:
         """Return the true labels above up to `count` different ones that the design allows."""
-        permuted = permuted_labels(
-            self.labels, count, rng, self.units, self.batches, self.specimens
-        )
-        return distinct_labellings(self.labels, permuted)
+        design = self.units, self.batches, self.specimens
+        for draws in (count, 8 * count):  # few possibilities make repeats, so draw more
+            runs = distinct_labellings(
+                self.labels, permuted_labels(self.labels, draws, rng, *design)
+            )
+            if len(runs) > count:
+                break
+        return runs[: count + 1]
 
 
 def codes(values: Texts) -> Ints:
@@ -64,7 +68,7 @@ def given_design(
     """Return the design that the user described."""
     rows = np.arange(len(labels))
     units = rows if groups is None else codes(groups)
-    specimens = rows
+    specimens: Ints = rows
     if replicates is not None:
         specimens = codes(replicates)
         if groups is not None:

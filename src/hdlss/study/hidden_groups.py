@@ -1,6 +1,8 @@
 """Rows that belong together although the user did not say so."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +19,9 @@ from hdlss.study.words import counted
 MOST_ORDINARY_REPLICATES = 4
 #: Copies lie within this share of their distance from all other samples.
 COPY_RATIO = 0.2
-LIKENESS_LEVEL = 1e-4
+#: The evidence of likeness needed, with and without a name that says "subject".
+NAMED_LEVEL, UNNAMED_LEVEL = 0.01, 1e-4
+FEWEST_SUBJECTS = 5
 
 _SUBJECT = re.compile(
     r"(subject|subj|patient|pat|pt|donor|participant|individual|person|volunteer|animal|mouse|rat"
@@ -29,14 +33,21 @@ _ID_PATTERNS = [r"^(.+)[-_. ][^-_. ]+$", r"^(.*\d)[A-Za-z]{1,2}$", r"^([^-_. ]+)
 
 
 def observed_design(
-    given: Design, distances: Floats, samples: list[str], sheet: dict[str, Texts]
+    given: Design,
+    subjects_given: bool,
+    distances: Floats,
+    samples: list[str],
+    sheet: dict[str, Texts],
 ) -> tuple[Design, list[Check]]:
     """Join the rows that are evidently not independent, and say which they are."""
     labels, units = given.labels, given.units
     checks: list[Check] = []
-    if given.groups is None and (subject := _find_subjects(labels, distances, samples, sheet)):
-        units, check = subject
-        checks.append(check)
+    if not subjects_given:
+        subjects, checks = _find_subjects(labels, distances, samples, sheet)
+        if joined(units, subjects).max() == units.max():
+            checks = [check for check in checks if given.groups is None]
+        elif _leaves_two_units(labels, joined(units, subjects)):
+            units = joined(units, subjects)
     copies, units, found = _find_copies(labels, units, distances, np.array(samples))
     specimens = joined(given.specimens, crossed(copies, labels))
     return Design(labels, units, specimens, given.batches), checks + found
@@ -51,55 +62,64 @@ def _leaves_two_units(labels: Ints, units: Ints) -> bool:
     return bool(units_per_class(labels, units, labels.max() + 1).min() >= 2)
 
 
-def _find_subjects(
-    labels: Ints, distances: Floats, samples: list[str], sheet: dict[str, Texts]
-) -> tuple[Ints, Check] | None:
-    """Look for subjects in the annotations, and then in the sample ids."""
-    candidates = [
-        (
-            values,
-            names_subjects(name),
-            f"The column {name!r}",
-            f"--groups {name!r}",
-        )
-        for name, values in sheet.items()
-    ]
+class _Suspect(NamedTuple):
+    """A way of grouping the samples that may be by subject."""
+
+    units: Ints
+    #: Whether it is named like a subject id.
+    named: bool
+    source: str
+    option: str
+
+
+def _suspects(samples: list[str], sheet: dict[str, Texts]) -> Iterator[_Suspect]:
+    for name, values in sheet.items():
+        option = f"--groups {name!r}"
+        yield _Suspect(codes(values), names_subjects(name), f"The column {name!r}", option)
     for pattern in _ID_PATTERNS:
         stems = [match[1] if (match := re.search(pattern, name)) else name for name in samples]
-        candidates.append(
-            (np.array(stems), False, "The start of each sample id", f"--group-pattern '{pattern}'")
-        )
+        option = f"--group-pattern '{pattern}'"
+        yield _Suspect(codes(np.array(stems)), False, "The start of each sample id", option)
 
+
+def _find_subjects(
+    labels: Ints, distances: Floats, samples: list[str], sheet: dict[str, Texts]
+) -> tuple[Ints, list[Check]]:
+    """Look for subjects in the annotations and the sample ids; return the units to use."""
+    alone = np.arange(len(labels))
     found = []
-    for values, named, source, option in candidates:
-        units = codes(values)
-        sizes = np.bincount(units)
-        if sizes.max() == 1 or not _leaves_two_units(labels, units):
+    for suspect in _suspects(samples, sheet):
+        sizes = np.bincount(suspect.units)
+        if sizes.max() == 1 or len(sizes) == 1:
             continue
         # Few large groups are a condition or a batch, and a few chance ties are nothing.
-        small = len(sizes) >= 5 and sizes.max() <= len(labels) / 4
-        repeated = sizes[sizes > 1].sum() >= len(labels) / 4
-        if named or (small and repeated):
-            alike = likeness_p_value(distances, labels, units) <= LIKENESS_LEVEL
-            if named or alike:
-                found.append((named, alike, len(sizes), units, source, option))
+        small = len(sizes) >= FEWEST_SUBJECTS and sizes.max() <= len(labels) / 4
+        if suspect.named or (small and sizes[sizes > 1].sum() >= len(labels) / 4):
+            p_value = likeness_p_value(distances, labels, suspect.units)
+            alike = p_value <= (NAMED_LEVEL if suspect.named else UNNAMED_LEVEL)
+            usable = _leaves_two_units(labels, suspect.units)
+            used = usable and (alike or len(sizes) >= FEWEST_SUBJECTS)
+            if suspect.named or (alike and usable):
+                # Of subjects by name the coarsest covers the rest; of mere likeness, the finest.
+                rank = -len(sizes) if suspect.named else len(sizes)
+                found.append(((used, suspect.named, rank), suspect, alike, usable))
     if not found:
-        return None
-    named_units = [units for named, _, _, units, _, _ in found if named]
-    # Of subjects by name take the coarsest, which covers the rest; of mere likeness, the finest.
-    _, alike, count, units, source, option = max(
-        found, key=lambda one: (one[0], one[1], -one[2] if named_units else one[2])
-    )
-    evidence = ", and samples that share a value are unusually alike" if alike else ""
-    return units, Check(
+        return alone, []
+    (used, _, rank), suspect, alike, usable = max(found, key=lambda one: one[0])
+    evidence = ", and samples that share a value are unusually alike" * alike
+    done = "so each subject was kept in one fold" if used else "but the subjects were not used"
+    if not usable:
+        done = "and a class with a single subject cannot be tested on a new one"
+    check = Check(
         "subject-column",
-        "warning",
+        "warning" if usable else "serious",
         "Samples seem to share subjects",
-        f"{source} looks like a subject id: it has {count:,} values for {len(labels):,} samples"
-        f"{evidence}. A model can recognise a subject and so seem to recognise the class, so "
-        "each subject was kept in one fold.",
-        f"Confirm this with {option}, or give --independent if the samples are unrelated.",
+        f"{suspect.source} looks like a subject id: it has {abs(rank):,} values for "
+        f"{len(labels):,} samples{evidence}. A model can recognise a subject and so seem to "
+        f"recognise the class, {done}.",
+        f"Confirm this with {suspect.option}, or give --independent if the samples are unrelated.",
     )
+    return suspect.units if used else alone, [check]
 
 
 def _find_copies(
@@ -122,7 +142,8 @@ def _find_copies(
             limit = 0.5 if len(rows) <= MOST_ORDINARY_REPLICATES else 0.35
         wider = np.where(np.isin(units, units[rows]), units[rows[0]], units)
         batch_like = len(rows) > MOST_ORDINARY_REPLICATES and np.ptp(labels[rows]) > 0
-        if share > limit or (batch_like and ratio > COPY_RATIO):
+        links_subjects = np.ptp(units[rows]) > 0 and (wider == units[rows[0]]).sum() > 2 * len(rows)
+        if share > limit or (ratio > COPY_RATIO and (batch_like or links_subjects)):
             continue
         if _leaves_two_units(labels, wider):
             if np.ptp(units[rows]) > 0:

@@ -14,6 +14,7 @@ from hdlss.numerics.arrays import Bools, Table
 from hdlss.numerics.distances import check_distance_matrix
 from hdlss.study import classes as class_names
 from hdlss.study.design import Design, codes, given_design, ids_to_groups
+from hdlss.study.hidden_groups import names_subjects
 from hdlss.study.memory import take_rows
 from hdlss.study.parts import Check, Cohort
 from hdlss.study.settings import Settings, check_prevalence
@@ -117,6 +118,9 @@ def select_samples(data: Dataset, values: dict[str, Any], settings: Settings) ->
     test = None
     if settings.test is not None:
         tested = _unseen(tested & np.isin(y, classes), units, kept, data.samples, notes)
+        if groups is None and not settings.independent:
+            for name in filter(names_subjects, data.sheet):
+                tested = _unseen(tested, codes(data.sheet[name]), kept, data.samples, notes)
         test = _test_cohort(replace(data, groups=units.astype(str)), tested, kept)
     pooled = np.isin(y, list(filter(class_names.is_pooled, set(y.tolist()) - set(classes))))
     controls = data.X[pooled & ~tested] if data.kind == "table" and pooled.any() else None
@@ -197,7 +201,8 @@ def _unseen(tested: Bools, units: Texts, kept: Bools, ids: list[str], notes: lis
     if not (tested & ~seen).any():
         raise InputError(
             "The test cohort is empty: each of its samples is unlabelled, of a class that is not "
-            "analysed, or from a subject that is also in training."
+            "analysed, or from a subject that is also in training. If a column only seems to "
+            "name subjects, give --independent."
         )
     return tested & ~seen
 

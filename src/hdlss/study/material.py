@@ -11,14 +11,20 @@ from hdlss.engine.held_out import held_out_scores
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 from hdlss.io.dataset import Dataset
-from hdlss.numerics.arrays import Floats, Ints, Table
+from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.distances import check_objects
+from hdlss.numerics.parallel import worker_count
 from hdlss.predictor.preparation import InPlace
 from hdlss.preprocessing.plan import Plan, choose_plan
-from hdlss.preprocessing.survey import survey
 from hdlss.rules.base import Rule
 from hdlss.study.inputs import Selection
-from hdlss.study.memory import LARGE_BYTES, is_mapped, prepared_table, require_memory, table_bytes
+from hdlss.study.memory import (
+    LARGE_BYTES,
+    affordable_workers,
+    is_mapped,
+    prepared_table,
+    table_bytes,
+)
 from hdlss.study.settings import Settings
 
 
@@ -33,19 +39,17 @@ class Material:
     metric: str
     metric_params: dict[str, Any] | None
     #: How many folds may be worked on at once.
-    fold_jobs: int | None
-    #: What the values of a table seem to be.
-    assay: str | None = None
+    fold_jobs: int
 
     @property
     def has_library_size(self) -> bool:
         """Whether the values are counts or intensities, whose total per sample is technical."""
-        return self.assay in ("counts", "intensities")
+        return self.plan.kind in ("counts", "intensities")
 
     @property
     def has_axis(self) -> bool:
         """Whether the columns lie along an axis, as in spectra and series of one length."""
-        return self.assay == "spectra" or (self.data.kind == "series" and self.data.X.ndim == 2)
+        return self.plan.kind == "spectra" or (self.data.kind == "series" and self.data.X.ndim == 2)
 
     @property
     def distance_words(self) -> str:
@@ -60,7 +64,9 @@ class Material:
         if self.plan.learned is None:
             return (), self.ready
         steps = self.plan.learned.learn(self.ready.X)
-        return steps, Summaries(prepared_table(steps, self.ready.X), self.ready.n_jobs)
+        return steps, Summaries(
+            prepared_table(steps, self.ready.X, is_mapped(self.data.X)), self.ready.n_jobs
+        )
 
     def held_out(
         self, models: Sequence[Rule], folds: Folds, groups: Ints | None, label: str
@@ -77,13 +83,13 @@ def prepare_material(selection: Selection, settings: Settings, n_jobs: int | Non
         _refuse_table_options(data, settings)
         metric, params = _object_metric(data, settings.metric)
         X = check_objects(data.X, metric)
-        require_memory(X.shape[:1], n_classes, 0)
-        return Material(data, Plan(), Summaries(X, n_jobs), metric, params, n_jobs)
+        fold_jobs = affordable_workers(X.shape[:1], n_classes, worker_count(n_jobs))
+        return Material(data, Plan(), Summaries(X, n_jobs), metric, params, fold_jobs)
 
     X = data.X
     if settings.panel is not None and settings.panel > X.shape[1]:
         raise InputError(f"--panel asks for {settings.panel:,} of only {X.shape[1]:,} features.")
-    require_memory(X.shape, n_classes, 0)
+    affordable_workers(X.shape, n_classes)  # refuse before the table is even read
     plan = choose_plan(
         X,
         settings.transform,
@@ -92,18 +98,15 @@ def prepare_material(selection: Selection, settings: Settings, n_jobs: int | Non
         qc=selection.quality_controls,
         panel=settings.panel is not None,
     )
-    large = table_bytes(X) >= LARGE_BYTES
-    require_memory(X.shape, n_classes, _copied_bytes(X, plan))
-    ready = Summaries(prepared_table(plan.row_steps, X), n_jobs)
-    # Each fold in progress holds its own prepared copy.
-    fold_jobs = 1 if large and plan.fold_parts else n_jobs
-    metric = settings.metric or "euclidean"
-    return Material(data, plan, ready, metric, None, fold_jobs, survey(X, data.assay).kind)
-
-
-def _copied_bytes(X: Table, plan: Plan) -> int:
-    size = table_bytes(X) if isinstance(X, np.ndarray) else 2 * X.data.nbytes
-    return size * (1 + (bool(plan.row_steps) and not is_mapped(X)) + bool(plan.fold_parts))
+    dense_bytes = table_bytes(X)
+    copy = dense_bytes if isinstance(X, np.ndarray) else 2 * X.data.nbytes
+    # With a prepared copy in every fold as well, a large table would be held three times.
+    on_disk = is_mapped(X) or (dense_bytes >= LARGE_BYTES and bool(plan.fold_parts))
+    held = copy if plan.row_steps and not on_disk else 0
+    per_fold = copy if plan.fold_parts else 0
+    fold_jobs = affordable_workers(X.shape, n_classes, worker_count(n_jobs), held, per_fold)
+    ready = Summaries(prepared_table(plan.row_steps, X, on_disk), n_jobs)
+    return Material(data, plan, ready, settings.metric or "euclidean", None, fold_jobs)
 
 
 def _refuse_table_options(data: Dataset, settings: Settings) -> None:

@@ -16,8 +16,11 @@ from hdlss.predictor.preparation import InPlace, float_type, prepared, prepared_
 #: A table of this many bytes or more is copied as few times as possible.
 LARGE_BYTES = 256 << 20
 MOST_SAMPLES = 5_000
-#: Measured: bytes for each feature, for each feature and class, and for each pair of samples.
-FEATURE_BYTES, FEATURE_CLASS_BYTES, PAIR_BYTES = 400, 60, 150
+#: More workers may use this much, or one and a half times a float32 table if that is more.
+COMFORTABLE_BYTES = 1_200_000_000
+#: Measured bytes: of results for each feature, and in a fold for each feature, for each feature
+#: and class, and for each pair of samples.
+RESULT_BYTES, FEATURE_BYTES, CLASS_BYTES, PAIR_BYTES = 300, 150, 80, 100
 
 _CGROUP = Path("/sys/fs/cgroup")
 
@@ -44,9 +47,9 @@ def take_rows(X: Table, rows: Bools) -> Table:
     return taken
 
 
-def prepared_table(steps: Sequence[InPlace], X: Table) -> Table:
-    """Apply steps to a table; the result of a mapped one goes to a temporary file."""
-    if not steps or not is_mapped(X):
+def prepared_table(steps: Sequence[InPlace], X: Table, on_disk: bool) -> Table:
+    """Apply steps to a table, with the result in a temporary file if `on_disk`."""
+    if not (steps and on_disk and isinstance(X, np.ndarray)):
         return prepared(steps, X)
     result = _on_disk(X, len(X))
     for rows, block in prepared_rows(steps, X):
@@ -54,22 +57,29 @@ def prepared_table(steps: Sequence[InPlace], X: Table) -> Table:
     return result
 
 
-def require_memory(shape: tuple[int, ...], n_classes: int, copied_bytes: int) -> None:
-    """Refuse an analysis that cannot fit, given the bytes of the copies that it will hold."""
+def affordable_workers(
+    shape: tuple[int, ...], n_classes: int, wanted: int = 1, held: int = 0, per_fold: int = 0
+) -> int:
+    """Return how many folds may be in progress at once, or refuse a job that cannot fit.
+
+    `held` and `per_fold` are the bytes of the copies of the table that are made.
+    """
     n, d = shape[0], shape[1] if len(shape) == 2 else 0
     if n > MOST_SAMPLES:
         raise InputError(
             f"There are {n:,} samples, and analyze takes at most {MOST_SAMPLES:,}: its work grows "
             "with the cube of their number. Analyse a random subset, or average each subject's."
         )
-    needed = copied_bytes + d * (FEATURE_BYTES + n_classes * FEATURE_CLASS_BYTES)
-    needed += n * n * PAIR_BYTES
-    if needed > (free := available_memory()):
+    held += d * RESULT_BYTES
+    per_fold += d * (FEATURE_BYTES + n_classes * CLASS_BYTES) + n * n * PAIR_BYTES
+    free = available_memory()
+    if held + per_fold > free:
         raise InputError(
-            f"This analysis needs about {needed / 1e9:,.1f} GB of memory beyond the data, and "
-            f"{free / 1e9:,.1f} GB is free. Use a larger machine, fewer features, or float32 "
-            "values in a memory-mapped .npy file."
+            f"This analysis needs about {(held + per_fold) / 1e9:,.1f} GB of memory beyond the "
+            f"data, and {free / 1e9:,.1f} GB is free. Use a larger machine or fewer features."
         )
+    budget = min(free, max(COMFORTABLE_BYTES, 6 * n * d))
+    return int(np.clip((budget - held) // per_fold, 1, wanted))
 
 
 def available_memory() -> int:

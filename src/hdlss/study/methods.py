@@ -5,31 +5,77 @@ import shlex
 from collections.abc import Sequence
 from importlib.metadata import version
 
+import numpy as np
+
 from hdlss import __version__
 from hdlss.io.dataset import Dataset
 from hdlss.study.parts import Cohort, Provenance, Significance
 from hdlss.study.words import counted
 
+MOST_CLASSES_NAMED = 6
+
 #: Each citation as it stands in a sentence, and where to find the work.
 _SOURCES = {
-    "Aoshima and Yata, 2014": "Annals of the Institute of Statistical Mathematics 66",
-    "Aoshima and Yata, 2015": "Sequential Analysis 34",
-    "Airola et al., 2011": "Computational Statistics and Data Analysis 55",
-    "Ahdesm\N{LATIN SMALL LETTER A WITH DIAERESIS}ki and Strimmer, 2010": (
-        "Annals of Applied Statistics 4"
+    "Ahdesmäki and Strimmer, 2010": (
+        "Feature selection in omics prediction problems using cat scores and false nondiscovery "
+        "rate control. Annals of Applied Statistics 4"
     ),
-    "Benjamini and Hochberg, 1995": "Journal of the Royal Statistical Society B 57",
-    "Bickel and Levina, 2004": "Bernoulli 10",
-    "Dudoit et al., 2002": "Journal of the American Statistical Association 97",
-    "Fan and Fan, 2008": "Annals of Statistics 36",
-    "Horikawa, 2005": "IEICE Transactions (in Japanese)",
-    "Nadeau and Bengio, 2003": "Machine Learning 52",
-    "Pal et al., 2016": "Pattern Recognition Letters 74",
-    "Phipson and Smyth, 2010": "Statistical Applications in Genetics and Molecular Biology 9",
-    "Smyth, 2004": "Statistical Applications in Genetics and Molecular Biology 3",
-    "Tamatani et al., 2012": "Journal of Multivariate Analysis 111",
-    "Tibshirani et al., 2002": "Proceedings of the National Academy of Sciences 99",
-    "Wilson, 1927": "Journal of the American Statistical Association 22",
+    "Airola et al., 2011": (
+        "An experimental comparison of cross-validation techniques for estimating the area under "
+        "the ROC curve. Computational Statistics and Data Analysis 55"
+    ),
+    "Aoshima and Yata, 2014": (
+        "A distance-based, misclassification rate adjusted classifier for multiclass, "
+        "high-dimensional data. Annals of the Institute of Statistical Mathematics 66"
+    ),
+    "Aoshima and Yata, 2015": (
+        "Geometric classifier for multiclass, high-dimensional data. Sequential Analysis 34"
+    ),
+    "Benjamini and Hochberg, 1995": (
+        "Controlling the false discovery rate: a practical and powerful approach to multiple "
+        "testing. Journal of the Royal Statistical Society B 57"
+    ),
+    "Bickel and Levina, 2004": (
+        "Some theory for Fisher's linear discriminant function, 'naive Bayes', and some "
+        "alternatives when there are many more variables than observations. Bernoulli 10"
+    ),
+    "Dudoit et al., 2002": (
+        "Comparison of discrimination methods for the classification of tumors using gene "
+        "expression data. Journal of the American Statistical Association 97"
+    ),
+    "Fan and Fan, 2008": (
+        "High-dimensional classification using features annealed independence rules. Annals of "
+        "Statistics 36"
+    ),
+    "Horikawa, 2005": (
+        "On properties of nearest-neighbor classifiers for high-dimensional patterns in "
+        "dissimilarity-based classification. IEICE Transactions (in Japanese)"
+    ),
+    "Nadeau and Bengio, 2003": ("Inference for the generalization error. Machine Learning 52"),
+    "Pal et al., 2016": (
+        "High dimensional nearest neighbor classification based on mean absolute differences of "
+        "inter-point distances. Pattern Recognition Letters 74"
+    ),
+    "Phipson and Smyth, 2010": (
+        "Permutation p-values should never be zero. Statistical Applications in Genetics and "
+        "Molecular Biology 9"
+    ),
+    "Smyth, 2004": (
+        "Linear models and empirical Bayes methods for assessing differential expression in "
+        "microarray experiments. Statistical Applications in Genetics and Molecular Biology 3"
+    ),
+    "Tamatani et al., 2012": (
+        "Pattern recognition based on canonical correlations in a high dimension low sample size "
+        "context. Journal of Multivariate Analysis 111"
+    ),
+    "Tibshirani et al., 2002": (
+        "Diagnosis of multiple cancer types by shrunken centroids of gene expression. Proceedings"
+        " of the National Academy of Sciences 99"
+    ),
+    "Wilson, 1927": (
+        "Probable inference, the law of succession, and statistical inference. Journal of the "
+        "American Statistical Association 22"
+    ),
 }
 _METHODS = {
     "auto": "a vote of regularised classifiers weighted by inner cross-validation (AutoClassifier)",
@@ -44,17 +90,16 @@ _METHODS = {
     "fisher-lda": "Fisher's rule with the pseudo-inverse (Bickel and Levina, 2004)",
     "fair": "the features annealed independence rule (Fan and Fan, 2008)",
     "shrunken-centroids": "nearest shrunken centroids (Tibshirani et al., 2002)",
-    "shrinkage-lda": (
-        "shrinkage discriminant analysis "
-        "(Ahdesm\N{LATIN SMALL LETTER A WITH DIAERESIS}ki and Strimmer, 2010)"
-    ),
+    "shrinkage-lda": "shrinkage discriminant analysis (Ahdesmäki and Strimmer, 2010)",
 }
 
 
 def method_in_words(name: str, panel: int | None) -> str:
     """Name a method as a methods section would."""
     words = _METHODS.get(name, name)
-    return words + (f", on the {counted(panel, 'feature')} of largest regularised t" if panel else "")
+    return words + (
+        f", on the {counted(panel, 'feature')} of largest regularised t" if panel else ""
+    )
 
 
 def study_methods(
@@ -67,7 +112,7 @@ def study_methods(
     test: Significance,
 ) -> str:
     """Describe a cross-validated analysis."""
-    width = f" and {counted(len(data.features), 'feature')}" if data.kind == "table" else ""
+    width = f" with {counted(len(data.features), 'feature')}" if data.kind == "table" else ""
     whole = ""
     if cohort.n_units < len(cohort.samples):
         whole = f", keeping each of {cohort.n_units:,} independent groups of samples in one fold"
@@ -77,20 +122,21 @@ def study_methods(
         else f"a statistic fixed in advance (the strongest signal among: {', '.join(test.parts)})"
     )
     design = " that respected the design" * (bool(whole) or cohort.batches is not None)
+    repeated = f", repeated {n_repeats} times" * (n_repeats > 1)
     sentences = [
-        f"Data with {_samples(cohort)}{width} were analysed with hdlss {__version__}.",
-        *preparation,
+        f"We analysed {_samples(cohort)}{width} in hdlss {__version__}.",
+        *(note for note in preparation if not note.startswith("The values look")),
         f"Samples were classified by {method}.",
-        f"The balanced error, the mean of the classes' error rates, was estimated by "
-        f"{counted(n_repeats, 'repeat')} of stratified {n_folds}-fold cross-validation{whole}. "
-        "Imputation, scaling, feature selection and tuning used the training folds only.",
+        "The balanced error, the mean of the classes' error rates, was estimated by stratified "
+        f"{n_folds}-fold cross-validation{repeated}{whole}. Every step that learns from several "
+        "samples, selection and tuning included, was redone on the training folds only.",
         "Its 95% interval is a score interval (Wilson, 1927), widened for the dependence between "
         "folds by constants calibrated in simulation.",
         "The AUC was averaged within folds (Airola et al., 2011).",
         f"The p-value comes from {counted(test.n_permutations, 'permutation')} of the labels"
         f"{design} (Phipson and Smyth, 2010), with {statistic}.",
-        "Rules were compared on the same folds by a corrected resampled t test (Nadeau and Bengio, "
-        "2003), with Holm's correction.",
+        "Rules were compared on the same folds by a paired test corrected for overlapping training "
+        "sets (Nadeau and Bengio, 2003) and, by Holm's method, for their number.",
     ]
     if data.kind == "table":
         sentences.append(
@@ -134,6 +180,10 @@ def provenance(
 
 
 def _samples(cohort: Cohort) -> str:
-    labels = cohort.labels.tolist()
-    sizes = ", ".join(f"{labels.count(k):,} {name}" for k, name in enumerate(cohort.classes))
-    return f"{counted(len(labels), 'sample')} ({sizes})"
+    sizes = np.bincount(cohort.labels, minlength=len(cohort.classes))
+    classes = "; ".join(
+        f"{name}, n = {size:,}" for name, size in zip(cohort.classes, sizes, strict=True)
+    )
+    if len(sizes) > MOST_CLASSES_NAMED:
+        classes = f"{len(sizes)} classes of {sizes.min():,} to {sizes.max():,}"
+    return f"{counted(int(sizes.sum()), 'sample')} ({classes})"

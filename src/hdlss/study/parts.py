@@ -154,7 +154,7 @@ class Significance:
     #: Whether the whole procedure was refitted. The statistic is then the balanced error, and
     #: small values are evidence; otherwise large values are.
     refitted: bool
-    #: P-values for each kind of signal ("few features", "many features", "spread"), corrected
+    #: P-values for each kind of signal ("few features", "many features" and so on), corrected
     #: for looking at all of them. Empty when refitted.
     parts: dict[str, float]
 

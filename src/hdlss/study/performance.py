@@ -23,8 +23,8 @@ def measure_performance(
     wrong = predicted != labels
     weights = balanced_weights(labels)
 
-    confusion = np.bincount((labels * n_classes + predicted).ravel(), minlength=n_classes**2)
-    confusion = confusion.reshape(n_classes, n_classes) / len(scores)
+    cells = np.bincount((labels * n_classes + predicted).ravel(), minlength=n_classes**2)
+    confusion = cells.reshape(n_classes, n_classes) / len(scores)
     sizes, right = confusion.sum(axis=1), confusion.diagonal()
     with np.errstate(invalid="ignore", divide="ignore"):
         sensitivity = right / sizes

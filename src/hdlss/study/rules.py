@@ -90,13 +90,13 @@ def other_rules(
 
 
 def compare_rules(
-    results: list[tuple[Candidate, Bools]], design: Design, fold_of: Ints
+    results: list[tuple[Candidate, Bools]], design: Design, n_folds: int
 ) -> tuple[RuleResult, ...]:
     """Set each rule's mistakes (repeats x n) against those of the first, the chosen one."""
     labels, units = design.labels, design.units
     errors = [float(wrong.mean(axis=0) @ balanced_weights(labels)) for _, wrong in results]
     chosen = results[0][1]
-    p_values = [difference_p_value(w, chosen, labels, units, fold_of) for _, w in results[1:]]
+    p_values = [difference_p_value(w, chosen, labels, units, n_folds) for _, w in results[1:]]
     compared = []
     for (candidate, wrong), error, p_value in zip(
         results, errors, [None, *holm(np.array(p_values)).tolist()], strict=True

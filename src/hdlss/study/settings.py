@@ -58,11 +58,6 @@ class Settings:
         """How many permutations the reported test may use."""
         return self.n_permutations or (REFITTED_PERMUTATIONS if self.refit else PERMUTATIONS)
 
-    def repeats_for(self, shape: tuple[int, ...]) -> int:
-        """Return the number of repeats: more where few samples make one split a lottery."""
-        most = 2 if np.prod(shape, dtype=float) >= LARGE_CELLS else MOST_DEFAULT_REPEATS
-        return self.repeats or int(np.clip(round(PREDICTIONS_WANTED / shape[0]), 1, most))
-
     def plain(self) -> dict[str, object]:
         """Return the settings as JSON values."""
         values: dict[str, object] = {}
@@ -76,6 +71,12 @@ class Settings:
                 value = repr(value) if field.name == "method" else "(one value per sample)"
             values[field.name] = value
         return values
+
+
+def default_repeats(shape: tuple[int, ...]) -> int:
+    """Return the repeats for data of a shape: more where few samples make one split a lottery."""
+    most = 2 if np.prod(shape, dtype=float) >= LARGE_CELLS else MOST_DEFAULT_REPEATS
+    return int(np.clip(round(PREDICTIONS_WANTED / shape[0]), 1, most))
 
 
 def check_prevalence(prevalence: float | None, n_classes: int = 2) -> None:

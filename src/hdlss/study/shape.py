@@ -54,12 +54,14 @@ def describe_difference(
     design: Design,
     runs: Ints,
     classes: tuple[str, ...],
+    overall_p: float,
     sparse_p: float | None,
     level: float,
 ) -> Difference:
     """Say whether the classes differ in mean, in spread or both.
 
-    `sparse_p` is the evidence of reliable single features, which distances can drown.
+    Neither is claimed unless `overall_p` shows that they differ at all. `sparse_p` is the
+    evidence of reliable single features, which distances can drown.
     """
     items = design.items
     first = np.unique(items, return_index=True)[1]
@@ -92,6 +94,9 @@ def describe_difference(
         f" {classes[widest]!r} is the most spread out, with a radius of {spreads[widest]:.2f} "
         f"against {spreads[tightest]:.2f} for {classes[tightest]!r}."
     )
+    if overall_p > level:
+        summary = "The classes are not shown to differ, so neither in mean nor in spread."
+        return Difference("neither", mean_p, spread_p, spreads, separation, summary)
     if mean_p <= level and spread_p <= level:
         summary = f"The classes differ both {mean} and {spread}.{wider}"
         return Difference("both", mean_p, spread_p, spreads, separation, summary)

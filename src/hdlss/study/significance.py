@@ -19,7 +19,12 @@ LEVEL = 0.05
 ENOUGH_AS_GOOD = 10
 PERMUTATIONS_PER_ROUND = 20
 
-FEW, MANY, SPREAD, NEIGHBOURS = "few features", "many features", "spread", "neighbours"
+FEW, MANY, REMOTE, NEIGHBOURS = (
+    "few features",
+    "many features",
+    "distance to the others",
+    "neighbours",
+)
 CENTRES = "centres"
 
 
@@ -36,7 +41,7 @@ def fixed_test(
         many, some, few = signal.feature_signal(table, contrasts, n_jobs).T
         parts = {FEW: [some, few], MANY: [many, whitened]}
         kinds = "a shift in few features, a shift in many"
-    parts[SPREAD] = [signal.spread_signal(shape.distances, contrasts)]
+    parts[REMOTE] = [signal.remoteness_signal(shape.distances, contrasts)]
     parts[NEIGHBOURS] = [signal.neighbour_signal(shape.nearest(design.units), runs)]
 
     scaled = {
@@ -50,9 +55,9 @@ def fixed_test(
         n_permutations=len(runs) - 1,
         description=(
             "The test asks whether the labels have anything to do with the data. Its statistic, "
-            f"fixed in advance, is the strongest of these signals: {kinds}, a difference in "
-            "spread, and neighbours that share a class. It does not refit the classifier. "
-            + _how_labels_moved(design, len(runs) - 1)
+            f"fixed in advance, is the strongest of these signals: {kinds}, a class that "
+            "lies further from the other samples, and neighbours that share a class. "
+            "It does not refit the classifier. " + _how_labels_moved(design, len(runs) - 1)
         ),
         statistic="strongest signal (standard deviations)",
         observed=float(strongest[0]),
@@ -118,4 +123,5 @@ def _how_labels_moved(design: Design, count: int) -> str:
         if not design.paired.all():
             moves.append("between whole subjects")
     within = "" if design.batches is None else ", within each batch"
-    return f"Labels were exchanged {' and '.join(moves)}{within}, in {counted(count, 'way')}."
+    ways = counted(count, "different way")
+    return f"Labels were exchanged {' and '.join(moves)}{within}, in {ways}."

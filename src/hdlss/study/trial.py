@@ -97,7 +97,7 @@ def run_trial(
         fold_of=fold_of,
         temperature=temperature,
         significance=test,
-        rules=compare_rules([(chosen, wrong), *compared], design, fold_of),
+        rules=compare_rules([(chosen, wrong), *compared], design, n_folds),
         panel_curve=curves.panel_curve(sized, design, real),
         learning_curve=_learning_curve(material, quick, seen, real, settings.random_state),
     )

@@ -22,7 +22,7 @@ from hdlss.study.result import Validation
 from hdlss.study.settings import PERMUTATIONS, check_prevalence
 from hdlss.study.significance import LEVEL
 from hdlss.study.verdict import by_severity, validation_verdict
-from hdlss.study.words import counted, decimal, percent
+from hdlss.study.words import area, counted, percent
 
 
 def validate(
@@ -187,7 +187,7 @@ def _check_cohort(cohort: Cohort, performance: Performance, unusual: list[str]) 
                     "shifted-threshold",
                     "warning",
                     "The model ranks well but leans to one class",
-                    f"The AUC is {decimal(auc)}, yet only {percent(rates.min())} of "
+                    f"The AUC is {area(auc)}, yet only {percent(rates.min())} of "
                     f"{cohort.classes[int(rates.argmin())]!r} are recognised. This cohort's scores "
                     "are shifted, as a batch effect would make them.",
                     "Measure some reference samples with both cohorts, or train on both.",

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from hdlss.study.batches import CONFOUNDED
+from hdlss.study.batches import CONFOUNDED, IMBALANCED
 from hdlss.study.parts import Check, Cohort, Outcome, Performance, Significance, Verdict
+from hdlss.study.result import Validation
 from hdlss.study.significance import LEVEL
-from hdlss.study.words import counted, decimal, is_missing, p_equals, percent, percent_range
+from hdlss.study.words import area, counted, is_missing, p_equals, percent, percent_range
 
 _SEVERITIES = ("serious", "warning", "note")
 
@@ -16,7 +17,12 @@ def by_severity(checks: Sequence[Check]) -> tuple[Check, ...]:
 
 
 def study_verdict(
-    cohort: Cohort, performance: Performance, test: Significance, checks: Sequence[Check]
+    cohort: Cohort,
+    performance: Performance,
+    test: Significance,
+    checks: Sequence[Check],
+    batch_error: float | None,
+    validation: Validation | None,
 ) -> Verdict:
     """Call the classes separable only if the test and the interval both say so."""
     significant = test.p_value <= LEVEL
@@ -55,6 +61,10 @@ def study_verdict(
             doubts.append(f"The error is below chance, but the test does not confirm it.{further}")
 
     details = [_error_sentence("In cross-validation", performance), tested]
+    if any(check.code in (CONFOUNDED, IMBALANCED) for check in checks):
+        details.append(f"The batch alone gives a balanced error of {percent(batch_error)}.")
+    if validation is not None and validation.p_value is not None:
+        details.append(_error_sentence("In the test cohort", validation.performance))
     if outcome == "separable":
         details += _rate_sentences(cohort, performance)
     return Verdict(outcome, headline, tuple(details), tuple(doubts))
@@ -68,7 +78,7 @@ def validation_verdict(
     if p_value is None:
         only = cohort.classes[cohort.labels[0]]
         details = (
-            f"All samples are {only!r}, and {percent(performance.error)} of them were misclassified "
+            f"All samples are {only!r}, and {percent(performance.error)} were misclassified "
             f"(95% interval {percent_range(performance.interval)}). A model that always gives that "
             "class would make no mistake here.",
         )
@@ -109,7 +119,7 @@ def _rate_sentences(cohort: Cohort, performance: Performance) -> list[str]:
     sentences = [
         f"With {cohort.classes[cohort.positive]!r} as positive, sensitivity is "
         f"{percent(performance.sensitivity[cohort.positive])}, specificity "
-        f"{percent(performance.specificity[cohort.positive])} and AUC {decimal(performance.auc)}."
+        f"{percent(performance.specificity[cohort.positive])} and AUC {area(performance.auc)}."
     ]
     values = performance.predictive_values
     if values is not None and not is_missing(values.positive + values.negative):

@@ -1,0 +1,158 @@
+"""How often does the 95% interval hold the true error of the model fitted to all samples?
+
+    python benchmarks/coverage.py            # the whole grid with two quick rules
+    python benchmarks/coverage.py --auto     # six cells with AutoClassifier
+
+A cell is a sample size, a design and a signal. The true error is measured on fresh samples.
+"""
+
+import argparse
+from collections import defaultdict
+from itertools import product
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import stdtrit
+from sklearn.base import clone
+
+from hdlss import AutoClassifier, DiagonalLDA
+from hdlss.engine.folds import make_folds
+from hdlss.engine.held_out import held_out_scores
+from hdlss.evaluation.interval import effective_size, error_interval, wilson
+from hdlss.numerics.parallel import parallel_map
+from hdlss.numerics.probability import balanced_weights
+from hdlss.study.settings import default_repeats
+
+D, SHIFTED, BLOCK, FRESH = 300, 15, 30, 2_000
+DESIGNS = ("plain", "correlated", "imbalanced", "groups", "paired", "four classes")
+#: How far apart, in standard deviations, a good rule's scores should put two classes.
+SIGNALS = {"none": 0.0, "weak": 1.0, "strong": 2.7}
+AUTO_CELLS = [
+    (20, "plain", "none"),
+    (20, "correlated", "strong"),
+    (40, "plain", "weak"),
+    (50, "imbalanced", "strong"),
+    (50, "groups", "weak"),
+    (100, "correlated", "weak"),
+]
+
+
+def layout(n, design, rng):
+    """Return the labels and the subjects of about n samples."""
+    rows = np.arange(n)
+    if design == "groups":
+        subjects = np.arange(max(8, n // 3)).repeat(rng.integers(2, 5, max(8, n // 3)))
+        return subjects % 2, subjects
+    if design == "imbalanced":
+        return (rows < n / 5).astype(int), rows
+    return rows % (4 if design == "four classes" else 2), rows // 2 if design == "paired" else rows
+
+
+def noise(subjects, design, rng):
+    """Return unit-variance noise; blocks of features, or a subject's samples, may share part."""
+    X = rng.standard_normal((len(subjects), D))
+    if design == "correlated":
+        return 0.4**0.5 * X + 0.6**0.5 * rng.standard_normal((len(X), D // BLOCK)).repeat(BLOCK, 1)
+    if design in ("groups", "paired"):
+        return 0.3**0.5 * X + 0.7**0.5 * rng.standard_normal((subjects.max() + 1, D))[subjects]
+    return X
+
+
+def class_means(labels, subjects, signal):
+    """Shift a few features, by more where samples are fewer, so that errors span a like range."""
+    n_classes = labels.max() + 1
+    means = np.zeros((n_classes, D))
+    if SIGNALS[signal]:
+        cost = 2 * D / 3 * n_classes / effective_size(labels, subjects)
+        squared = brentq(lambda a: a / np.sqrt(a + cost) - SIGNALS[signal], 0, 1e4)
+        for label in range(1, n_classes):
+            means[label, label :: D // SHIFTED] = np.sqrt(squared / SHIFTED)
+    return means
+
+
+def corrected_t(wrong, labels, folds):
+    shares = wrong * balanced_weights(labels)
+    by_fold = [5 * shares[run, test].sum() for run, (_, test) in zip(folds.run, folds, strict=True)]
+    half = (
+        stdtrit(len(folds) - 1, 0.975) * np.std(by_fold, ddof=1) * (1 / len(folds) + 1 / 4) ** 0.5
+    )
+    return np.clip(np.mean(by_fold) + np.array([-half, half]), 0, 1)
+
+
+def intervals(wrong, labels, subjects, folds):
+    error = wrong.mean(axis=0) @ balanced_weights(labels)
+    size = effective_size(labels, subjects)
+    return {
+        "Wilson": wilson(error, size),
+        "corrected resampled t": corrected_t(wrong, labels, folds),
+        "Wilson, variance x 2": wilson(error, size / 2),
+        "Wilson, variance x 4": wilson(error, size / 4),
+        "hdlss": error_interval(wrong, labels, subjects),
+    }
+
+
+def simulate(rules, runs, cell):
+    """Return for each rule and method an array of runs x (low, high, true error)."""
+    n, design, signal = cell
+    rng = np.random.default_rng([n, DESIGNS.index(design), list(SIGNALS).index(signal)])
+    labels, subjects = layout(n, design, rng)
+    groups = subjects if subjects.max() + 1 < len(labels) else None
+    means = class_means(labels, subjects, signal)
+    fresh = noise(np.arange(FRESH), design, rng)
+    # The same noise in every class makes the true error exactly chance when there is no signal.
+    fresh_by_class = [(fresh + mean).astype(np.float32) for mean in means]
+    results = defaultdict(list)
+    for _ in range(runs):
+        X = noise(subjects, design, rng) + means[labels]
+        folds = make_folds(labels, 5, default_repeats(X.shape), groups, rng)
+        held_out = held_out_scores(list(rules.values()), X, folds, groups)
+        for (name, rule), scores in zip(rules.items(), held_out, strict=True):
+            model = clone(rule)._fit(X, labels, groups).predictor_
+            true = np.mean([model.predict(new) != k for k, new in enumerate(fresh_by_class)])
+            wrong = folds.pool(scores.argmax(axis=2)) != labels
+            for method, interval in intervals(wrong, labels, subjects, folds).items():
+                results[name, method].append((*interval, true))
+    return {key: np.array(rows) for key, rows in results.items()}
+
+
+def measures(result):
+    """Return the coverage, the share of intervals that lie below the truth, and their width."""
+    low, high, true = result.T
+    covered = (low <= true + 1e-9) & (true <= high + 1e-9)
+    return covered.mean(), (true > high + 1e-9).mean(), (high - low).mean()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--auto", action="store_true")
+    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--jobs", type=int, default=-1)
+    args = parser.parse_args()
+    if args.auto:
+        rules, cells = {"auto": AutoClassifier()}, AUTO_CELLS
+    else:
+        rules = {"best 10": DiagonalLDA(10), "all": DiagonalLDA()}
+        cells = list(product((20, 50, 100, 200), DESIGNS, SIGNALS))
+    results = parallel_map(simulate, cells, shared=(rules, args.runs), n_jobs=args.jobs)
+
+    print("| n | design | signal | rule | true error | coverage | too low | width |")
+    print("|---" * 8 + "|")
+    by_method = defaultdict(list)
+    for cell, found in zip(cells, results, strict=True):
+        for (rule, method), result in found.items():
+            by_method[method].append(measures(result))
+            if method == "hdlss":
+                figures = [f"{value:.3f}" for value in (result[:, 2].mean(), *measures(result))]
+                print("|", " | ".join([*map(str, cell), rule, *figures]), "|")
+    print("\n| interval | mean coverage | worst cell | cells under 93% | too low, worst | width |")
+    print("|---" * 6 + "|")
+    for method, rows in by_method.items():
+        coverage, too_low, width = np.transpose(rows)
+        print(
+            f"| {method} | {coverage.mean():.1%} | {coverage.min():.1%} "
+            f"| {(coverage < 0.93).sum()} of {len(rows)} | {too_low.max():.1%} | {width.mean():.3f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
