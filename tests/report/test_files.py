@@ -10,8 +10,10 @@ import pytest
 
 import hdlss
 from hdlss.errors import InputError
+from hdlss.io.dataset import Dataset
 from hdlss.report import figures, files
 from hdlss.report.summary import summary_json
+from hdlss.study.validation import validate
 
 
 def rows(path):
@@ -99,6 +101,13 @@ def test_the_test_cohort_is_written_beside_the_study(study, results, tmp_path):
     assert len(rows(tmp_path / "alone" / "predictions.csv")) == 12
     summary = strict_json((results("cohort") / "summary.json").read_text(encoding="utf-8"))
     assert summary["validation"]["balanced_error"] == validation.performance.balanced_error
+
+
+def test_a_cohort_of_one_class_is_not_held_against_guessing(study, tmp_path):
+    data = Dataset(np.random.default_rng(1).normal(size=(4, 60)), np.array(["control"] * 4))
+    validate(study("signal").model, data).write(tmp_path)
+    assert "guessing:" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert strict_json((tmp_path / "summary.json").read_text(encoding="utf-8"))["auc"] is None
 
 
 def test_overwriting_is_asked_for_and_leaves_nothing_stale(study, results, tmp_path):

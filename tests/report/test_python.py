@@ -33,6 +33,7 @@ def test_confusion_has_true_classes_in_rows(study):
     cells = {text.get_position(): text.get_text() for text in axes.texts}
     assert cells == {(0, 0): "10", (1, 0): "2.5", (0, 1): "0", (1, 1): "7"}
     assert axes.get_ylabel() == "True class"
+    assert axes.yaxis_inverted()
 
 
 def test_heat_map_rows_carry_their_own_names(study):

@@ -122,7 +122,7 @@ def features(study: Study, count: int) -> Grid | None:
         return None
     rows = [
         [
-            shorten(_feature_name(row["feature"], row.get("name")), NAME_WIDTH),
+            _feature_name(row["feature"], row.get("name")),
             shorten(row["highest_in"], NAME_WIDTH // 2),
             decimal(abs(row["effect"])),
             probability(row["fdr"]),
@@ -167,4 +167,6 @@ def misclassified(result: Study | Validation) -> Grid:
 
 
 def _feature_name(id_: str, name: str | None) -> str:
-    return f"{name} ({id_})" if name and name != id_ else id_
+    if not name or name == id_:
+        return shorten(id_, NAME_WIDTH)
+    return f"{shorten(name, NAME_WIDTH // 2)} ({shorten(id_, NAME_WIDTH // 2)})"

@@ -64,6 +64,7 @@ _SETTINGS: dict[Any, Any] = {
     **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
     **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
     "svg.fonttype": "none",  # text stays text: searchable, editable, and in any script
+    "pdf.fonttype": 42,  # TrueType, which journals ask for
     "svg.image_inline": True,
 }
 
@@ -79,6 +80,11 @@ def styled() -> Iterator[None]:
 
 class Picture(Figure):
     """A matplotlib figure that shows itself in a notebook without pyplot."""
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        """Save in the house style: fonts are settled only now, and must fit the margins."""
+        with matplotlib.rc_context(_SETTINGS):
+            super().savefig(*args, **kwargs)
 
     def _repr_svg_(self) -> str:
         return to_svg(self)

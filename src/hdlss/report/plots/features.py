@@ -1,5 +1,7 @@
 """Pictures of the features that differ most between the classes."""
 
+import textwrap
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -9,6 +11,7 @@ from hdlss.numerics.arrays import Floats, Ints
 from hdlss.report import style
 from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing
+from hdlss.report.text import visible
 from hdlss.study.parts import Features
 from hdlss.study.result import Study
 
@@ -26,7 +29,7 @@ def heatmap(study: Study) -> Drawing | None:
     top = features.order[: values.shape[1]]
     by_class = np.argsort(features.highest[top], kind="stable")
     samples = np.argsort(cohort.labels, kind="stable")
-    names = _names(features, top[by_class], 30)
+    names = [style.label(name, 34) for name in _names(features, top[by_class])]
     classes = drawing.names_for(cohort.classes)
 
     left, tall = style.text_width(names) + 0.15, max(1.0, 0.15 * len(names))
@@ -84,11 +87,11 @@ def by_class(study: Study) -> Drawing | None:
     classes = drawing.names_for(study.cohort.classes)
     ranks = _one_for_each_class_first(features)[: np.clip(20 // len(classes), 2, 5)]
     top, slot = features.order[ranks], style.FULL / max(len(ranks), 2)
-    figure = style.Picture((style.FULL, 2.35 + style.legend_shape(classes, style.FULL)[1]))
+    figure = style.Picture((style.FULL, 2.45 + style.legend_shape(classes, style.FULL)[1]))
     places, size = labels + drawing.jitter(labels), 0.8 * drawing.dot_size(len(labels))
     members = [labels == label for label in range(len(classes))]
     centres = np.arange(len(classes))
-    for position, name in enumerate(_names(features, top, int(slot * 11))):
+    for position, name in enumerate(_names(features, top)):
         axes = style.add_axes(figure, position * slot + 0.55, 0.1, slot - 0.62, 2.0)
         values = np.ma.masked_invalid(features.top_values[:, ranks[position]])
         for label, rows in enumerate(members):
@@ -96,7 +99,7 @@ def by_class(study: Study) -> Drawing | None:
         medians = [np.ma.filled(np.ma.median(values[rows]), np.nan) for rows in members]
         axes.hlines(medians, centres - 0.4, centres + 0.4, color=style.INK, lw=1.2, zorder=3)
         axes.set(xticks=[], xlim=(-0.6, len(classes) - 0.4))
-        axes.set_title(name, y=1.0)
+        axes.set_title(_two_lines(name, int(12 * (slot - 0.48))), y=1.0)
         axes.yaxis.set_major_locator(MaxNLocator(4))
         axes.yaxis.set_major_formatter(lambda value, _: f"{value:z.4g}")
     style.add_legend(figure, [style.class_key(index) for index in range(len(classes))], classes)
@@ -164,15 +167,21 @@ def _one_for_each_class_first(features: Features) -> Ints:
     return np.argsort(follows, kind="stable")
 
 
-def _names(features: Features, indices: Ints, width: int) -> list[str]:
+def _names(features: Features, indices: Ints) -> list[str]:
+    """Gene or metabolite names where known, with the id where a name is shared."""
     ids = [features.ids[index] for index in indices]
-    if features.names is None:
-        return [style.label(name, width) for name in ids]
-    names = [features.names[index] or features.ids[index] for index in indices]
+    names = [(features.names or features.ids)[index] or features.ids[index] for index in indices]
     return [
-        style.label(name if names.count(name) == 1 or name == id_ else f"{name} ({id_})", width)
+        name if names.count(name) == 1 else f"{name} ({id_})"
         for name, id_ in zip(names, ids, strict=True)
     ]
+
+
+def _two_lines(name: str, width: int) -> str:
+    first, *rest = textwrap.wrap(
+        visible(name), width, drop_whitespace=False, break_on_hyphens=False
+    ) or [""]
+    return "\n".join(style.label(line.strip(), width) for line in (first, "".join(rest)) if line)
 
 
 def _standardised(values: Floats) -> Floats:

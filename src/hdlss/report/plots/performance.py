@@ -12,7 +12,7 @@ from hdlss.report.text import mean_count
 from hdlss.study.result import Study, Validation
 from hdlss.study.words import area, decimal
 
-_SHADES = LinearSegmentedColormap.from_list("shares", ["#ffffff", "#8cc4e6", "#00456e"])
+_SHADES = LinearSegmentedColormap.from_list("shares", ["#f4f6f9", "#8cc4e6", "#00456e"])
 
 
 def scores(result: Study | Validation) -> Drawing:
@@ -103,9 +103,8 @@ def confusion(result: Study | Validation) -> Drawing:
     axes = style.add_axes(figure, left, bottom, cell * n_classes, tall)
 
     edges = np.arange(n_classes + 1) - 0.5
-    axes.imshow(shares, cmap=_SHADES, vmin=0, vmax=1, aspect="auto", interpolation="none")
-    axes.hlines(edges, -0.5, edges[-1], color=style.FAINT, linewidth=0.5, clip_on=False)
-    axes.vlines(edges, -0.5, edges[-1], color=style.FAINT, linewidth=0.5, clip_on=False)
+    axes.pcolormesh(edges, edges, shares, cmap=_SHADES, vmin=0, vmax=1, edgecolor="white", lw=0.6)
+    axes.invert_yaxis()
     if cell >= 0.25:
         for row, column in np.argwhere((counts > 0) | (n_classes <= drawing.MANY_CLASSES)):
             ink = "white" if shares[row, column] > 0.7 else style.INK
