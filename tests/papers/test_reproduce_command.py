@@ -35,7 +35,7 @@ def test_a_failed_claim_is_reported_and_results_are_kept(tmp_path, monkeypatch, 
     assert main(["reproduce", "tamatani"]) == 0
     out = capsys.readouterr().out
     assert "did not hold  Pigs fly. None did." in out
-    assert "0 of the paper's 1 claims held" in out
+    assert "held: 0 of 1 from the paper" in out
     assert "Did not hold" in (tmp_path / "tamatani" / "report.html").read_text("utf-8")
     assert main(["reproduce", "tamatani"]) == 2
     assert "--overwrite" in capsys.readouterr().err

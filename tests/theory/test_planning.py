@@ -14,7 +14,7 @@ def design(n_informative, effect, d=1000, **correlation):
     return GaussianClasses(means, **correlation)
 
 
-def reached(classes, sizes, runs=50):
+def reached(classes, sizes, runs=40):
     """The mean exact accuracy of the library's rule, at its best number of features."""
     studies, y = classes.sample(sizes, runs, random_state=99)
     return 1 - min(
@@ -77,8 +77,21 @@ def test_the_top_features_of_noise_promise_nothing(rho):
     pilots, y = design(0, 0, rho=rho, structure="equicorrelated", block=200).sample((15, 15), 10)
     plans = [plan_from_pilot(X, y) for X in pilots]
     assert np.median([p.accuracy(100) for p in plans]) < 0.58
-    assert sum(p.inconclusive for p in plans) >= 8
+    assert sum(p.inconclusive for p in plans) >= 9
     assert sum(p.interval(100)[0] == pytest.approx(0.5) for p in plans) >= 8
+
+
+def test_one_common_factor_in_noise_is_not_taken_for_signal():
+    pilots, y = design(0, 0, d=100, rho=0.6, structure="equicorrelated").sample((20, 20), 10)
+    assert sum(plan_from_pilot(X, y).inconclusive for X in pilots) >= 9
+
+
+def test_with_correlation_more_samples_never_hurt_and_the_range_stays_open():
+    means = np.outer([0, 1], np.linspace(0, 1.5, 300))
+    forecast = plan_from_pilot(*GaussianClasses(means, 1, 0.5, "equicorrelated").sample((20, 20)))
+    assert np.diff(forecast.accuracy([20, 50, 100, 300, 1000, 100_000])).min() > -0.003
+    low, high = forecast.interval(100)
+    assert high - low > 0.08
 
 
 @pytest.fixture(scope="module")

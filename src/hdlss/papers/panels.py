@@ -14,7 +14,7 @@ from hdlss.report import style
 
 #: Matplotlib's line options, by the name shown in the legend.
 Looks = Mapping[str, Mapping[str, Any]]
-LEFT, GAP, TITLE, BOTTOM = 0.62, 0.2, 0.32, 0.48
+LEFT, GAP, TITLE, BOTTOM = 0.66, 0.24, 0.34, 0.48
 
 
 def panel_grid(
@@ -41,7 +41,7 @@ def curve_grid(
     looks: Looks,
     x: Sequence[tuple[str, Sequence[float]]],
     y_label: str,
-    y_top: float = 1.0,
+    y_ticks: Sequence[float] = (0, 0.25, 0.5, 0.75, 1),
     height: float = 1.5,
 ) -> Figure:
     """Draw ``curves[name][panel]`` for every name; `x` gives each column's label and values."""
@@ -53,7 +53,8 @@ def curve_grid(
         for name, curve in curves.items():
             axes.plot(values, curve[position], **looks[name])
         _mark_x(axes, values)
-        axes.set_ylim(-0.03 * y_top, 1.03 * y_top)
+        pad = 0.03 * (y_ticks[-1] - y_ticks[0])
+        axes.set(yticks=y_ticks, ylim=(y_ticks[0] - pad, y_ticks[-1] + pad))
         axes.grid(axis="y")
         last_row = row == len(titles) - 1
         axes.tick_params(labelleft=column == 0, labelbottom=last_row)
@@ -63,7 +64,7 @@ def curve_grid(
 
 def _mark_x(axes: Axes, values: Sequence[float]) -> None:
     ticks = list(values)
-    if min(values) > 0 and max(values) >= 10 * min(values):
+    if min(values) >= 1:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())
         decades = [value for value in values if np.log10(value) % 1 == 0]

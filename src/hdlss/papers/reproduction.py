@@ -30,8 +30,8 @@ class Reproduction:
         theirs = [claim.held for claim in self.claims if claim.source == "paper"]
         ours = [claim.held for claim in self.claims if claim.source == "ours"]
         return (
-            f"{sum(theirs)} of the paper's {len(theirs)} claims held, "
-            f"and {sum(ours)} of our own {len(ours)}."
+            f"Claims that held: {sum(theirs)} of {len(theirs)} from the paper, "
+            f"{sum(ours)} of {len(ours)} added by us."
         )
 
     def write(self, folder: Path) -> None:

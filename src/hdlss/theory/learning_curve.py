@@ -7,13 +7,15 @@ here a feature weighs what `DiagonalLDA` gives it, which matters once effects di
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import gammaincinv, ndtr, stdtrit
+from scipy.special import gammaincinv, ndtr
 
 from hdlss.numerics.arrays import Floats
 from hdlss.numerics.probability import softmax
 
-#: Two-sided levels of the t test, from keeping every feature to keeping next to none by chance.
-LEVELS = np.geomspace(1, 1e-10, 41)
+#: Cuts on |t|, from keeping every feature to keeping next to none by chance.
+T_CUTS = np.linspace(0, 6.5, 27)
+#: Cuts on the effect itself: in a large study every real feature passes all of the above.
+EFFECT_CUTS = np.geomspace(0.1, 8, 40)
 
 
 def expected_accuracy(
@@ -22,14 +24,16 @@ def expected_accuracy(
     sizes: tuple[float, float],
     inflation: Callable[[Floats], Floats] = np.ones_like,
 ) -> Floats:
-    """Return the balanced accuracy, at the best level of the test, for each row of `counts`.
+    """Return the balanced accuracy, at the best cut on t, for each row of `counts`.
 
     ``counts[..., i]`` features differ between the classes by ``effects[i]`` standard deviations.
     `inflation` gives the factor by which correlation raises the variance of a score built on a
     given number of features.
     """
     noise = 1 / sizes[0] + 1 / sizes[1]
-    kept, mean, square = _kept_weights(effects / np.sqrt(noise), sum(sizes) - 2)
+    higher = EFFECT_CUTS / np.sqrt(noise)
+    cuts = np.r_[T_CUTS, higher[higher > T_CUTS[-1]]]
+    kept, mean, square = _kept_weights(effects / np.sqrt(noise), cuts, sum(sizes) - 2)
     real = counts * (effects > 0)
     n_real = np.maximum(real.sum(axis=-1, keepdims=True), 1)
     # With few real features often none passes, and the rule can only guess.
@@ -38,7 +42,7 @@ def expected_accuracy(
     variance = real @ square / found + (counts - real) @ square
     # The midpoint is estimated too, which adds a quarter of `noise` to the variance.
     variance *= inflation(counts @ kept) * (1 + noise / 4)
-    return (0.5 + found * (ndtr(gap / (2 * np.sqrt(variance))) - 0.5)).max(axis=-1)
+    return (0.5 + found * (ndtr(gap / (2 * np.sqrt(variance + 1e-300))) - 0.5)).max(axis=-1)
 
 
 def variance_points(freedom: float) -> tuple[Floats, Floats]:
@@ -51,15 +55,15 @@ def variance_points(freedom: float) -> tuple[Floats, Floats]:
     return gammaincinv(freedom / 2, ndtr(deviates)) * 2 / freedom, softmax(-(deviates**2) / 2)
 
 
-def _kept_weights(centres: Floats, freedom: float) -> tuple[Floats, Floats, Floats]:
-    """Return P(kept), E[weight] and E[weight^2] for each centre of t and each level.
+def _kept_weights(centres: Floats, cuts: Floats, freedom: float) -> tuple[Floats, Floats, Floats]:
+    """Return P(kept), E[weight] and E[weight^2] for each centre of t and each cut.
 
     A feature's standardised difference is Z ~ N(centre, 1) and its estimated deviation is s. It
-    is kept if |Z| / s passes the test, with the weight Z / s^2. Given s, these are moments of a
+    is kept if |Z| / s passes the cut, with the weight Z / s^2. Given s, these are moments of a
     truncated normal.
     """
     variances, chances = variance_points(freedom)
-    cut = -stdtrit(freedom, LEVELS / 2)[:, None] * np.sqrt(variances)
+    cut = cuts[:, None] * np.sqrt(variances)
     centre = centres[:, None, None]
     kept = ndtr(centre - cut) + ndtr(-centre - cut)
     upper = np.exp(-((cut - centre) ** 2) / 2) / np.sqrt(2 * np.pi)

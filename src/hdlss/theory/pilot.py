@@ -5,13 +5,16 @@ Each of a few thousand scenarios (how many features differ, by how much, how eve
 how well it explains the histogram of all the t statistics.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 from scipy.special import gammainc, ndtr, stdtrit
 
+from hdlss import progress
 from hdlss.errors import InputError
+from hdlss.evaluation import signal
 from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
 from hdlss.numerics.moments import class_moments
 from hdlss.numerics.probability import softmax
@@ -31,21 +34,21 @@ WIDTH_POINTS = np.linspace(-3, 3, 13)
 NOTHING_ODDS = 0.4
 MOST_SCENARIOS = 400
 CORRELATION_SAMPLE = 2_000
+PERMUTATIONS = 199
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """The likely scenarios, and what correlation does to a score."""
+    """What is known of the effects. The defaults are those of an assumption, taken as certain."""
 
-    counts: Floats  # scenarios x EFFECTS: features with that effect
-    chances: Floats  # of each scenario
-    chance_of_nothing: float
-    kept: Floats  # numbers of top features...
-    inflations: Floats  # ...and the variance of their score, over what independence would give
-
-    def inflation(self, n_kept: Floats) -> Floats:
-        """Return the factor by which correlation raises the variance of a score."""
-        return np.interp(np.log(np.maximum(n_kept, 1)), np.log(self.kept), self.inflations)
+    effects: Floats
+    counts: Floats  # scenarios x effects: the features with each effect
+    chances: Floats | None = None  # of each scenario
+    chance_of_nothing: float = 0.0
+    #: The factor by which correlation raises the variance of a score on so many top features.
+    inflation: Callable[[Floats], Floats] = np.ones_like
+    #: The variance of a standardised difference between the pilot's class means.
+    noise: float = 0.0
 
 
 def weigh_pilot(X: Table, labels: Ints) -> Evidence:
@@ -69,8 +72,12 @@ def weigh_pilot(X: Table, labels: Ints) -> Evidence:
 
     some = np.linspace(0, len(t) - 1, min(len(t), CORRELATION_SAMPLE)).astype(int)
     counts, prior = _scenarios(len(t))
-    fits = _log_likelihoods(t, counts, freedom, noise, _null_wobble(residuals(some), freedom))
-    chances = softmax(fits + np.log(prior))
+    wobble = _null_wobble(residuals(some), freedom)
+    fits = _log_likelihoods(t, counts, freedom, noise, wobble) + np.log(prior)
+    if 2 * len(some) * wobble**2 > 1:  # correlation moves the histogram more than sampling does
+        floor = np.logaddexp.reduce(fits[1:]) + np.log(_least_odds_of_nothing(X, labels))
+        fits[0] = max(fits[0], floor)
+    chances = softmax(fits)
     # Systematic resampling keeps the posterior while bounding the work of a forecast.
     picks = np.searchsorted(np.cumsum(chances), (np.arange(MOST_SCENARIOS) + 0.5) / MOST_SCENARIOS)
     likely, times = np.unique(picks, return_counts=True)
@@ -83,9 +90,11 @@ def weigh_pilot(X: Table, labels: Ints) -> Evidence:
         variances.append(score @ score / freedom)
     independent = np.maximum(np.cumsum(t[order] ** 2)[kept - 1], np.finfo(float).tiny)
     inflations = _beyond_chance(np.array(variances) / independent, freedom)
-    return Evidence(
-        counts[likely], times / MOST_SCENARIOS, float(chances[0]), kept.astype(float), inflations
-    )
+
+    def inflation(n_kept: Floats) -> Floats:
+        return np.interp(n_kept, kept, inflations)
+
+    return Evidence(EFFECTS, counts[likely], times / MOST_SCENARIOS, chances[0], inflation, noise)
 
 
 def _scenarios(n_features: int) -> tuple[Floats, Floats]:
@@ -138,6 +147,21 @@ def _log_likelihoods(
         expected = counts @ -np.diff(beyond, append=0)
         fits.append(np.log(np.maximum(expected, 1e-12)) @ observed - point**2 / 2)
     return np.logaddexp.reduce(fits)
+
+
+def _least_odds_of_nothing(X: Table, labels: Ints) -> float:
+    """Return the odds that nothing differs, at the least, if a permutation test finds no signal.
+
+    A few strong factors can give a histogram of pure noise any shape, but cannot fool this test.
+    Its p-value becomes odds by the bound of Sellke, Bayarri and Berger (2001).
+    """
+    from hdlss.engine.permutations import permuted_labels  # loads scikit-learn
+
+    runs = np.vstack([labels, permuted_labels(labels, PERMUTATIONS, np.random.default_rng(0))])
+    with progress.shown_by(None):
+        statistics = signal.feature_signal(X, signal.class_contrasts(runs), n_jobs=1)
+    p = min(signal.permutation_p_value(signal.standardised(statistics).max(axis=1)), 1 / np.e)
+    return -np.e * p * np.log(p) if p > 0.02 else 1e-300
 
 
 def _beyond_chance(ratios: Floats, freedom: int) -> Floats:

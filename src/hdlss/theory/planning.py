@@ -1,23 +1,22 @@
 """How many samples a study needs."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtr, ndtri
 
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
 from hdlss.theory.checks import check_range
 from hdlss.theory.learning_curve import expected_accuracy
-from hdlss.theory.pilot import EFFECTS, Evidence, weigh_pilot
+from hdlss.theory.pilot import Evidence, weigh_pilot
 
 FEWEST_SAMPLES, MOST_SAMPLES = 8, 100_000
 FEWEST_PER_PILOT_CLASS, MOST_PILOT_CLASSES = 4, 30
-#: With this chance or more that nothing differs, a pilot is called inconclusive.
-DOUBT = 0.05
 
 
 class Plan:
@@ -29,25 +28,11 @@ class Plan:
     ----------
     assumptions : list of str
         What the forecast rests on, as sentences.
-    inconclusive : bool
-        Whether the pilot could be pure noise.
     """
 
-    def __init__(
-        self,
-        counts: Floats,
-        effects: Floats,
-        share: float,
-        assumptions: Sequence[str],
-        *,
-        chances: Floats | None = None,
-        inflation: Callable[[Floats], Floats] = np.ones_like,
-        inconclusive: bool = False,
-    ) -> None:
+    def __init__(self, evidence: Evidence, share: float, assumptions: Sequence[str]) -> None:
         check_range("share", share, 0.01, 0.99)
-        self._counts, self._effects, self._share = counts, effects, share
-        self._chances, self._inflation = chances, inflation
-        self.inconclusive = inconclusive
+        self._evidence, self._share = evidence, share
         self.assumptions = [
             *assumptions,
             "The two classes are equally large."
@@ -68,7 +53,15 @@ class Plan:
 
         Both equal the forecast when the effects were assumed.
         """
-        return self._quantiles(n_samples, [0.1, 0.9])
+        quantiles = self._quantiles(n_samples, [0.1, 0.5, 0.9])
+        if not self._evidence.noise:
+            return quantiles[::2]
+        low, middle, high = ndtri(np.minimum(quantiles, 1 - 1e-15))
+        # The scenarios take features as independent. However many there are, a pilot measures the
+        # separation and the spread of one score no better than those of one feature.
+        least = ndtri(0.9) * np.sqrt(self._evidence.noise * (1 + middle**2 / 2)) / 2
+        ends = middle - np.hypot(middle - low, least), middle + np.hypot(high - middle, least)
+        return np.maximum(ndtr(ends), 0.5)
 
     def samples_for(self, accuracy: float) -> int | None:
         """Return the fewest samples forecast to reach `accuracy`, or None if 100,000 will not."""
@@ -82,16 +75,21 @@ class Plan:
         """The accuracy that ever more samples approach."""
         return float(self.accuracy(1e9))
 
+    @property
+    def inconclusive(self) -> bool:
+        """Whether the pilot could be pure noise."""
+        return bool(self._evidence.chance_of_nothing >= 0.05)
+
     def _quantiles(self, n_samples: ArrayLike, levels: list[float]) -> Floats:
-        totals = np.asarray(n_samples, dtype=np.float64)
+        totals, known = np.asarray(n_samples, dtype=np.float64), self._evidence
         found = np.empty((len(levels), totals.size))
         for column, n in enumerate(totals.flat):
             check_range("the number of samples", n, FEWEST_SAMPLES)
             sizes = n * self._share, n * (1 - self._share)
             found[:, column] = np.quantile(
-                expected_accuracy(self._effects, self._counts, sizes, self._inflation),
+                expected_accuracy(known.effects, known.counts, sizes, known.inflation),
                 levels,
-                weights=self._chances,
+                weights=known.chances,
                 method="inverted_cdf",
             )
         return found.reshape(len(levels), *totals.shape)
@@ -120,7 +118,7 @@ def plan(effect: float, n_informative: int, n_features: int, *, share: float = 0
         "Features are independent. Count a set of features that rise and fall together as one.",
     ]
     counts = np.array([[n_features - n_informative, n_informative]], dtype=np.float64)
-    return Plan(counts, np.array([0.0, effect]), share, assumptions)
+    return Plan(Evidence(np.array([0.0, effect]), counts), share, assumptions)
 
 
 def plan_from_pilot(
@@ -161,15 +159,7 @@ def plan_from_pilot(
             f"Effects are estimated from a pilot of {sizes[a]} {str(classes[a])!r} and {sizes[b]} "
             f"{str(classes[b])!r} samples with {X.shape[1]:,} features, shrunk for selection bias."
         )
-        return Plan(
-            evidence.counts,
-            EFFECTS,
-            share,
-            [source, *notes, _about_correlation(evidence)],
-            chances=evidence.chances,
-            inflation=evidence.inflation,
-            inconclusive=evidence.chance_of_nothing >= DOUBT,
-        )
+        return Plan(evidence, share, [source, *notes, _about_correlation(evidence)])
 
     if len(classes) > 2:
         notes.append(

@@ -86,7 +86,7 @@ def gaussian_samples(effort: Effort) -> Finding:
     accuracies = []
     for axes, (d, n) in zip(panels, designs, strict=True):
         classes = SphericalClasses(d, 0.5, 0.2)
-        X, y = classes.sample((n, n), random_state=1)
+        X, y = classes.sample((n, n))
         scores = _neighbour_scores(X, y) | {BAYES: classes.bayes_score}
         sliced: dict[str, Score] = {name: partial(_on_slice, s, d) for name, s in scores.items()}
         _draw(axes, sliced, X, y, (-3.0, 3.5, -3.0, 3.5))

@@ -29,7 +29,7 @@ def accuracy_by_dimension(effort: Effort) -> Finding:
         Plot(
             "figure3",
             "Figure 3: accuracy on the wide class",
-            "As features are added, plain NN gives every point of C1 to the tighter class.",
+            "As features are added, plain NN gives more and more of C1 to the tighter class.",
             found.figure(both, beside={BAYES: found.bayes(), LINEAR: _linear(found)}),
         ),
         Plot(

@@ -70,18 +70,19 @@ def uniform_trial(cell: Cell, runs: int, rng: np.random.Generator) -> Floats:
 def separability_trial(cell: Cell, runs: int, rng: np.random.Generator) -> Floats:
     """Return runs x settings accuracies of a plane in the space of distances to the training set.
 
-    Any n points in n dimensions can be separated, so the plane is fitted to half of the test
-    points and judged on the other half.
+    Any n points in n dimensions can be separated, so the plane is fitted to a tenth of the
+    test points and judged on the rest.
     """
     noise = _noise(cell.n_features, cell, runs, rng)
     labels = np.repeat([0, 1], cell.n_test)
+    seen = np.arange(len(labels)) % 10 == 0
     accuracies = np.empty((runs, len(cell.settings)))
     for position, setting in enumerate(cell.settings):
         train, *tests = _classes(noise, setting)
         spaces = np.sqrt(squared_distances(np.concatenate(tests, axis=1), train))
         for run, points in enumerate(spaces):
-            plane = FisherLDA().fit(points[::2], labels[::2])
-            accuracies[run, position] = np.mean(plane.predict(points[1::2]) == labels[1::2])
+            plane = FisherLDA().fit(points[seen], labels[seen])
+            accuracies[run, position] = np.mean(plane.predict(points[~seen]) == labels[~seen])
     return accuracies
 
 

@@ -28,7 +28,7 @@ DECADES = (1, 10, 100, 1000)
 
 def more_samples(n_samples: int, effort: Effort) -> Finding:
     """Repeat figure 3 with `n_samples` training samples in all."""
-    runs = max(2, effort.choose(full=20_000, quick=2_000) // n_samples)
+    runs = max(2, effort.choose(full=10_000, quick=2_000) // n_samples)
     n_test = effort.choose(full=400, quick=200)
     title = f"{n_samples:,} training samples"
     found = sweep(Cell(SETTINGS, n_samples // 2, n_test), DECADES, runs, effort, title)
@@ -43,6 +43,9 @@ def more_samples(n_samples: int, effort: Effort) -> Finding:
         f"exception, that rule ends at {found.curves(DISSIMILARITY)[0.0, 0.8][-1]:.2f}.",
         not (not_falling or not_rising),
     )
+    curves = found.curves(PLAIN)
+    humps = sum(curves[setting].max() > curves[setting][0] + MARGIN for setting in PLAIN_FALLS)
+    caption = f"Plain NN rises before it falls in {humps} of {len(PLAIN_FALLS)} settings."
     name = f"samples_{n_samples}"
     figure = found.figure(BOTH, beside={BAYES: found.bayes()})
     return Finding(
@@ -50,14 +53,14 @@ def more_samples(n_samples: int, effort: Effort) -> Finding:
         title,
         f"The design of figure 3, in {runs} runs with {n_test} test points of each class.",
         found.table(),
-        [Plot(name, f"Figure 3 with {title}", "Half of them are in each class.", figure)],
+        [Plot(name, f"Figure 3 with {title}", caption, figure)],
         [claim],
     )
 
 
 def uniform_classes(effort: Effort) -> Finding:
     """Swap the Gaussians for cubes."""
-    runs, setting = effort.choose(full=1000, quick=60), (0.0, 0.4)
+    runs, setting = effort.choose(full=500, quick=60), (0.0, 0.4)
     cell = Cell([setting], n_test=100)
     found = sweep(cell, DIMENSIONS, runs, effort, "Uniform classes", uniform_trial)
     plain, own = (found.curves(rule)[setting] for rule in BOTH)
@@ -183,7 +186,7 @@ def linear_separability(effort: Effort) -> Finding:
         "separability",
         "Linear separability",
         "Both classes have the mean 0. Each point is described by its distances to 5 + 5 samples. "
-        f"Fisher's rule is fitted to 250 + 250 such points and tested on as many, in {runs} runs.",
+        f"Fisher's rule is fitted to 50 + 50 such points and tested on 900 more, in {runs} runs.",
         tidy(
             {"sigma": SPREADS[:-1], "dimension": DIMENSIONS},
             accuracy=accuracy,

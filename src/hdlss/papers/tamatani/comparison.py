@@ -75,12 +75,15 @@ def _error_figure(errors: Errors, share: float) -> Figure:
     panels = [line.points(structure, share) for structure, line in product(STRUCTURES, LINES)]
     curves, looks = {}, {}
     for rule, name in enumerate(RULES):
-        for measure, suffix, dashes in [(LEAVE_ONE_OUT, "CV", "-"), (TRUE, "true", ":")]:
+        for measure, suffix, dashes in [
+            (LEAVE_ONE_OUT, "CV error", "-"),
+            (TRUE, "true error", ":"),
+        ]:
             label = f"{name}, {suffix}"
             curves[label] = [errors.balanced(rule, measure, p).mean(axis=0) for p in panels]
             looks[label] = {"color": COLOURS[name], "linestyle": dashes}
     titles = [[f"{structure}; {line.fixed}" for line in LINES] for structure in STRUCTURES]
-    return curve_grid(titles, curves, looks, X_AXES, "error", y_top=0.7, height=1.9)
+    return curve_grid(titles, curves, looks, X_AXES, "error", (0, 0.2, 0.4, 0.6, 0.8), height=1.9)
 
 
 def _gap_figure(errors: Errors) -> Figure:
@@ -96,7 +99,7 @@ def _gap_figure(errors: Errors) -> Figure:
         for name, measure in zip(looks, (TRUE, LEAVE_ONE_OUT, STRATIFIED), strict=True)
     }
     titles = [[f"{name}; {line.fixed}" for line in LINES] for name in shares]
-    return curve_grid(titles, curves, looks, X_AXES, "gap in error", y_top=0.32)
+    return curve_grid(titles, curves, looks, X_AXES, "gap in error", (-0.1, 0, 0.1, 0.2, 0.3))
 
 
 def _clear_gaps(errors: Errors, measure: int, points: list[Point]) -> tuple[bool, str]:
@@ -158,6 +161,7 @@ def _same_rule_at_equal_sizes(errors: Errors) -> Claim:
 def _real_gain_at_unequal_sizes(errors: Errors) -> Claim:
     points = [point._replace(share=UNEQUAL) for point in SMALL_AND_WIDE]
     held, measured = _clear_gaps(errors, TRUE, points)
+    least = errors.gap(TRUE, [p for p in POINTS if p.share == UNEQUAL]).mean(axis=0).min()
     naive, canonical = (
         errors.by_rule[rule][:, POINTS.index(Point(share=UNEQUAL)), TRUE].mean(axis=0)
         for rule in (NAIVE_BAYES, CANONICAL)
@@ -170,7 +174,8 @@ def _real_gain_at_unequal_sizes(errors: Errors) -> Claim:
         f"class and {naive[1]:.0%} of the large; the canonical rule on {canonical[0]:.0%} and "
         f"{canonical[1]:.0%}. Weighted by class share the errors are "
         f"{naive @ [UNEQUAL, 1 - UNEQUAL]:.2f} and {canonical @ [UNEQUAL, 1 - UNEQUAL]:.2f}, since "
-        "that measure rewards always naming the large class.",
+        "that measure rewards always naming the large class. Over the whole grid the gap goes as "
+        f"low as {least:.3f}.",
         held,
         source="ours",
     )
