@@ -121,12 +121,18 @@ def test_gaps_get_a_low_value_only_if_faint_values_go_missing(kind, strategy):
 
 
 @pytest.mark.parametrize("transform", [*TRANSFORMS, "pqn,log", "Log, PQN", "snv,derivative"])
-@pytest.mark.parametrize("kind", ["proteins", "counts", "noise"])
+@pytest.mark.parametrize("kind", ["proteins", "counts", "background subtracted"])
 def test_every_name_gives_a_finite_table_of_the_same_shape(transform, kind):
     X = simulate(kind)
     plan = choose_plan(X, transform)
     final = plan.fit_learned(plan.apply(X))[1]
     assert final.shape == X.shape and np.isfinite(final).all() and plan.notes
+
+
+@pytest.mark.parametrize(("kind", "first"), [("intensities", "pqn,median"), ("counts", "median")])
+def test_the_offset_follows_the_values_after_normalisation(kind, first):
+    plan = choose_plan(simulate(kind), f"{first},log")
+    assert 0.01 <= [*plan.row_steps, *plan.fold_parts][-1].offset <= 0.1
 
 
 def test_steps_after_a_learned_one_run_in_the_fold():
@@ -166,6 +172,11 @@ def test_features_unsteady_in_the_qc_samples_are_silenced():
 def test_unusable_transforms_are_refused(options, message):
     with pytest.raises(hdlss.InputError, match=message):
         choose_plan(simulate("counts"), **options)
+
+
+def test_values_about_zero_have_no_total_to_scale_to():
+    with pytest.raises(hdlss.InputError, match="negative"):
+        choose_plan(simulate("noise"), "clr")
 
 
 def test_an_infinite_value_is_located():

@@ -75,7 +75,8 @@ class Log(InPlace, Step, kind="log"):
         signs = None if rows.min() >= 0 else rows.copy()
         if signs is not None:
             np.abs(rows, out=rows)
-        rows *= 1 / self.offset
+        if self.offset != 1:
+            rows *= 1 / self.offset
         rows += 1
         np.log2(rows, out=rows)
         if signs is not None:
@@ -111,9 +112,9 @@ class MedianNormalise(InPlace, Step, kind="median_normalise"):
             gaps = rows if self.reference is None else rows - self.reference
             rows -= np.nan_to_num(row_medians(gaps))[:, None]
             return
-        quotients = np.where(rows > 0, rows, np.nan)
+        quotients = rows if rows.min() > 0 else np.where(rows > 0, rows, np.nan)
         if self.reference is not None:
-            quotients /= np.where(self.reference > 0, self.reference, np.nan)
+            quotients = quotients / np.where(self.reference > 0, self.reference, np.nan)
         _divide(rows, row_medians(quotients)[:, None])
 
 
@@ -172,7 +173,9 @@ def savitzky_golay(window: int, degree: int, derivative: int) -> SlidingWindow:
 def row_medians(rows: Floats) -> Floats:
     """Return each row's median without its missing values, or NaN if it has no others."""
     ordered = np.sort(rows, axis=1)  # NaN sorts last
-    counts = rows.shape[1] - np.isnan(ordered).sum(axis=1)
+    counts = np.full(len(rows), rows.shape[1])
+    gappy = np.isnan(ordered[:, -1])
+    counts[gappy] -= np.isnan(ordered[gappy]).sum(axis=1)
     middle = np.stack([(counts - 1) // 2, counts // 2], axis=1)
     return np.take_along_axis(ordered, middle, axis=1).mean(axis=1)
 

@@ -55,6 +55,11 @@ class _Filter(SelectorMixin, BaseEstimator):
             raise InputError(f"{self!r} would drop every feature; raise its limit.")
         return self
 
+    def transform(self, X: Any) -> Table:
+        """Return the kept columns of `X`."""
+        kept = self.get_support(indices=True)
+        return checked_table(self, X, reset=False)[:, kept]
+
     def _get_support_mask(self) -> Bools:
         check_is_fitted(self)
         return self.support_

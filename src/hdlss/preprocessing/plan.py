@@ -95,15 +95,16 @@ def choose_plan(
         Whether each feature must be prepared without any other.
     """
     found = survey(X, assay)
-    names = _names(transform, found, panel)
+    asked = [name.strip().lower() for name in str(transform).split(",")]
+    names = _names(asked, found, panel)
     recipe = Recipe(X, found, panel)
     if names and names == default_names(found, panel):
         recipe.say_kind()
     for name in names:
         recipe.add(name)
     if not names:
-        recipe.say_untouched(asked=transform.strip().lower() == "none")
-    if qc is not None and "none" not in transform.lower():
+        recipe.say_untouched(asked="none" in asked)
+    if qc is not None and "none" not in asked:
         recipe.silence_unsteady(dense(qc), features)
     recipe.finish(assay)
 
@@ -118,8 +119,7 @@ def choose_plan(
     )
 
 
-def _names(transform: str, found: Survey, panel: bool) -> list[str]:
-    asked = [name.strip().lower() for name in transform.split(",")]
+def _names(asked: list[str], found: Survey, panel: bool) -> list[str]:
     if unknown := [name for name in asked if name not in TRANSFORMS]:
         raise InputError(
             f"Unknown transform {listed(unknown)}. Choose from {', '.join(TRANSFORMS)}, "

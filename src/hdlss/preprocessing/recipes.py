@@ -21,7 +21,7 @@ from hdlss.preprocessing.filters import FEWEST_QC, NoiseSilencer, unsteady
 from hdlss.preprocessing.imputation import Imputer
 from hdlss.preprocessing.normalisation import PQN, low_value, typical_total
 from hdlss.preprocessing.spectra import SavitzkyGolay
-from hdlss.preprocessing.survey import Survey
+from hdlss.preprocessing.survey import MOST_NEGATIVE, Survey
 
 MAX_MISSING = 0.9
 MAX_RSD = 0.3
@@ -70,8 +70,14 @@ class Recipe:
                 "to be measured too. With a panel, use auto, log or none."
             )
         match name:
+            case "total" | "counts" | "clr" if self._found.negative_share >= MOST_NEGATIVE:
+                raise InputError(
+                    f"The transform {name!r} is for counts or amounts, and "
+                    f"{self._found.negative_share:.0%} of these values are negative. If they are "
+                    "logs already, use none or median."
+                )
             case "total":
-                total = _rounded(typical_total(self._X, self.row_steps()))
+                total = _rounded(typical_total(self._X, self._fixed_steps()))
                 self._append(
                     f"Each sample is scaled to a total of {total:,.10g}.", ScaleToTotal(total)
                 )
@@ -99,6 +105,7 @@ class Recipe:
                     "Each sample is given a mean of 0 and a standard deviation of 1 (SNV).",
                     CentreRows(True),
                 )
+                self._log_scale = True
             case "impute-low" | "impute-mean":
                 self._impute(name.removeprefix("impute-"))
             case _:
@@ -151,12 +158,18 @@ class Recipe:
             faint = found.missing_when_faint or "intensities" in (found.kind, assay)
             self._impute("low" if faint else "mean")
 
+    def _fixed_steps(self) -> list[InPlace]:
+        """Return the steps that set the values' size so far; the learned ones keep it."""
+        return [part for part in self.parts if isinstance(part, InPlace)]
+
     def _append(self, note: str, part: Preparer | InPlace) -> None:
         self.notes.append(note)
         self.parts.append(part)
 
     def _log(self, in_counts: bool) -> None:
-        offset = 1.0 if in_counts else _rounded(low_value(self._X, self.row_steps()))
+        steps = self._fixed_steps()
+        in_counts = in_counts and all(isinstance(step, ScaleToTotal) for step in steps)
+        offset = 1.0 if in_counts else _rounded(low_value(self._X, steps))
         ratio = "x" if offset == 1 else f"x / {offset:,.10g}"
         mirrored = ", mirrored for negative ones" if self._found.negative_share else ""
         self._append(f"Values x become log2(1 + {ratio}){mirrored}.", Log(offset))
