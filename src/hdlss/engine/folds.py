@@ -52,6 +52,12 @@ class Folds:
         cells = self.training_labels + np.arange(1, len(self) * width, width)[:, None]
         return np.bincount(cells.ravel(), minlength=len(self) * width).reshape(-1, width)[:, 1:]
 
+    def among(self, rows: Ints, n: int) -> "Folds":
+        """Restate folds over some rows of a table for all its n rows, labelling the others -1."""
+        labels, train = np.full((len(self.labels), n), -1), np.zeros((len(self), n), dtype=bool)
+        labels[:, rows], train[:, rows] = self.labels, self.train
+        return Folds(labels, self.run, train, np.append(rows, -1)[self.test], self.classes)
+
     def blank_scores(self) -> Floats:
         """Return B x m x K zeros, to be filled with the test rows' scores."""
         return np.zeros((*self.test.shape, self.n_classes))

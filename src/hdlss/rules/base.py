@@ -73,6 +73,8 @@ class Rule(ClassifierMixin, SampleReader):
 
     classes_: NDArray[Any]
     predictor_: Predictor
+    #: Whether `_learn` ignores rows labelled -1, which spares each fold a copy of the table.
+    _skips_unlabelled_rows: ClassVar[bool] = False
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from samples `X` and their labels `y`."""
@@ -98,11 +100,13 @@ class Rule(ClassifierMixin, SampleReader):
         return hasattr(self, "predictor_")
 
     def _fit(self, X: Any, y: Any, groups: Any) -> Self:
-        X = self._read(X, training=True)
-        classes, labels = encode_labels(y, X.shape[0])
+        """Fit samples, or their `Summaries`, whose distances are then reused."""
+        checked = self._read(X.X if isinstance(X, Summaries) else X, training=True)
+        data = X if isinstance(X, Summaries) else Summaries(checked)
+        classes, labels = encode_labels(y, checked.shape[0])
         self._check_task(np.bincount(labels)[None], classes)
         groups = None if groups is None else group_codes(groups, len(labels))
-        self.predictor_ = Predictor(tuple(self._learn(X, labels, groups)), classes)
+        self.predictor_ = Predictor(tuple(self._learn_from(data, labels, groups)), classes)
         self.classes_ = classes
         return self
 
@@ -128,6 +132,9 @@ class Rule(ClassifierMixin, SampleReader):
         """Return the steps from samples to class scores; may set fitted attributes."""
         raise NotImplementedError
 
+    def _learn_from(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+        return self._learn(data.X, labels, groups)
+
     def _is_batched(self) -> bool:
         """Whether `_held_out` is much quicker on many folds at once than on one at a time."""
         return False
@@ -136,12 +143,15 @@ class Rule(ClassifierMixin, SampleReader):
         """Return B x m x K scores for folds that each train on every class."""
         scores = folds.blank_scores()
         for b, (train, test) in enumerate(folds):
-            X_train, X_test = data.X[train], data.X[test]
-            if self._metric() == "precomputed":
-                X_train, X_test = X_train[:, train], X_test[:, train]
-            inner = None if groups is None else group_codes(groups[train], len(train))
-            steps = self._unfitted()._learn(X_train, folds.labels[folds.run[b], train], inner)
-            scores[b, : len(test)] = apply_steps(steps, X_test)
+            X, labels, inner = data.X, folds.training_labels[b], groups
+            precomputed = self._metric() == "precomputed"
+            if not self._skips_unlabelled_rows:
+                X, labels = X[train][:, train] if precomputed else X[train], labels[train]
+                inner = None if groups is None else groups[train]
+            inner = None if inner is None else group_codes(inner, len(labels))
+            steps = self._unfitted()._learn_from(Summaries(X), labels, inner)
+            X = data.X[test][:, train] if precomputed else data.X[test]
+            scores[b, : len(test)] = apply_steps(steps, X)
         return scores
 
     def _unfitted(self) -> Self:

@@ -48,15 +48,15 @@ class GeometricRule(UsesMetric, Rule):
     def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         self._require_class_size(2, counts, classes)
 
-    def _learn(self, X: Any, labels: Ints, groups: Ints | None) -> list[Step]:
+    def _learn_from(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         counts = np.bincount(labels)[None]
         if self.metric == "euclidean" and not self.metric_params:
-            moments = class_moments(X, labels, counts.size)
+            moments = class_moments(data.X, labels, counts.size)
             form = self._form(counts, moments.squares.sum(axis=-1) / counts)
             return [Centroids(moments.means[0] + moments.origin), only(form)]
-        centroids = implied_centroids(self._distances(Summaries(X)) ** 2, labels[None], counts.size)
+        centroids = implied_centroids(self._distances(data) ** 2, labels[None], counts.size)
         form = self._form(counts, centroids.scatter)
-        return [*self._measuring_steps(X), only(centroids), only(form)]
+        return [*self._measuring_steps(data.X), only(centroids), only(form)]
 
     def _is_batched(self) -> bool:
         return True

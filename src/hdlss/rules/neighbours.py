@@ -70,12 +70,12 @@ class ProfileRule(NeighbourRule):
             return Profiles(distances, power, np.arange(len(distances)) if skip_self else None)
         return Profiles(distances[:, kept], power, kept if skip_self and len(kept) > 1 else None)
 
-    def _learn(self, X: Any, labels: Ints, groups: Ints | None) -> list[Step]:
-        distances = self._distances(Summaries(X))
+    def _learn_from(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+        distances = self._distances(data)
         kept = self._choose_prototypes(distances, labels)
         self.prototypes_ = np.arange(len(labels)) if kept is None else kept
         nearest = Nearest(labels, int(labels.max()) + 1, self.n_neighbors)
-        return [*self._measuring_steps(X, kept), self._profiles(distances, kept), nearest]
+        return [*self._measuring_steps(data.X, kept), self._profiles(distances, kept), nearest]
 
     def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         distances = self._distances(data)

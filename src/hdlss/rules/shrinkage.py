@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdlss.engine.folds import Folds
 from hdlss.engine.inputs import check_choice
-from hdlss.engine.summaries import Summaries
 from hdlss.numerics.arrays import Floats, Ints, Table
 from hdlss.numerics.moments import VARIANCE_FLOOR, class_moments
 from hdlss.numerics.residuals import Residuals
@@ -128,6 +126,8 @@ class ShrinkageLDA(LinearAttributes, Rule):
         The class priors used.
     """
 
+    _skips_unlabelled_rows = True
+
     def __init__(self, diagonal: bool = False, *, priors: str | None = None) -> None:
         self.diagonal = diagonal
         self.priors = priors
@@ -136,19 +136,10 @@ class ShrinkageLDA(LinearAttributes, Rule):
         check_choice("priors", self.priors, (None, "equal"))
         self._require_freedom(1, counts)
 
-    def _estimates(self, X: Table, labels: Ints) -> ShrinkageEstimates:
-        return ShrinkageEstimates(X, labels, self.diagonal, self.priors == "equal")
-
     def _learn(self, X: Table, labels: Ints, groups: Ints | None) -> list[Step]:
-        estimates = self._estimates(X, labels)
+        estimates = ShrinkageEstimates(X, labels, self.diagonal, self.priors == "equal")
         self.correlation_shrinkage_ = estimates.correlation_shrinkage
         self.variance_shrinkage_ = estimates.variance_shrinkage
         self.frequency_shrinkage_ = estimates.frequency_shrinkage
         self.priors_ = estimates.priors
         return [estimates.rule()]
-
-    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
-        pairs = zip(folds.training_labels, folds.test, strict=True)
-        return np.stack(
-            [self._estimates(data.X, own).rule().apply(data.X[test]) for own, test in pairs]
-        )

@@ -23,7 +23,7 @@ from hdlss.rules.moment_rule import only
 N_THRESHOLDS = 30
 
 
-class Centroids(NamedTuple):
+class StandardisedCentroids(NamedTuple):
     """A batch of class centroids as t statistics, ready to be shrunk."""
 
     centre: Floats  # B x d
@@ -41,7 +41,7 @@ class Centroids(NamedTuple):
         return Linear(self.centre, shifts, offsets)
 
 
-def standardised_centroids(moments: ClassMoments, equal_priors: bool) -> Centroids:
+def standardised_centroids(moments: ClassMoments, equal_priors: bool) -> StandardisedCentroids:
     """Compute pamr's statistics."""
     counts, n = moments.counts, moments.counts.sum(axis=1, keepdims=True)
     spread = np.sqrt(moments.sums_of_squares()[1] / moments.freedom[:, None])
@@ -52,19 +52,19 @@ def standardised_centroids(moments: ClassMoments, equal_priors: bool) -> Centroi
     statistics *= scale[:, None]
     statistics /= errors[..., None]
     log_priors = np.zeros_like(counts) if equal_priors else np.log(counts / n)
-    return Centroids(moments.origin + grand, scale, statistics, errors, log_priors)
+    return StandardisedCentroids(moments.origin + grand, scale, statistics, errors, log_priors)
 
 
-def threshold_path(centroids: Centroids, b: int, rows: Table, grid: Floats) -> Floats:
-    """Return training set b's scores for some rows at evenly spaced thresholds: grid x m x K.
+def threshold_path(centroids: StandardisedCentroids, X: Table, rows: Ints, grid: Floats) -> Floats:
+    """Return one training set's scores for some rows at evenly spaced thresholds: grid x m x K.
 
     Between two thresholds the same features survive, and a score is a polynomial in the
     threshold. So one pass sums each feature into the last interval that it survives.
     """
-    centre, scale, statistics, errors, log_priors = (part[b] for part in centroids)
-    sums = np.zeros((len(statistics), len(grid), 2, rows.shape[0] + 2))
-    for columns in column_blocks(*rows.shape):
-        scaled = (dense(rows[:, columns]) - centre[columns]) * scale[columns]
+    centre, scale, statistics, errors, log_priors = (part[0] for part in centroids)
+    sums = np.zeros((len(statistics), len(grid), 2, len(rows) + 2))
+    for columns in column_blocks(len(rows), X.shape[1]):
+        scaled = (dense(X[:, columns][rows]) - centre[columns]) * scale[columns]
         _sum_by_interval(
             np.ascontiguousarray(scaled.T), statistics[:, columns].T.copy(), grid, sums
         )
@@ -121,6 +121,8 @@ class ShrunkenCentroids(LinearAttributes, TunedRule):
         The columns that survive.
     """
 
+    _skips_unlabelled_rows = True
+
     def __init__(
         self,
         threshold: float | None = None,
@@ -141,7 +143,7 @@ class ShrunkenCentroids(LinearAttributes, TunedRule):
         check_choice("priors", self.priors, (None, "equal"))
         self._require_freedom(1, counts)
 
-    def _centroids(self, moments: ClassMoments) -> Centroids:
+    def _centroids(self, moments: ClassMoments) -> StandardisedCentroids:
         return standardised_centroids(moments, self.priors == "equal")
 
     def _learn(self, X: Table, labels: Ints, groups: Ints | None) -> list[Step]:
@@ -149,35 +151,38 @@ class ShrunkenCentroids(LinearAttributes, TunedRule):
         strongest = np.abs(centroids.statistics[0]).max(axis=0)
         self.thresholds_ = np.linspace(0, strongest.max(), N_THRESHOLDS)
         self.threshold_, self.cv_errors_ = float(self.threshold or 0), None
-        if self.threshold is None and (errors := self._errors(X, labels, groups)) is not None:
-            best = np.flatnonzero(errors <= errors.min() + 1e-12)[-1]
-            self.threshold_, self.cv_errors_ = float(self.thresholds_[best]), errors
+        if self.threshold is None and len(folds := self._inner_folds(labels, groups)):
+            self.cv_errors_ = errors = self._errors(X, folds)
+            self.threshold_ = float(self.thresholds_[errors <= errors.min() + 1e-12][-1])
         self.selected_ = kept = np.flatnonzero(strongest > self.threshold_)
         rule = only(centroids.shrunken(self.threshold_))
         if 2 * len(kept) > X.shape[1]:  # gathering most columns costs more than it saves
             return [rule]
         return [Select(kept), Linear(rule.centre[kept], rule.weights[:, kept], rule.offsets)]
 
-    def _errors(self, X: Table, labels: Ints, groups: Ints | None) -> Floats | None:
-        """Cross-validate every threshold, if the classes are large enough."""
-        n_classes = labels.max() + 1
-        units = group_codes(groups, len(labels))
-        if units_per_class(labels, units, n_classes).min() < 2 or not self.thresholds_[-1]:
-            return None
-        folds = make_folds(labels, self.cv, 1, groups, self.random_state)
-        folds = folds[folds.counts.all(axis=1) & (folds.counts.sum(axis=1) > n_classes)]
-        if not len(folds):
-            return None
-        weights = (
-            1 / np.bincount(labels)[labels] if self.priors == "equal" else np.ones(len(labels))
-        )
+    def _inner_folds(self, labels: Ints, groups: Ints | None) -> Any:
+        """Return the folds that can tune the threshold: none if a class is too small."""
+        rows, n_classes = np.flatnonzero(labels >= 0), labels.max() + 1
+        own = None if groups is None else groups[rows]
+        per_class = units_per_class(labels[rows], group_codes(own, len(rows)), n_classes)
+        if per_class.min() < 2 or not self.thresholds_[-1]:
+            return ()
+        folds = make_folds(labels[rows], self.cv, 1, own, self.random_state)
+        usable = folds.counts.all(axis=1) & (folds.counts.sum(axis=1) > n_classes)
+        return folds[usable].among(rows, len(labels))
+
+    def _errors(self, X: Table, folds: Folds) -> Floats:
+        """Cross-validate every threshold."""
+        labels = folds.labels[0]
+        sizes = np.bincount(labels[labels >= 0])
+        class_weights = 1 / sizes if self.priors == "equal" else np.ones(len(sizes))
         wrong, total = np.zeros(N_THRESHOLDS), 0.0
         for part, moments in fold_moments(X, folds):
-            centroids = self._centroids(moments)
             for b, (_, test) in enumerate(folds[part]):
-                scores = threshold_path(centroids, b, X[test], self.thresholds_)
-                wrong += (settle_ties(scores).argmax(axis=-1) != labels[test]) @ weights[test]
-                total += weights[test].sum()
+                scores = threshold_path(self._centroids(moments[b]), X, test, self.thresholds_)
+                weights = class_weights[labels[test]]
+                wrong += (settle_ties(scores).argmax(axis=-1) != labels[test]) @ weights
+                total += weights.sum()
         return wrong / total
 
     def _is_batched(self) -> bool:
