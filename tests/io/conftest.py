@@ -5,10 +5,11 @@ import pytest
 class Study:
     """Six samples by forty features, and the ways of writing them down."""
 
-    samples = [f"S{number}" for number in (1, 2, 3, 10, 11, 12)]
-    features = [f"g{number}" for number in range(40)]
-    classes = ["case", "control", "case", "control", "control", "case"]
-    X = np.random.default_rng(0).normal(5, 3, (6, 40)).round(4)
+    def __init__(self):
+        self.samples = [f"S{number}" for number in (1, 2, 3, 10, 11, 12)]
+        self.features = [f"g{number}" for number in range(40)]
+        self.classes = ["case", "control", "case", "control", "control", "case"]
+        self.X = np.random.default_rng(0).normal(5, 3, (6, 40)).round(4)
 
     def rows(self, corner="id"):
         pairs = zip(self.samples, self.X.tolist(), strict=True)

@@ -128,7 +128,7 @@ def test_a_feature_that_is_mostly_undetected_is_not_an_annotation(study, write):
     rows = study.labelled()
     for row in rows[1:6]:
         row[7] = "n.d."
-    with pytest.raises(InputError, match="n.d."):
+    with pytest.raises(InputError, match=r"n\.d\."):
         read(write(rows))
 
 
@@ -216,11 +216,9 @@ def test_too_many_cells_are_refused_from_the_first_lines(write):
 
 @pytest.mark.parametrize("style", [NumberStyle(), NumberStyle(",", True, ["n.d.", "-9"])])
 def test_both_parsers_agree(style):
-    cells = """1|-2.5|+3|.5|5.|1e5|1E-3|0,25|1,234|1.234,5| 7 |\xa07||NA| NA|nan|-nan|inf|-Inf|1e999
-        |1_2|0x10|1d3|1e|-|.|n.d.|-9|\u22124|\uff11|abc|0.1234567890123456789|1 000|TRUE""".split(
-        "|"
-    )
-    plain, bulk = (style.parse(CELL.join(cells), in_bulk) for in_bulk in (False, True))
+    text = "1|-2.5|+3|.5|5.|1e5|1E-3|0,25|1,234|1.234,5| 7 |\xa07||NA| NA|nan|-nan|inf|-Inf|1e999"
+    text += "|1_2|0x10|1d3|1e|-|.|n.d.|-9|\u22124|\uff11|abc|0.1234567890123456789|1 000|TRUE"
+    plain, bulk = (style.parse(text.replace("|", CELL), in_bulk) for in_bulk in (False, True))
     np.testing.assert_array_equal(plain, bulk)
 
 

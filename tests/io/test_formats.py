@@ -19,6 +19,7 @@ GEO = tabs("""
     !Series_title | "Crohn's disease"
 
     !Sample_title | "one" | "two" | "three"
+    !Sample_description | "a 5" dish" | "a 5" dish" | "a 5" dish"
     !Sample_geo_accession | "GSM1" | "GSM2" | "GSM3"
     !Sample_characteristics_ch1 | "age: 30" | "tissue: ileum" | "age: 50"
     !Sample_characteristics_ch1 | "tissue: colon" | "time: 1:30" | "Tissue: colon"
@@ -81,7 +82,7 @@ def test_cls_codes_take_names_in_order_of_appearance(write):
 def test_counts_in_gct_and_cls_are_checked(write):
     with pytest.raises(InputError, match="announces 3 rows"):
         read(write(GCT.replace("2\t4", "3\t4", 1)))
-    with pytest.raises(InputError, match="4 samples but x.cls has 3"):
+    with pytest.raises(InputError, match=r"4 samples but x\.cls has 3"):
         read(write(GCT), write("3 2 1\n# a b\n0 0 1\n", "x.cls"))
 
 

@@ -210,3 +210,57 @@ def test_annotations_name_the_features(study, write):
     assert data.feature_labels[:3] == ["MYC", "TP53", ""]
     with pytest.raises(InputError, match="holds the feature ids"):
         read(write(study.labelled()), annotations=write("id,name\nx,y\n", "a.csv"))
+
+
+def test_a_recoded_label_among_counts(study, either_way):
+    study.X = np.abs(study.X * 100).round()
+    codes = [int(label == "case") for label in study.classes]
+    study.check(
+        read(either_way(study.with_column(study.labelled(), 2, "sick", codes)), target="class")
+    )
+
+
+def test_an_outermost_column_of_codes_could_be_the_target(study, write):
+    data = read(write(study.with_column(study.rows(), 41, "relapse", "010110")))
+    assert (data.features, data.target) == (study.features, "relapse")
+
+
+@pytest.mark.parametrize("corner", ["", "X", "WL", "Wavenumber (cm-1)"])
+def test_spectra_keep_their_axis(study, either_way, corner):
+    study.features = [f"{4000 - 1.93 * at:.2f}" for at in range(40)]
+    study.check(read(either_way(study.rows(corner)), study.classes))
+
+
+def test_reference_values_beside_spectra_are_no_features(study, write):
+    study.features = [str(900 + 2 * at) for at in range(40)]
+    study.check(read(write(study.with_column(study.labelled(), 42, "Fat", study.X[:, 0]))))
+
+
+def test_ids_need_not_be_in_the_first_column(study, write):
+    data = read(write([[*row[1:], row[0]] for row in study.columns("gene")]))
+    assert (data.samples, data.features) == (study.samples, study.features)
+
+
+def test_sample_annotations_above_an_indented_header(study, write):
+    rows = [["", "", "Class", *study.classes], ["", "", "Weighed", *study.X[:, 0]]]
+    rows.append(["Metabolite name", "Average Mz", "Adduct", *study.samples])
+    rows += [[name, 100.5, "[M+H]+", *values] for name, *values in study.columns()[1:]]
+    study.check(read(write(rows), target="Class"))
+
+
+def test_classes_of_features_are_not_taken_for_those_of_samples(study, write):
+    path = write(study.with_column(study.columns("Name"), 1, "Class", ["PC", "PE"] * 20))
+    with pytest.raises(InputError, match="--samples-in"):
+        read(path)
+    study.check(read(path, write(study.sheet(), "sheet.csv"), "class"))
+
+
+def test_a_line_for_each_value_is_refused(study, write):
+    rows = [[name, "x", feature, 1.5] for name in study.samples for feature in study.features]
+    with pytest.raises(InputError, match="Reshape"):
+        read(write([["sample", "class", "gene", "value"], *rows]))
+
+
+def test_new_data_without_names_is_turned_by_its_width(study, write):
+    expected = Expected([f"(column {at})" for at in range(1, 7)])
+    assert read(write(study.X.T.tolist()), expected=expected).features == expected.features

@@ -121,7 +121,7 @@ def test_fasta(write):
     data = read(write(text), target="field2")
     assert (data.kind, data.samples) == ("sequences", ["a|1", "b|0", "a|1 (2)"])
     assert (list(data.X), list(data.y)) == (["ACGTACGT", "MK*", "TT"], ["1", "0", "1"])
-    assert "empty: 'c|0'" in " ".join(data.notes)
+    assert "no values: 'c|0'" in " ".join(data.notes)
 
 
 @pytest.mark.parametrize("key", ["sp|P{}|X{}_HUMAN", "P{}", "sp|P{}|X{}_HUMAN a protein"])

@@ -8,11 +8,32 @@ import pytest
 
 import hdlss
 
-FILES = """GSE14520-GPL571_series_matrix.txt GSE42872_series_matrix.txt.gz leukemia.gct p100.gct
-featurecounts.txt htseq_counts.csv SRP029880.raw_counts.tsv coread_gex.csv human_cachexia.csv
-ST000002_clean.csv proteinGroups.txt report.pg_matrix.tsv otu_table_tax.txt metaphlan_merged.txt
-mothur_example.shared NIRSpectra.csv coffee_ftir.csv GastricCancer_NMR.xlsx CNS.arff colon.mat
-pbmc_nan.h5ad moving_pictures_dm.tsv mice.braycurtis.dist M5C_sequences.txt""".split()
+FILES = [
+    "GSE14520-GPL571_series_matrix.txt",
+    "GSE42872_series_matrix.txt.gz",
+    "leukemia.gct",
+    "p100.gct",
+    "featurecounts.txt",
+    "htseq_counts.csv",
+    "SRP029880.raw_counts.tsv",
+    "coread_gex.csv",
+    "human_cachexia.csv",
+    "ST000002_clean.csv",
+    "proteinGroups.txt",
+    "report.pg_matrix.tsv",
+    "otu_table_tax.txt",
+    "metaphlan_merged.txt",
+    "mothur_example.shared",
+    "NIRSpectra.csv",
+    "coffee_ftir.csv",
+    "GastricCancer_NMR.xlsx",
+    "CNS.arff",
+    "colon.mat",
+    "pbmc_nan.h5ad",
+    "moving_pictures_dm.tsv",
+    "mice.braycurtis.dist",
+    "M5C_sequences.txt",
+]
 
 
 @pytest.fixture

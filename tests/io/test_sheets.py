@@ -164,3 +164,8 @@ def test_subset_cuts_every_part():
     assert part.X.tolist() == [[0, 3], [3, 0]]
     assert part.samples == part.features == ["(row 3)", "(row 1)"]
     assert list(part.y) == list(part.groups) == list(part.column("K")) == ["c", "a"]
+
+
+def test_a_sheet_may_label_a_few_of_many_samples(write):
+    rows = [["", "a", "b"], *([f"s{at}", 2 * at, 0.5] for at in range(500))]
+    assert read(write(rows), {"s498": "x", "s499": "y"}).X[:, 0].tolist() == [996, 998]

@@ -1,5 +1,6 @@
 """What reading a file gives: values, names, labels and an account of how they were read."""
 
+import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -104,8 +105,8 @@ def numbered(noun: str, count: int) -> list[str]:
 
 
 def folded(name: str) -> str:
-    """Return a name without what people vary freely: letter case and spacing."""
-    return " ".join(name.casefold().split())
+    """Return a name without what people vary freely: letter case, letter width and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def find_column(name: str, names: list[str]) -> str:

@@ -83,9 +83,10 @@ class Draft:
             X = values
         elif self.grid is None or values.size < _COPY_CELLS:
             X = values[np.ix_(rows, columns)]
+        elif values.flags.c_contiguous:
+            X = _packed(values, rows, columns)
         else:
-            X = _packed(values, rows, columns) if values.flags.c_contiguous else None
-            X = _packed(values.T, columns, rows).T if X is None else X
+            X = _packed(values.T, columns, rows).T
         if self.zero_is_missing and (zeros := X == 0).any():
             X[zeros] = np.nan
             self.notes.append(f"Read {counted(int(zeros.sum()), 'zero')} as missing.")

@@ -1,11 +1,12 @@
 """A rectangle of cells, header included, that can be seen either way up."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
 
+from hdlss import progress
 from hdlss.errors import InputError
 from hdlss.io import limits, vocabulary
 from hdlss.io.numbers import NumberStyle, number_style
@@ -69,6 +70,11 @@ class Grid:
         )
 
     @property
+    def first_text_column(self) -> int:
+        """The first column whose last cell is a word, or else the very first."""
+        return int(np.argmax(self.words[-1]))
+
+    @property
     def upright(self) -> "Grid":
         """The grid as it lies in its file."""
         return self.T if self.transposed else self
@@ -95,7 +101,8 @@ def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
     style = number_style(seen, records.separator, options.decimal, options.missing)
     if style.decimal == "," and not options.decimal:
         notes.append("Read commas as decimal marks.")
-    grid = parse_grid(body, width, style, records.size)
+    with progress.task("Reading the table" if records.size > 10**8 else None):
+        grid = parse_grid(body, width, style, records.size)
     return replace(grid, notes=notes, decimal=style.decimal)
 
 
@@ -124,31 +131,29 @@ def parse_grid(body: Callable[[], Lines], width: int, style: NumberStyle, size: 
     line_numbers: list[int] = []
     widths: list[int] = []
     first_column: list[str] = []
-    block: list[str] = []
 
-    def flush() -> None:
-        start, stop = len(values), len(widths)
-        limits.check_cells(stop, width)
-        bulk = max(size, start * width * 8) > BULK_CHARACTERS
-        parts = style.parse(CELL.join(block), bulk)
+    def blocks() -> Iterator[str]:
+        block, length = [], 0
+        for number, record in body():
+            count = record.count(CELL) + 1
+            line_numbers.append(number)
+            widths.append(count)
+            first_column.append(record.partition(CELL)[0].strip())
+            block.append(record if count == width else _fitted(record, count, width, number))
+            length += len(block[-1]) + 1
+            if length > BLOCK_CHARACTERS:
+                limits.check_cells(len(widths), width)
+                yield CELL.join(block)
+                block, length = [], 0
+        if block:
+            yield CELL.join(block)
+
+    for parts in _parsed(blocks(), style, size):
+        start = len(values)
         for whole, part in zip((values, words), parts, strict=True):
-            whole.resize((stop, width), refcheck=False)  # in place: joining blocks would double it
+            # In place, since joining the blocks at the end would double the memory.
+            whole.resize((start + len(part) // width, width), refcheck=False)
             whole[start:] = part.reshape(-1, width)
-        block.clear()
-
-    length = 0
-    for number, record in body():
-        count = record.count(CELL) + 1
-        line_numbers.append(number)
-        widths.append(count)
-        first_column.append(record.partition(CELL)[0].strip())
-        block.append(record if count == width else _fitted(record, count, width, number))
-        length += len(block[-1])
-        if length > BLOCK_CHARACTERS:
-            flush()
-            length = 0
-    if block:
-        flush()
 
     def rows(wanted: list[int]) -> list[list[str]]:
         places = set(wanted)
@@ -171,6 +176,24 @@ def parse_grid(body: Callable[[], Lines], width: int, style: NumberStyle, size: 
     grid = Grid(values, words, LazyTexts(rows), LazyTexts(columns), line_numbers, widths)
     grid.columns.known[0] = first_column
     return grid
+
+
+def _parsed(blocks: Iterator[str], style: NumberStyle, size: int) -> Iterator[tuple[Floats, Bools]]:
+    """Parse blocks in order. Polars works on one, in a thread, while the next is being cut."""
+    length = 0
+    while max(size, length) <= BULK_CHARACTERS and (block := next(blocks, None)) is not None:
+        length += len(block)
+        yield style.parse(block)
+    if (block := next(blocks, None)) is None:
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as parser:
+        pending = parser.submit(style.parse, block, True)
+        for block in blocks:
+            done, pending = pending, parser.submit(style.parse, block, True)
+            yield done.result()
+        yield pending.result()
 
 
 def _fitted(record: str, count: int, width: int, number: int) -> str:

@@ -58,6 +58,8 @@ def complete_distances(draft: Draft) -> None:
 
     samples, features = draft.samples, draft.features
     D = draft.values[np.ix_(samples.places, features.places)].astype(float, copy=False)
+    if D.shape[0] != D.shape[1]:
+        raise InputError("The rows and columns of the matrix do not name the same samples.")
     for skip in 0, 1:  # an upper triangle whose rows start at the left edge
         places = np.add.outer(range(len(D)), range(len(D))) < len(D) - skip
         if len(D) > 2 and (~np.isnan(D) == places).all():

@@ -1,5 +1,6 @@
 """Find the rows and columns of a grid that hold text, and those that could name the others."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,8 +8,8 @@ import numpy as np
 
 from hdlss.io import vocabulary
 from hdlss.io.grid import Grid
-from hdlss.io.numbers import MARKED_NUMBER, MISSING
-from hdlss.numerics.arrays import Bools, Ints, slices
+from hdlss.io.numbers import MISSING
+from hdlss.numerics.arrays import Bools, Floats, Ints, slices
 
 #: How far from an edge ids and numeric annotations are looked for.
 MARGIN = 40
@@ -29,7 +30,7 @@ class Margins:
     @cached_property
     def body_rows(self) -> Ints:
         """The rows below the first that hold mostly numbers."""
-        return np.setdiff1d(np.arange(1, len(self.grid.values)), self.text_rows)
+        return np.delete(np.arange(len(self.grid.values)), [0, *self.text_rows])
 
     def naming_columns(self) -> dict[int, list[str]]:
         """Return the text of the columns that might name the rows."""
@@ -82,12 +83,14 @@ def _without_faulty(margins: Margins) -> list[int]:
         words = [texts[row] for row in rows.tolist() if grid.words[row, at]]
         has_numbers = not np.isnan(grid.values[rows, at]).all()
         faulty = sum(
-            bool(MARKED_NUMBER.fullmatch(word) or vocabulary.PLACEHOLDER.fullmatch(word))
-            if has_numbers
-            else bool(MARKED_NUMBER.fullmatch(word))
+            bool(
+                vocabulary.SPOILT_NUMBER.fullmatch(word)
+                or (has_numbers and vocabulary.PLACEHOLDER.fullmatch(word))
+            )
             for word in words
         )
-        if at == 0 or 2 * faulty <= len(words):
+        is_dose = not has_numbers and are_categories(words) and " " in words[0]
+        if at == 0 or is_dose or 2 * faulty <= len(words):
             kept.append(at)
     return kept + margins.text_columns[5 * MARGIN :]
 
@@ -99,4 +102,12 @@ def are_distinct(texts: list[str]) -> bool:
 
 def are_categories(texts: list[str]) -> bool:
     """Tell whether a few values repeat, as classes do."""
-    return 2 <= len(set(texts) - MISSING) <= len(texts) // 2
+    counts = Counter(text for text in texts if text not in MISSING)
+    return sum(count > 1 for count in counts.values()) >= 2 and 2 * len(counts) <= counts.total()
+
+
+def are_codes(values: Floats) -> bool:
+    """Tell whether a few small whole numbers repeat, as coded classes do."""
+    present = set(values[~np.isnan(values)].tolist())
+    small = all(value % 1 == 0 and abs(value) <= len(present) for value in present)
+    return small and 2 <= len(present) <= len(values) / 2

@@ -1,10 +1,11 @@
 """Pair the ids of two files."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+
+from hdlss.io.dataset import folded
 
 _SUFFIX = re.compile(
     r"(\.(bam|sam|cram|fastq|fq|fasta|gz|cel|idat|d|raw|wiff2?|dia|mzml|mzxml|cdf|txt|tsv|csv|tab"
@@ -12,16 +13,13 @@ _SUFFIX = re.compile(
     r"|[._-]?(aligned(\.sortedbycoord|\.totranscriptome)?|readspergene)"
     r"|[._-](sorted|sort|dedup|markdup|rmdup|trimmed|htseq|counts?|profile|profiled|metaphlan\d?"
     r"|bugs_list|taxonomic|abundance(-rpks|-cpm|-relab)?|quant)"
-    r"|_s\d+(_l\d{3})?_r[12]_001| peak (area|height)| \(f\d+\))$"
+    r"|_s\d+(_l\d{3})?_r[12]_001| maxlfq intensity|\.pg\.quantity| peak (area|height)| \(f\d+\))$"
 )
 
 
-def _without_case(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
 def _bare(name: str) -> str:
-    name = re.split(r"[/\\]", _without_case(name).rstrip("/\\"))[-1][-300:]
+    name = re.split(r"[/\\]", folded(name).rstrip("/\\"))[-1][-300:]
+    name = re.sub(r"^\[\d+\] ", "", name)  # Spectronaut numbers its runs
     while (shorter := _SUFFIX.sub("", name)) != name and shorter:
         name = shorter
     return name
@@ -29,7 +27,7 @@ def _bare(name: str) -> str:
 
 def _as_r_writes(name: str) -> str:
     """Blur what R's ``make.names`` changes: punctuation, and an X before a digit."""
-    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", _without_case(name)))
+    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", folded(name)))
 
 
 def _loosest(name: str) -> str:
@@ -41,7 +39,7 @@ def _folder(name: str) -> str:
     return _loosest(["", *re.split(r"[/\\]", name)][-2] or name)
 
 
-_KEYS: list[Callable[[str], str]] = [_without_case, _bare, _as_r_writes, _loosest, _folder]
+_KEYS: list[Callable[[str], str]] = [folded, _bare, _as_r_writes, _loosest, _folder]
 
 
 @dataclass

@@ -86,7 +86,7 @@ def number_style(
         return NumberStyle(decimal, True, codes)
     proof, doubt, whole = {".": 0, ",": 0}, {".": 0, ",": 0}, 0
     for cell in sample:
-        whole += cell.isdigit() and len(cell) in (2, 3)
+        whole += cell.isdigit() and len(cell) > 1
         for mark, other in _OTHER.items():
             if _GROUPED[other].fullmatch(cell) and cell.count(mark) > 1:
                 proof[other] += 1
@@ -94,7 +94,7 @@ def number_style(
                 (doubt if _GROUPED[other].fullmatch(cell) else proof)[mark] += 1
     if proof[","] > proof["."] or (separator == ";" and doubt[","] > 20 * whole + doubt["."]):
         return NumberStyle(",", proof[","] > 0, codes)
-    if separator == ";" and not proof["."] and doubt["."] and 10 * whole > doubt["."]:
+    if separator in (";", "\t") and not proof["."] and doubt["."] and 10 * whole > doubt["."]:
         # Counts from a German spreadsheet, or decimals? Let the first such cell be refused.
         return NumberStyle(",", False, codes)
     return NumberStyle(".", proof["."] > 0, codes)
@@ -111,7 +111,8 @@ def _floats(text: str, missing: frozenset[str]) -> tuple[Floats, list[int], list
     """Return the values, and the place and text of each cell that needs a second look."""
     cells = text.split(CELL)
     values = np.fromiter(map(_float, cells), float, len(cells))
-    doubtful = [at for at in np.flatnonzero(~np.isfinite(values)) if cells[at] not in missing]
+    failed = np.flatnonzero(~np.isfinite(values)).tolist()
+    doubtful = [at for at in failed if cells[at] not in missing]
     values[np.isinf(values)] = np.nan
     return values, doubtful, [cells[at] for at in doubtful]
 

@@ -14,6 +14,7 @@ from hdlss.io.sheet import Sheet
 
 #: A reason, and how strongly it speaks for the rows of some margins being the samples.
 Clue = tuple[str, Callable[[Margins], float]]
+_WEAK = ["by the title of the classes", "by where the annotations lie"]
 
 
 def orient(margins: Margins, options: Options, sheet: Sheet | None) -> tuple[Orientation, str]:
@@ -22,9 +23,11 @@ def orient(margins: Margins, options: Options, sheet: Sheet | None) -> tuple[Ori
     for reason, support in _clues(options, sheet):
         in_rows, in_columns = map(support, sides)
         if in_rows != in_columns:
+            if in_rows and reason in _WEAK and _may_list_features(margins):
+                break
             return "rows" if in_rows > in_columns else "columns", reason
-    if options.kind not in (None, "table") or (sheet and not sheet.ordered):
-        return "rows", "as is usual"  # a sheet that fits neither way gets a better message later
+    if options.kind not in (None, "table") or options.expected or (sheet and not sheet.ordered):
+        return "rows", "as is usual"  # a sheet or model that fits neither way is refused later
     raise InputError(
         "Nothing says whether the samples are the rows or the columns. Give a sample sheet with "
         "--labels, name the classes with --target, or add --samples-in rows (or columns)."
@@ -44,6 +47,11 @@ def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
     def class_columns(side: Margins) -> int:
         columns = side.grid.columns.many(side.text_columns[:MARGIN]).values()
         return any(are_categories(side.body(texts)) for texts in columns)
+
+    def holds_classes(side: Margins, named: set[str]) -> bool:
+        columns = side.grid.columns.many(side.text_columns[:MARGIN]).values()
+        titled = (texts for texts in columns if named & {*map(folded, texts[:MARGIN])})
+        return any(are_categories(side.body(texts)) for texts in titled)
 
     def class_titles(side: Margins) -> bool:
         return any(map(vocabulary.is_class_title, _edges(side.grid.rows[0])))
@@ -67,19 +75,23 @@ def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
     if options.expected:
         yield "by the model's features", known_features
     if options.kind in (None, "distances"):
-        yield "since the table is square", is_square
+        yield "", is_square  # either way will do, so there is nothing to note
     if sheet and not sheet.ordered:
         yield "by the sheet's ids", lambda side: max(map(sheet.agreement, names(side)))
     if named := {name for name in options.named if not (sheet and sheet.has(name))}:
         yield "by the columns named", lambda side: len(named & {*map(folded, titles(side))})
+        yield "by the columns named", lambda side: holds_classes(side, named)
+    if options.expected:
+        count = len(options.expected.features)
+        yield "by the number of features", lambda side: len(side.T.body_rows) - count in (0, -1)
     if sheet:
         yield "by the number of labels", lambda side: len(side.body_rows) - len(sheet) in (0, -1)
     yield "by the header", lambda side: names_features(side, [0])
     if options.kind in (None, "table"):
         yield by_shape, lambda side: has_few_rows(side, 10, 2000)
-    yield "by the title of the classes", class_titles
+    yield _WEAK[0], class_titles
     yield "by the header", lambda side: names_features(side, side.text_rows[:MARGIN])
-    yield "by where the annotations lie", class_columns
+    yield _WEAK[1], class_columns
     if options.kind in (None, "table"):
         yield by_shape, lambda side: has_few_rows(side, 2)
     yield "by the header", lambda side: not side.grid.transposed and _lists_samples(side)
@@ -87,6 +99,13 @@ def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
 
 def _edges(titles: list[str]) -> list[str]:
     return titles[1:MARGIN] + titles[-3:]
+
+
+def _may_list_features(upright: Margins) -> bool:
+    """Tell whether a column of classes could as well be one of lipid classes or gene types."""
+    corner = upright.grid.rows[0][0]
+    has_names = 0 in upright.text_columns and folded(corner) != "id" and not _lists_samples(upright)
+    return has_names and len(upright.body_rows) > max(20, 3 * len(upright.T.body_rows))
 
 
 def _lists_samples(upright: Margins) -> bool:

@@ -1,10 +1,8 @@
 """Read a data file, with its sample sheet, into a `Dataset`."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +12,20 @@ from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
 from hdlss.io.cell_checks import check_cells
 from hdlss.io.dataset import Dataset, Kind, find_column
-from hdlss.io.draft import Draft, counted
+from hdlss.io.draft import Draft
 from hdlss.io.feature_names import name_features
 from hdlss.io.formats.sources import load_data, load_sheet
 from hdlss.io.kinds import as_series, complete_distances, settle_kind
 from hdlss.io.labels import attach_sheet
-from hdlss.io.matching import pair_ids, told_apart
 from hdlss.io.numbers import MISSING
 from hdlss.io.options import Expected, Options, Orientation
+from hdlss.io.selection import (
+    distinct_names,
+    drop_empty_samples,
+    exclude_named,
+    refuse_long_table,
+    tell_samples_apart,
+)
 from hdlss.io.sheet import Sheet
 from hdlss.io.targets import choose_target, set_aside_recodings, tidy_labels
 
@@ -157,8 +161,9 @@ def _finished(
     if not len(draft.samples):
         raise InputError("No samples were found. Check the table, or see --samples-in.")
     kind = settle_kind(draft, options)
+    refuse_long_table(draft)
     square = draft.kind == "distances"
-    _exclude(draft, exclude, square)
+    exclude_named(draft, exclude, square)
     if square:
         check_cells(draft, ragged=True)
         complete_distances(draft)
@@ -167,7 +172,7 @@ def _finished(
             vocabulary.is_summary(name) and name not in options.measured
             for name in draft.features.names
         ]
-        draft.drop(draft.features, summaries, "that sum up the others")
+        draft.drop(draft.features, summaries, "summing up the others")
     if sheet:
         attach_sheet(draft, sheet, options)
     target, groups = _label(draft, options, sheet)
@@ -179,37 +184,14 @@ def _finished(
             "decimal mark (--decimal), and that this is not the sample sheet."
         )
     if not square:
-        _drop_empty_samples(draft)
+        drop_empty_samples(draft)
         check_cells(draft, ragged=kind == "series")
-    _tell_samples_apart(draft)
+    tell_samples_apart(draft)
     if square and not options.expected:
         draft.features.places, draft.features.names = draft.samples.places, draft.samples.names
     if names:
         name_features(draft, names)
     return _dataset(draft, kind, target, groups)
-
-
-def _exclude(draft: Draft, patterns: list[str], square: bool) -> None:
-    if not patterns:
-        return
-    unused = set(patterns)
-    wild = [pattern for pattern in patterns if "*" in pattern]
-    short = pair_ids(draft.samples.names, patterns).pairs
-    for axis in draft.samples, draft.features:
-        mask = np.zeros(len(axis), bool)
-        aliases = axis.annotations.values() if axis is draft.features else []
-        for texts in [axis.names, *aliases]:
-            for at, name in enumerate(texts):
-                found = [p for p in wild if fnmatchcase(name, p.replace("[", "[[]"))]
-                if name in patterns or (name in short and (square or axis is draft.samples)):
-                    found.append(short.get(name, name))
-                mask[at] |= bool(found)
-                unused.difference_update(found)
-        draft.drop(axis, mask, "as asked")
-    if unused := {name for name in unused if name not in draft.samples.annotations}:
-        raise InputError(f"There is no sample or feature {listed(sorted(unused))} to exclude.")
-    if not len(draft.samples):
-        raise InputError("Every sample was excluded.")
 
 
 def _label(draft: Draft, options: Options, sheet: Sheet | None) -> tuple[str | None, str | None]:
@@ -237,54 +219,6 @@ def _label(draft: Draft, options: Options, sheet: Sheet | None) -> tuple[str | N
     return target, groups
 
 
-def _drop_empty_samples(draft: Draft) -> None:
-    if draft.values.ndim == 1:
-        draft.drop(
-            draft.samples,
-            [not len(draft.values[at]) for at in draft.samples.places],
-            "that are empty",
-        )
-    else:
-        columns, words = draft.features.places, draft.grid and draft.grid.words
-
-        def is_empty(row: int) -> bool:
-            if not np.isnan(draft.values[row, columns[:50]]).all():
-                return False
-            has_words = words is not None and words[row, columns].any()
-            return bool(np.isnan(draft.values[row, columns]).all() and not has_words)
-
-        draft.drop(draft.samples, list(map(is_empty, draft.samples.places)), "with no values")
-    if not len(draft.samples):
-        raise InputError("No sample has any values.")
-
-
-def _tell_samples_apart(draft: Draft) -> None:
-    """Drop exact copies under one id, and number the different records that share one."""
-    samples = draft.samples
-    repeated = {name for name, count in Counter(samples.names).items() if count > 1}
-    seen, copies = set(), np.zeros(len(samples), bool)
-    for at, (name, place) in enumerate(zip(samples.names, samples.places, strict=True)):
-        if name in repeated:
-            values = draft.values[place]
-            values = values[draft.features.places] if draft.values.ndim == 2 else values
-            labels = [texts[at] for texts in samples.annotations.values()]
-            record = (name, np.asarray(values).tobytes(), *labels)
-            copies[at] = record in seen
-            seen.add(record)
-    draft.drop(samples, copies, "listed twice with the same values")
-    samples.names = _distinct(samples.names, "sample", draft.notes)
-
-
-def _distinct(names: list[str], noun: str, notes: list[str]) -> list[str]:
-    distinct = told_apart(names)
-    if distinct != names:
-        renamed = [new for new, old in zip(distinct, names, strict=True) if new != old]
-        notes.append(
-            f"Kept {counted(len(renamed), noun)} whose name was taken, as {listed(renamed)}."
-        )
-    return distinct
-
-
 def _dataset(draft: Draft, kind: Kind, target: str | None, groups: str | None) -> Dataset:
     X = draft.take_values()
     has_features = kind in ("table", "distances")
@@ -296,7 +230,9 @@ def _dataset(draft: Draft, kind: Kind, target: str | None, groups: str | None) -
         X=as_series(X, draft) if kind == "series" else X,
         y=sheet[target] if target else None,
         samples=draft.samples.names,
-        features=_distinct(draft.features.names, "feature", draft.notes) if has_features else [],
+        features=distinct_names(draft.features.names, "feature", draft.notes)
+        if has_features
+        else [],
         groups=sheet[groups] if groups else None,
         notes=draft.notes,
         kind=kind,

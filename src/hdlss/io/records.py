@@ -10,6 +10,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import chain, dropwhile, takewhile
+from typing import Any
+from unicodedata import normalize
 
 from hdlss.errors import InputError
 from hdlss.io import vocabulary
@@ -20,6 +22,7 @@ CELL = "\x1f"
 _FILLER = f"{CELL} \t\xa0\x1a"
 _NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
 _QUOTED = re.compile(r'"[^"]*"')
+_LONGEST_CELL = 1 << 24  # MaxQuant lists every spectrum of a protein in one
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 400_000
 
 
@@ -34,7 +37,12 @@ class Records:
     notes: list[str] = field(default_factory=list)
 
     def __iter__(self) -> Lines:
-        return ((number, record) for number, record in self.read() if record.strip(_FILLER))
+        # A Mac may write an accent apart from its letter.
+        return (
+            (number, normalize("NFC", record))
+            for number, record in self.read()
+            if record.strip(_FILLER)
+        )
 
     def starting_at(self, line: int) -> "Records":
         """Return the records from a line onwards."""
@@ -99,7 +107,9 @@ def split(lines: Lines, separator: str, quote: str = '"', escape: str | None = N
             yield number, _parsed(chain([line], rest), number, {**dialect, "strict": True})
 
 
-def _parsed(lines: Iterable[str], number: int, dialect: dict) -> str:
+def _parsed(lines: Iterable[str], number: int, dialect: dict[str, Any]) -> str:
+    if csv.field_size_limit() < _LONGEST_CELL:
+        csv.field_size_limit(_LONGEST_CELL)
     try:
         return CELL.join(next(csv.reader(lines, skipinitialspace=True, **dialect)))
     except csv.Error:
@@ -161,10 +171,11 @@ def _header_of_narrow_table(rows: list[list[str]], filled: list[int], named: set
     wide = [
         at for at, count in enumerate(filled) if count >= max(max(filled) - 1, min(2, max(filled)))
     ]
-    for at in wide[:10]:
-        if named.intersection(map(folded, rows[at])) or vocabulary.titles_ids(rows[at][0]):
-            return at
     first = wide[0]
+    if filled[first] < max(filled) or max(filled) == 2:  # as wide as the table, it is part of it
+        for at in wide[:10]:
+            if vocabulary.titles_ids(rows[at][0]) or named.intersection(map(folded, rows[at])):
+                return at
     if first and max(filled) == 2 and len(rows[first - 1]) == 1:
         # Above a single column, R's header is one cell, as a title would be.
         last = rows[first][-1]

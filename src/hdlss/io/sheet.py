@@ -13,8 +13,6 @@ from hdlss.io.numbers import MARKED_NUMBER
 from hdlss.io.options import Options
 from hdlss.io.records import CELL, Records, cells, from_header, is_comment
 
-_MOST_IDS_TRIED = 3000
-
 
 @dataclass
 class Sheet:
@@ -83,9 +81,10 @@ class Sheet:
 
     def agreement(self, ids: Sequence[str]) -> float:
         """Return how well some names and the sheet's ids cover each other, from 0 to 1."""
-        tried = ids[:_MOST_IDS_TRIED]
+        tried = ids[: 2 * len(self) + 200]  # loose spelling is too slow for a million features
         pairing = self.pair(tried)[1]
-        matched = len(pairing.pairs) + len(pairing.clashes)
+        exact = (len(set(self.columns[title]).intersection(ids)) for title in self.id_titles)
+        matched = max(len(pairing.pairs) + len(pairing.clashes), 0, *exact)
         if 2 * matched < min(len(set(tried)), len(self)) or not matched:
             return 0.0
         return matched**2 / (len(ids) * len(self))

@@ -1,6 +1,5 @@
 """The classes: which annotation holds them, and which numbers merely repeat them."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,7 +10,7 @@ from hdlss.errors import listed
 from hdlss.io import vocabulary
 from hdlss.io.dataset import Dataset, find_column, folded
 from hdlss.io.draft import Draft
-from hdlss.io.margins import MARGIN
+from hdlss.io.margins import MARGIN, are_categories, are_codes
 from hdlss.io.numbers import MARKED_NUMBER, MISSING
 from hdlss.io.options import Options
 from hdlss.io.sheet import Sheet
@@ -33,10 +32,9 @@ def _is_design(title: str) -> bool:
 
 
 def _could_be_classes(texts: Sequence[str]) -> bool:
-    counts = Counter(text for text in texts if text not in MISSING)
-    repeated = sum(count > 1 for count in counts.values())
-    measured = len(counts) > 10 and all(map(MARKED_NUMBER.fullmatch, list(counts)[:3]))
-    return repeated >= 2 and len(counts) <= min(100, counts.total() / 2) and not measured
+    distinct = set(texts) - MISSING
+    measured = len(distinct) > 10 and all(map(MARKED_NUMBER.fullmatch, distinct))
+    return are_categories(list(texts)) and len(distinct) <= 100 and not measured
 
 
 def choose_target(draft: Draft, options: Options, sheet: Sheet | None) -> str | None:
@@ -72,61 +70,46 @@ def tidy_labels(draft: Draft, title: str) -> None:
     """Merge labels that differ only as ``Case`` and ``case`` do. ``Aa`` and ``AA`` stay apart."""
     texts = draft.samples.annotations[title]
     spellings = defaultdict(list)
+    usual: dict[str, str] = {}
     for text, _ in Counter(texts).most_common():
-        spellings[folded(text) if sum(map(str.isalpha, text)) > 2 else text].append(text)
-    usual = {text: alike[0] for alike in spellings.values() for text in alike}
-    for alike in spellings.values():
-        if len(alike) > 1:
+        spellings[folded(text).rstrip(".") or text].append(text)
+    for key, alike in spellings.items():
+        if len(alike) > 1 and sum(map(str.isalpha, key)) > 2:
+            usual |= dict.fromkeys(alike, alike[0])
             draft.notes.append(
                 f"{title!r} has {listed(alike)}, likely a typo: all were read as {alike[0]!r}."
             )
-    draft.samples.annotations[title] = [usual[text] for text in texts]
+        elif len(alike) > 1:
+            draft.notes.append(
+                f"{title!r} has {listed(alike)}. They were kept apart; is one a typo?"
+            )
+    draft.samples.annotations[title] = [usual.get(text, text) for text in texts]
 
 
 def set_aside_recodings(draft: Draft, target: str | None, options: Options) -> None:
-    """Turn into annotations the numeric columns that only repeat the classes or a named column.
+    """Leave out the numeric columns that only repeat the classes or a named column.
 
     A measurement may separate the classes as perfectly, so values alone never decide: the title
-    must read like a code, or the column must hold small codes, stand beside the annotations and
-    be unlike the features in both name and values.
+    must read like a code, or the column hold small codes at the edge, named unlike its neighbour.
     """
     features, samples = draft.features, draft.samples
-    if draft.values.ndim != 2 or len(features) < 2 or not len(samples):
+    if draft.values.ndim != 2 or len(features) < 2 or not features.named:
         return
     labels = samples.annotations[target] if target else []
     related = [target or "", *set(labels)]
-    edges = sorted({*range(len(features))[:MARGIN], *range(len(features))[-MARGIN:]})
-    named = (
-        [at for at, name in enumerate(features.names) if folded(name) in options.named]
-        if options.named
-        else []
-    )
     titles = {folded(title): texts for title, texts in samples.annotations.items()}
-    block = draft.values[np.ix_(samples.places, features.places[edges])]
-    # Among genotypes or presence calls, a column of 0 and 1 is nothing odd.
-    odd = np.mean([_are_codes(column) for column in block.T]) < 0.5
-    stems = Counter(_stem(features.names[at]) for at in edges)
     is_code = np.zeros(len(features), bool)
-    for at in [*edges, *named]:
+    for at in {*range(len(features))[:MARGIN], *range(len(features))[-MARGIN:]}:
         name, values = features.names[at], draft.values[samples.places, features.places[at]]
         if name in options.measured:
             continue
-        if folded(name) in titles and at in named:
+        if folded(name) in options.named and folded(name) in titles:
             is_code[at] = _recodes(values, titles[folded(name)])
-        elif labels and features.named and _recodes(values, labels):
-            outermost = is_code[:at].all() or at == len(features) - 1
-            stands_out = odd and outermost and _are_codes(values) and stems[_stem(name)] == 1
-            is_code[at] = stands_out or vocabulary.suggests_code(name, related)
-    draft.drop(features, is_code, "that only recodes an annotation (--keep overrides this)")
-
-
-def _stem(name: str) -> str:
-    return re.sub(r"\d+", "0", name)
-
-
-def _are_codes(values: Floats) -> bool:
-    present = np.unique(values[~np.isnan(values)])
-    return bool(((present % 1 == 0) & (np.abs(present) <= len(present))).all())
+        elif labels and _recodes(values, labels):
+            unlike = vocabulary.stem(name) != vocabulary.stem(features.names[at - 1 if at else 1])
+            outermost = at in (0, len(features) - 1) and unlike and are_codes(values)
+            is_code[at] = outermost or vocabulary.suggests_code(name, related)
+    draft.drop(features, is_code, "recoding an annotation (--keep overrides this)")
 
 
 def _recodes(values: Floats, labels: Sequence[str]) -> bool:

@@ -16,21 +16,21 @@ _FEATURE = (
     rf"{_NUMBERED}|idref|targetid|ensembl(id)?|entrez(id)?|hybridizationref|genefamily|pathway"
     r"|(wavenumber|wavelength|ramanshift|chemicalshift|frequency)s?(cm1|nm|ppm|hz)?|cm1|nm|ppm|mz"
 )
-_COUNTER = r"|x|x1|v1|1|idx|index|unnamed0|row|rowid|rowname|rownames|no|nr|number|indexlevel0"
+_COUNTER = r"|x|idx|index|unnamed\d+|row|rowid|rowname|rownames|no|nr|number|indexlevel0"
 _CLASS = (
-    r"(sample|disease)?(class|classes|label|group|target|y|diagnosis|dx|condition|phenotype|outcome"
-    r"|status|treatment|subtype|category|response|disease|state)(s|label|name)?"
+    r"(?!sampletype)(sample|disease)?(class|classes|label|group|target|y|diagnosis|dx|condition|phenotype|outcome"
+    r"|status|treatment|subtype|category|response|disease|state|type)(s|label|name)?"
 )
 _TECHNICAL = (
     r"(batch|plate|well|lane|split|fold|site|centre|center|cohort|rep|replicate|injection|order"
-    r"|(injection|run|acquisition|analytical|sample)order|istest|istrain|date|qc|(sample)?type)"
+    r"|(injection|run|acquisition|analytical|sample)order|istest|istrain|date|qc|sampletype)"
 )
 _COVARIATE = (
     r"age(years|yrs|months|at\w+)?|sex|gender|bmi|(body)?weight(kg|g)?|height(cm)?|time|timepoint"
     r"|day|week|month|year|visit|dose|stage|grade|rin|smoker|smoking|race|ethnicity|numotus"
 )
 _OF_SAMPLES = (
-    rf"({_SAMPLE}|{_CLASS}|{_TECHNICAL}|donor|animal|mouse|individual|pair|case){_NUMBERED}"
+    rf"({_SAMPLE}|{_CLASS}|{_TECHNICAL}|donor|person|animal|mouse|individual|pair|case){_NUMBERED}"
     rf"|id|{_COVARIATE}"
 )
 _OF_FEATURES = (
@@ -65,6 +65,8 @@ PLACEHOLDER = re.compile(
     r"|filtered|undetermined|not detected|[-+(]?[\d.,]+( ?%| \S+|\)|-)",
     re.IGNORECASE,
 )
+#: A measurement written with its unit or with a mark that may be the wrong one.
+SPOILT_NUMBER = re.compile(r"[-+]?\d+([.,]\d{3})*[.,]\d+( ?%| \S+)?")
 _CODE_WORDS = re.compile(
     r"code|coded|encoded|num|numeric|binary|bin|flag|indicator|dummy|is|has|id|int|case|control"
     rf"|{_CLASS}"
@@ -93,12 +95,21 @@ def _test(pattern: str) -> Callable[[str], bool]:
 
 titles_samples = _test(rf"{_SAMPLE}{_NUMBERED}|geoaccession")
 titles_features = _test(_FEATURE)
-titles_counter = _test(_COUNTER)
 titles_ids = _test(rf"{_SAMPLE}{_NUMBERED}|{_FEATURE}|ids?|names?")
 is_class_title = _test(_CLASS)
 is_technical = _test(rf"{_TECHNICAL}{_NUMBERED}")
 describes_samples = _test(_OF_SAMPLES)
 describes_features = _test(_OF_FEATURES)
+
+
+def titles_counter(title: str) -> bool:
+    """Tell whether a title is one that programs put above row numbers."""
+    return title == "...1" or re.fullmatch(_COUNTER, squeezed(title)) is not None
+
+
+def stem(name: str) -> str:
+    """Return what names such as ``g1`` and ``g20`` share."""
+    return re.sub(r"\d+", "0", name)
 
 
 def is_summary(name: str) -> bool:

@@ -54,7 +54,8 @@ def read(file: TextFile, options: Options, sheet: Sheet | None) -> Draft:
 
 
 def _declarations(file: TextFile) -> tuple[list[str], list[str], int]:
-    names, types = [], []
+    names: list[str] = []
+    types: list[str] = []
     for number, line in file.lines():
         line = line.strip()
         if line.lower().startswith("@data") and names:

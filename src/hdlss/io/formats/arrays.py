@@ -30,11 +30,8 @@ def load_numpy(path: Path) -> dict[str, Any]:
             return dict(bundle)
 
 
-def read_numpy(path: Path, options: Options, sheet: Sheet | None) -> Draft:
-    return read_bundle(load_numpy(path), "NumPy", options, sheet)
-
-
-def read_mat(path: Path, options: Options, sheet: Sheet | None) -> Draft:
+def load_mat(path: Path) -> dict[str, Any]:
+    """Return a file's variables by name, the fields of its structures among them."""
     from scipy.io import loadmat, matlab, whosmat
 
     with parsed_as("a MAT file"):
@@ -47,8 +44,7 @@ def read_mat(path: Path, options: Options, sheet: Sheet | None) -> Draft:
     for name, value in list(variables.items()):
         if isinstance(value, dict):
             variables |= variables.pop(name)
-    bundle = {name: value for name, value in variables.items() if not name.startswith("__")}
-    return read_bundle(bundle, "MAT", options, sheet)
+    return {name: value for name, value in variables.items() if not name.startswith("__")}
 
 
 def _hdf5_variables(path: Path) -> dict[str, Any]:

@@ -105,7 +105,6 @@ def read_frame(frame: Any, options: Options, sheet: Sheet | None, name: str) -> 
     single = "float32" in types and "float64" not in types and 2 * types.count("float32") > width
     values = np.full((height + 1, width), np.nan, np.float32 if single else float)
     words = np.zeros(values.shape, bool)
-    words[0] = True
     for block in slices(len(numeric), (1 << 21) // height):
         places = numeric[block]
         part = (
@@ -117,6 +116,7 @@ def read_frame(frame: Any, options: Options, sheet: Sheet | None, name: str) -> 
     style = NumberStyle(options.decimal or ".", bool(options.decimal), options.missing)
     style.blank_codes(values)
     words |= np.isinf(values)
+    values[0], words[0] = NumberStyle().parse(joined(header))
     for at in sorted(set(range(width)) - set(numeric)):
         values[1:, at], words[1:, at] = style.parse(joined(_column(frame, at)))
 
@@ -159,8 +159,9 @@ def _read_anndata(data: Any, options: Options) -> Draft:
     return Draft("AnnData", arrays.as_floats(X, options), samples, features)
 
 
-def sheet_from_object(source: Any, options: Options, name: str = "the labels") -> Sheet:
+def sheet_from_object(source: Any, options: Options) -> Sheet:
     """Read a frame, labels by id, or labels in the order of the samples."""
+    name = "the sheet"
     if hasattr(source, "columns"):
         frame = _with_index(source)
         titles = told_apart([title or "(column 1)" for title in texts(frame.columns)])

@@ -59,7 +59,10 @@ def sample_annotations(file: TextFile) -> dict[str, list[str]]:
     for number, line in file.lines():
         if _is_marker(line, _BEGIN):
             break
-        if found := re.match(r'"?!sample_\w+"?([\t,;])', line, re.IGNORECASE):
+        found = re.match(r'"?!sample_\w+"?([\t,;])', line, re.IGNORECASE)
+        if found and found[1] == "\t":  # GEO does not escape the quotation marks inside a cell
+            lines.append([cell.strip().strip('"').strip() for cell in line.split("\t")])
+        elif found:
             lines.append(cells(next(split(iter([(number, line)]), found[1]))[1]))
     count = max((max(at for at, cell in enumerate(row) if cell) for row in lines), default=0)
     if not count:

@@ -1,6 +1,7 @@
 """Tables of taxa: mothur's shared files, QIIME's OTU tables and MetaPhlAn's merged profiles."""
 
 import re
+from collections import Counter
 
 from hdlss.errors import InputError, listed
 from hdlss.io.draft import Draft
@@ -24,20 +25,28 @@ _LINEAGE = re.compile(r"([kd]|D_0)__\w")
 
 def mothur(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
     """Read a shared or relabund file, which may repeat the samples at several cut-offs."""
-    if titles[:2] != ["label", "group"] or not "".join(titles[2:3]).startswith("num"):
+    counts = [at for at, title in enumerate(titles) if title in ("numotus", "numasvs")]
+    if not counts or not {"label", "group"} <= {*titles}:
         return None
-    cut_offs = list(dict.fromkeys(grid.columns[0][1:]))
+    label, group = titles.index("label"), titles.index("group")
+    labels = grid.columns[label]
+    cut_offs = [text for text, _ in Counter(labels[1:]).most_common()]
     chosen = options.rank or next(iter(cut_offs), "")
     if chosen not in cut_offs and cut_offs:
         raise InputError(f"--rank must be one of this file's labels: {listed(cut_offs)}.")
-    rows = [at for at, label in enumerate(grid.columns[0]) if at and label == chosen]
+    rows = [at for at, text in enumerate(labels) if at and text == chosen]
     # A coarser cut-off has fewer OTUs than the header.
     width = max((grid.widths[row] for row in rows), default=0) if len(cut_offs) > 1 else None
-    columns = [at for at, title in enumerate(grid.rows[0][:width]) if at > 2 and title]
+    columns = [
+        at
+        for at, title in enumerate(grid.rows[0][:width])
+        if at not in (label, group, counts[0]) and title and not grid.words[rows, at].all()
+    ]
     draft = arrange(
-        grid, Layout("mothur", "rows", 1, 0, rows, columns, "composition"), options, sheet
+        grid, Layout("mothur", "rows", group, 0, rows, columns, "composition"), options, sheet
     )
-    draft.samples.annotations.clear()
+    for title in labels[0], grid.rows[0][counts[0]]:
+        draft.samples.annotations.pop(title, None)
     if len(cut_offs) > 1:
         draft.notes.append(f"Took label {chosen} of {listed(cut_offs)}; --rank picks another.")
     return draft
@@ -49,18 +58,20 @@ def taxa(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -
         raise InputError(
             "This is the profile of one sample. Join the profiles with merge_metaphlan_tables.py."
         )
+    id_titles = [at for at, title in enumerate(titles) if title in ("otuid", "asvid", "cladename")]
     in_rows = any(map(_LINEAGE.match, grid.columns[0][1:6]))
-    if in_rows or titles[0] in ("otuid", "asvid", "cladename"):
-        layout = Layout("QIIME", "columns", name_line=0, assay="composition")
+    if in_rows or id_titles:
+        layout = Layout("QIIME", "columns", name_line=[*id_titles, 0][0], assay="composition")
     elif any(map(_LINEAGE.match, grid.rows[0][1:40])):
         layout = Layout("QIIME", "rows", name_line=0, assay="composition")
     else:
         return None
     draft = arrange(grid, layout, options, sheet)
     features = draft.features
-    if not in_rows and layout.samples_in == "rows":
+    if layout.samples_in == "rows":
         _keep_lineages(draft)
-    if any("|" in name and _LINEAGE.match(name) for name in features.names[:50]):
+    barred = any("|" in name and _LINEAGE.match(name) for name in features.names[:50])
+    if barred or "cladename" in titles:
         draft.format = "MetaPhlAn"
         _keep_rank(draft, options.rank)
     elif options.rank:
@@ -80,12 +91,12 @@ def _keep_lineages(draft: Draft) -> None:
     assert draft.grid is not None
     for texts in draft.grid.columns.many(places).values():
         samples.annotations[texts[0]] = [texts[row] for row in samples.places]
-    draft.drop(features, others, "that are not taxa")
+    draft.drop(features, others, "naming no taxon")
 
 
 def _keep_rank(draft: Draft, rank: str | None) -> None:
     """Each rank repeats the abundance of those below it, so only one is kept."""
-    levels = [name.rpartition("|")[2].partition("__")[0] for name in draft.features.names]
+    levels = [re.split("[|;]", name)[-1].partition("__")[0] for name in draft.features.names]
     present = [name for name, letters in RANKS.items() if set(letters).intersection(levels)]
     if not present:
         return

@@ -68,11 +68,7 @@ def _family(header: list[str], family: str) -> dict[int, str]:
 
 def dia_nn(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
     """Read a matrix of protein groups, genes or precursors."""
-    if not (
-        titles[0] == "proteingroup"
-        or {"proteingroup", "run"} <= {*titles}
-        or "nsequences" in titles
-    ):
+    if not {"proteingroup", "nsequences"} & {*titles}:
         return None
     if "run" in titles:
         raise InputError(

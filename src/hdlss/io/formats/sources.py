@@ -7,7 +7,7 @@ from typing import Any
 
 from hdlss.errors import InputError
 from hdlss.io.draft import Draft
-from hdlss.io.formats import arff, arrays, distances, fasta, frames, gct, geo, tables, workbook
+from hdlss.io.formats import arff, distances, fasta, gct, geo, tables
 from hdlss.io.options import Options
 from hdlss.io.records import delimited
 from hdlss.io.sheet import Sheet, sheet_from_records
@@ -34,22 +34,24 @@ _ADVICE = {
 
 def load_data(source: Any, options: Options, sheet: Sheet | None) -> tuple[Draft, Sheet | None]:
     """Read the measurements. The sheet returned is the one given, or one that came with them."""
-    if not isinstance(source, str | os.PathLike):
-        return frames.read_object(source, options, sheet), sheet
-    path = Path(source)
-    match _container(path):
+    container = _container(source)
+    if container == "text":
+        return _read_text(TextFile(Path(source), options.encoding), options, sheet), sheet
+    from hdlss.io.formats import arrays, frames, workbook
+
+    match container:
         case "workbook":
-            return workbook.read(path, options, sheet)
+            return workbook.read(Path(source), options, sheet)
         case "parquet":
-            draft = frames.read_frame(frames.parquet(path), options, sheet, "Parquet")
+            draft = frames.read_frame(frames.parquet(Path(source)), options, sheet, "Parquet")
         case "npy" | "npz":
-            draft = arrays.read_numpy(path, options, sheet)
+            draft = arrays.read_bundle(arrays.load_numpy(Path(source)), "NumPy", options, sheet)
         case "mat":
-            draft = arrays.read_mat(path, options, sheet)
+            draft = arrays.read_bundle(arrays.load_mat(Path(source)), "MAT", options, sheet)
         case "hdf5":
-            draft = frames.read_h5ad(path, options)
+            draft = frames.read_h5ad(Path(source), options)
         case _:
-            draft = _read_text(TextFile(path, options.encoding), options, sheet)
+            draft = frames.read_object(source, options, sheet)
     return draft, sheet
 
 
@@ -68,16 +70,21 @@ def _read_text(file: TextFile, options: Options, sheet: Sheet | None) -> Draft:
 
 def load_sheet(source: Any, options: Options) -> Sheet:
     """Read a table of annotations."""
-    if not isinstance(source, str | os.PathLike):
+    container = _container(source)
+    if container != "text":
+        from hdlss.io.formats import arrays, frames, workbook
+
+        match container:
+            case "workbook":
+                return workbook.read_sheet(Path(source), options)
+            case "parquet":
+                source = frames.parquet(Path(source))
+            case "npy":
+                source = arrays.load_numpy(Path(source))["X"]
+            case "npz" | "mat" | "hdf5":
+                raise InputError("A sheet must be text, a workbook, Parquet or one NumPy vector.")
         return frames.sheet_from_object(source, options)
     path = Path(source)
-    match _container(path):
-        case "workbook":
-            return workbook.read_sheet(path, options)
-        case "parquet":
-            return frames.sheet_from_object(frames.parquet(path), options, path.name)
-        case "npy":
-            return frames.sheet_from_object(arrays.load_numpy(path)["X"], options, path.name)
     file = TextFile(path, options.encoding)
     if geo.recognises(file):
         return Sheet(path.name, geo.sample_annotations(file), id_column=options.id_column)
@@ -86,7 +93,10 @@ def load_sheet(source: Any, options: Options) -> Sheet:
     return sheet_from_records(path.name, delimited(file), options)
 
 
-def _container(path: Path) -> str:
+def _container(source: Any) -> str:
+    if not isinstance(source, str | os.PathLike):
+        return "memory"
+    path = Path(source)
     if not path.is_file():
         problem = "is a folder or a pipe, not a file" if path.exists() else "does not exist"
         raise InputError(f"This {problem}. Check the path.")
@@ -100,7 +110,9 @@ def _container(path: Path) -> str:
     if kind == "mat" and b"MAT-file" not in start:
         kind = "text"
     elif kind == "zip" and suffix != ".qza":
-        kind = "npz" if b".npy" in start else "workbook" if workbook.is_zipped(path) else kind
+        from hdlss.io.formats.workbook import is_zipped
+
+        kind = "npz" if b".npy" in start else "workbook" if is_zipped(path) else kind
     elif suffix in (".qza", ".biom") and kind != "text":
         kind = suffix[1:]
     if kind in _ADVICE:

@@ -12,6 +12,7 @@ from hdlss.io.records import Records
 from hdlss.io.sheet import Sheet
 from hdlss.io.vocabulary import squeezed
 
+_TITLES_TRIED = 3000
 #: Given a grid and its first titles, squeezed, a reader returns None unless the table is its own.
 Reader = Callable[[Grid, list[str], Options, Sheet | None], Draft | None]
 
@@ -24,7 +25,7 @@ def read(records: Records, options: Options, sheet: Sheet | None, name: str = "t
 
 def read_any(grid: Grid, options: Options, sheet: Sheet | None, name: str) -> Draft:
     """Read a grid as its pipeline meant it, or else as a plain table."""
-    titles = [squeezed(title) for title in grid.rows[0][:40]]
+    titles = [squeezed(title) for title in grid.rows[0][:_TITLES_TRIED]]
     if options.kind in (None, "table"):
         for reader in _PIPELINES:
             if (draft := reader(grid, titles, options, sheet)) is not None:
@@ -38,17 +39,17 @@ def read_any(grid: Grid, options: Options, sheet: Sheet | None, name: str) -> Dr
 def _feature_counts(
     grid: Grid, titles: list[str], options: Options, sheet: Sheet | None
 ) -> Draft | None:
-    if titles[:6] != ["geneid", "chr", "start", "end", "strand", "length"]:
+    if not {"geneid", "chr", "start", "end", "strand", "length"} <= {*titles}:
         return None
-    layout = Layout("featureCounts", "columns", id_line=0, name_line=0, assay="counts")
+    layout = Layout("featureCounts", "columns", 0, titles.index("geneid"), assay="counts")
     return arrange(grid, layout, options, sheet)
 
 
 def _htseq(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
-    names = grid.columns[0]
+    names = grid.columns[grid.first_text_column]
     if not {"__no_feature", "N_noFeature", "no_feature"}.intersection(names[:8] + names[-8:]):
         return None
-    return arrange(grid, Layout("HTSeq", "columns", name_line=0, assay="counts"), options, sheet)
+    return arrange(grid, Layout("HTSeq", "columns", assay="counts"), options, sheet)
 
 
 _PIPELINES: list[Reader] = [

@@ -78,7 +78,7 @@ def _rows(worksheet: Any) -> list[list[Any]]:
     """Return the cells. A merged one, such as a class above its samples, fills its whole range."""
     from python_calamine import MergedCellsNotSupported
 
-    rows = worksheet.to_python(skip_empty_area=False)
+    rows = worksheet.to_python(skip_empty_area=False, preserve_errors=True)
     with suppress(MergedCellsNotSupported):
         for (top, left), (bottom, right) in worksheet.merged_cell_ranges:
             is_title = top >= len(rows) or (right > left and sum(c != "" for c in rows[top]) < 2)
@@ -91,7 +91,8 @@ def _rows(worksheet: Any) -> list[list[Any]]:
 def _text(value: Any) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
-    return str(value).upper() if isinstance(value, bool) else str(value)
+    # An error such as #DIV/0! comes wrapped.
+    return str(value).upper() if isinstance(value, bool) else str(getattr(value, "value", value))
 
 
 def _check_size(path: Path) -> None:

@@ -1,0 +1,61 @@
+"""Reading text tables, beside pandas."""
+
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from timing import Race, main, simulated
+
+import hdlss
+
+
+def write_table(folder, n, d, samples_in):
+    """Write simulated values with four decimals and their sheet; return both paths."""
+    X, y = simulated(n, d)
+    samples, features = [f"s{row}" for row in range(n)], [f"g{column}" for column in range(d)]
+    table, sheet = folder / "table.csv", folder / "sheet.csv"
+    pl.DataFrame({"id": samples, "class": y}).write_csv(sheet)
+    if samples_in == "columns":
+        frame = pl.DataFrame(X.T, samples).insert_column(0, pl.Series("id", features))
+        frame.write_csv(table, float_precision=4)
+        return table, sheet
+    with table.open("w") as stream:
+        print("id", *features, sep=",", file=stream)
+        for name, row in zip(samples, X, strict=True):
+            print(
+                name, pl.Series(np.round(row, 4)).cast(str).str.join(",")[0], sep=",", file=stream
+            )
+    return table, sheet
+
+
+def in_new_process(code):
+    return partial(subprocess.run, [sys.executable, "-c", code], check=True)
+
+
+def races():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for n, d in (30, 2_000), (200, 50_000), (100, 100_000), (100, 1_000_000):
+            for samples_in, features_in, target in ("rows", "columns", 4), ("columns", "rows", 1):
+                table, sheet = write_table(folder, n, d, samples_in)
+                # With a million columns pandas takes minutes and tens of gigabytes.
+                peers = {"pandas": partial(pd.read_csv, table, index_col=0)} if d < 10**6 else {}
+                ours = partial(hdlss.read, table, sheet, "class")
+                yield Race(f"read, features in {features_in}", f"{n} x {d:,}", ours, peers, target)
+        table, sheet = write_table(folder, 30, 2_000, "columns")
+        yield Race(
+            "read from a cold start",
+            "30 x 2,000",
+            in_new_process(f"import hdlss; hdlss.read({str(table)!r}, {str(sheet)!r})"),
+            {"pandas": in_new_process(f"import pandas; pandas.read_csv({str(table)!r})")},
+            floor=in_new_process("import numpy"),
+        )
+
+
+if __name__ == "__main__":
+    main(races)

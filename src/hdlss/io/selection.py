@@ -1,0 +1,88 @@
+"""Strike off what is excluded, empty or listed twice, and give the rest distinct names."""
+
+from collections import Counter
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from hdlss.errors import InputError, listed
+from hdlss.io.draft import Draft, counted
+from hdlss.io.matching import pair_ids, told_apart
+
+
+def refuse_long_table(draft: Draft) -> None:
+    """Refuse a table in long form, whose repeated ids would pass for samples."""
+    narrow, long = sorted([draft.samples, draft.features], key=len)
+    if 0 < len(narrow) <= 2 and len(long) > 10 and 3 * len(set(long.names)) <= len(long):
+        raise InputError(
+            f"The name {long.names[0]!r} and others repeat, so this seems to have a line for each "
+            "value. Reshape it to a row or a column for each sample."
+        )
+
+
+def exclude_named(draft: Draft, patterns: list[str], square: bool) -> None:
+    """Leave out the samples and features that match an id, a readable name or a pattern."""
+    if not patterns:
+        return
+    exact, unused = set(patterns), set(patterns)
+    wild = [pattern for pattern in patterns if "*" in pattern]
+    short = pair_ids(draft.samples.names, patterns).pairs
+    for axis in draft.samples, draft.features:
+        mask = np.zeros(len(axis), bool)
+        aliases = axis.annotations.values() if axis is draft.features else []
+        for texts in [axis.names, *aliases]:
+            for at, name in enumerate(texts):
+                found = [p for p in wild if fnmatchcase(name, p.replace("[", "[[]"))]
+                if name in exact or (name in short and (square or axis is draft.samples)):
+                    found.append(short.get(name, name))
+                mask[at] |= bool(found)
+                unused.difference_update(found)
+        draft.drop(axis, mask, "as asked")
+    if unused := {name for name in unused if name not in draft.samples.annotations}:
+        raise InputError(f"There is no sample or feature {listed(sorted(unused))} to exclude.")
+    if not len(draft.samples):
+        raise InputError("Every sample was excluded.")
+
+
+def drop_empty_samples(draft: Draft) -> None:
+    """Leave out the samples that have no value at all."""
+    values, columns = draft.values, draft.features.places
+
+    def is_empty(row: int) -> bool:
+        if values.ndim == 1:
+            return not len(values[row])
+        if not all(np.isnan(values[row, part]).all() for part in (columns[:50], columns)):
+            return False
+        return draft.grid is None or not draft.grid.words[row, columns].any()
+
+    draft.drop(draft.samples, list(map(is_empty, draft.samples.places)), "with no values")
+    if not len(draft.samples):
+        raise InputError("No sample has any values.")
+
+
+def tell_samples_apart(draft: Draft) -> None:
+    """Drop exact copies under one id, and number the different records that share one."""
+    samples = draft.samples
+    repeated = {name for name, count in Counter(samples.names).items() if count > 1}
+    seen, copies = set(), np.zeros(len(samples), bool)
+    for at, (name, place) in enumerate(zip(samples.names, samples.places, strict=True)):
+        if name in repeated:
+            values = draft.values[place]
+            values = values[draft.features.places] if draft.values.ndim == 2 else values
+            labels = [texts[at] for texts in samples.annotations.values()]
+            record = (name, np.asarray(values).tobytes(), *labels)
+            copies[at] = record in seen
+            seen.add(record)
+    draft.drop(samples, copies, "listed twice with the same values")
+    samples.names = distinct_names(samples.names, "sample", draft.notes)
+
+
+def distinct_names(names: list[str], noun: str, notes: list[str]) -> list[str]:
+    """Number the repeats of a name, and note it."""
+    distinct = told_apart(names)
+    if distinct != names:
+        renamed = [new for new, old in zip(distinct, names, strict=True) if new != old]
+        notes.append(
+            f"Kept {counted(len(renamed), noun)} whose name was taken, as {listed(renamed)}."
+        )
+    return distinct
