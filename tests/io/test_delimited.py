@@ -139,6 +139,11 @@ def test_a_listed_sample_full_of_words_is_refused(study, write):
         read(write(rows), write(study.sheet(), "sheet.csv"))
 
 
+def test_a_point_among_decimal_commas_is_not_skipped(write):
+    with pytest.raises(InputError, match=r"'\.5'"):
+        read(write("id;class;f;g\na;x;0,25;.5\nb;y;1,5;2,5\n"), target="class")
+
+
 def test_missing_codes(study, write):
     rows = study.labelled()
     rows[1][2:8] = ["", "NA", "NaN", "#N/A", "?", "-999.0"]
@@ -215,9 +220,13 @@ def test_too_many_cells_are_refused_from_the_first_lines(write):
 
 
 @pytest.mark.parametrize("style", [NumberStyle(), NumberStyle(",", True, ["n.d.", "-9"])])
-def test_both_parsers_agree(style):
-    text = "1|-2.5|+3|.5|5.|1e5|1E-3|0,25|1,234|1.234,5| 7 |\xa07||NA| NA|nan|-nan|inf|-Inf|1e999"
+@pytest.mark.parametrize("padding", [0, 3000])
+def test_both_parsers_agree(style, padding):
+    text = (
+        "1|-2.5|,5|+3|.5|5.|1e5|1E-3|0,25|1,234|1.234,5| 7 |\xa07||NA| NA|nan|-nan|inf|-Inf|1e999"
+    )
     text += "|1_2|0x10|1d3|1e|-|.|n.d.|-9|\u22124|\uff11|abc|0.1234567890123456789|1 000|TRUE"
+    text += '|1\n2|"3"|#4|5\r|6\x1d7|é|\t8|' + "|9" * padding
     plain, bulk = (style.parse(text.replace("|", CELL), in_bulk) for in_bulk in (False, True))
     np.testing.assert_array_equal(plain, bulk)
 

@@ -89,11 +89,13 @@ def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
     width = max(_extent(record) for _, record in (records if ragged else sample[:1])) + corner
     if not ragged:  # a last column may be there and have no title
         width = max(width, min(_extent(record) for _, record in sample[1:] or sample))
-    limits.check_cells(records.size * len(sample) // sum(len(text) for _, text in sample), width)
+    lines = sample[1:] or sample
+    height = records.size * len(lines) // sum(len(text) for _, text in lines)
+    limits.check_cells(height, width)
 
     def body() -> Lines:
         for number, record in records:
-            if not is_comment(record):
+            if record[0] not in "#!^" or not is_comment(record):
                 yield number, CELL + record if corner and number == sample[0][0] else record
 
     step = max(1, width * len(sample) // 2000)
@@ -102,7 +104,7 @@ def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
     if style.decimal == "," and not options.decimal:
         notes.append("Read commas as decimal marks.")
     with progress.task("Reading the table" if records.size > 10**8 else None):
-        grid = parse_grid(body, width, style, records.size)
+        grid = parse_grid(body, width, style, records.size, height)
     return replace(grid, notes=notes, decimal=style.decimal)
 
 
@@ -125,14 +127,16 @@ def _extent(record: str) -> int:
     return record.rstrip(f"{CELL} ").count(CELL) + 1
 
 
-def parse_grid(body: Callable[[], Lines], width: int, style: NumberStyle, size: int) -> Grid:
-    """Parse records of about `size` characters, a block at a time."""
-    values, words = np.empty((0, width)), np.empty((0, width), bool)
+def parse_grid(
+    body: Callable[[], Lines], width: int, style: NumberStyle, size: int, height: int = 0
+) -> Grid:
+    """Parse records of about `size` characters and `height` lines, a block at a time."""
+    values, words = np.empty((height, width)), np.empty((height, width), bool)
     line_numbers: list[int] = []
     widths: list[int] = []
     first_column: list[str] = []
 
-    def blocks() -> Iterator[str]:
+    def blocks() -> Iterator[tuple[str, int]]:
         block, length = [], 0
         for number, record in body():
             count = record.count(CELL) + 1
@@ -143,17 +147,20 @@ def parse_grid(body: Callable[[], Lines], width: int, style: NumberStyle, size: 
             length += len(block[-1]) + 1
             if length > BLOCK_CHARACTERS:
                 limits.check_cells(len(widths), width)
-                yield CELL.join(block)
+                yield CELL.join(block), len(widths)
                 block, length = [], 0
         if block:
-            yield CELL.join(block)
+            yield CELL.join(block), len(widths)
 
-    for parts in _parsed(blocks(), style, size):
-        start = len(values)
-        for whole, part in zip((values, words), parts, strict=True):
-            # In place, since joining the blocks at the end would double the memory.
-            whole.resize((start + len(part) // width, width), refcheck=False)
-            whole[start:] = part.reshape(-1, width)
+    def store(block: str, stop: int, in_bulk: bool) -> None:
+        for whole, part in zip((values, words), style.parse(block, in_bulk), strict=True):
+            if stop > len(whole):  # in place, since joining blocks would double the memory
+                whole.resize((stop, width), refcheck=False)
+            whole[stop - len(part) // width : stop] = part.reshape(-1, width)
+
+    _store_all(blocks(), store, size)
+    for whole in values, words:
+        whole.resize((len(widths), width), refcheck=False)
 
     def rows(wanted: list[int]) -> list[list[str]]:
         places = set(wanted)
@@ -178,22 +185,26 @@ def parse_grid(body: Callable[[], Lines], width: int, style: NumberStyle, size: 
     return grid
 
 
-def _parsed(blocks: Iterator[str], style: NumberStyle, size: int) -> Iterator[tuple[Floats, Bools]]:
-    """Parse blocks in order. Polars works on one, in a thread, while the next is being cut."""
-    length = 0
-    while max(size, length) <= BULK_CHARACTERS and (block := next(blocks, None)) is not None:
-        length += len(block)
-        yield style.parse(block)
-    if (block := next(blocks, None)) is None:
-        return
+def _store_all(
+    blocks: Iterator[tuple[str, int]], store: Callable[[str, int, bool], None], size: int
+) -> None:
+    """Store blocks in order. Polars works on one, in a thread, while the next is being cut."""
+    length = 0  # a compressed file turns out longer than its size
+    while max(size, length) <= BULK_CHARACTERS:
+        if (block := next(blocks, None)) is None:
+            return
+        length += len(block[0])
+        store(*block, False)
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(1) as parser:
-        pending = parser.submit(style.parse, block, True)
+        pending = []
         for block in blocks:
-            done, pending = pending, parser.submit(style.parse, block, True)
-            yield done.result()
-        yield pending.result()
+            pending.append(parser.submit(store, *block, True))
+            if len(pending) > 2:
+                pending.pop(0).result()
+        for stored in pending:
+            stored.result()
 
 
 def _fitted(record: str, count: int, width: int, number: int) -> str:

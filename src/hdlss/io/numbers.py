@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -22,7 +22,9 @@ _GROUPED = {
     for mark, group in (".,", ",.")
 }
 _FRACTION = {mark: re.compile(rf"[-+\u2212]?[\d.,'\s]*[{mark}]\d+([eE][-+]?\d+)?") for mark in ".,"}
+_UNUSED = "\x1d"
 _OTHER = {".": ",", ",": "."}
+_SWAP_MARKS = str.maketrans(_OTHER)
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class NumberStyle:
         takes to read.
         """
         if self.decimal == ",":
-            text = text.replace(".", "\x1e").replace(",", ".")
+            text = text.translate(_SWAP_MARKS)
         values, doubtful, texts = (_bulk_floats if in_bulk else _floats)(text, self.missing)
         words = np.zeros(len(values), bool)
         second_look = {cell: self._unusual(cell) for cell in set(texts)}
@@ -64,7 +66,7 @@ class NumberStyle:
     def _unusual(self, cell: str) -> float:
         """Return the value of a cell that is no plain number, or infinity for a word."""
         if self.decimal == ",":
-            cell = cell.replace(".", ",").replace("\x1e", ".")
+            cell = cell.translate(_SWAP_MARKS)
         cell = cell.strip()
         if cell in self.missing:
             return math.nan
@@ -120,13 +122,20 @@ def _floats(text: str, missing: frozenset[str]) -> tuple[Floats, list[int], list
 def _bulk_floats(text: str, missing: frozenset[str]) -> tuple[Floats, list[int], list[str]]:
     import polars as pl
 
-    # As one long column: Polars is slow and greedy on thousands of short ones.
-    cells = pl.Series([text]).str.split(CELL)[0]
-    if " " in text:
-        cells = cells.str.strip_chars(" ")
-    values = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    # As one long column, since Polars is slow and greedy on thousands of short ones. The leading
+    # zero keeps it from taking the first bytes for a byte-order mark or a compressed stream.
+    data = f"0{CELL}{text}{CELL}".replace(_UNUSED, "?").encode()
+    read = partial(
+        pl.read_csv, data, has_header=False, separator=_UNUSED, eol_char=CELL, quote_char=None
+    )
+    column = read(schema={"cell": pl.Float64}, ignore_errors=True).to_series()
+    values = column.to_numpy(writable=True)[1:]
     failed = np.flatnonzero(~np.isfinite(values))
     values[failed] = np.nan
-    texts = cells.gather(failed)
+    if 50 * len(failed) < len(values):
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(CELL))
+        spans = zip(ends[failed].tolist(), ends[failed + 1].tolist(), strict=True)
+        return values, failed.tolist(), [data[start + 1 : end].decode() for start, end in spans]
+    texts = read(schema={"cell": pl.String}).to_series().gather(failed + 1).fill_null("")
     doubtful = ~texts.is_in(list(missing))
     return values, failed[doubtful.to_numpy()].tolist(), texts.filter(doubtful).to_list()

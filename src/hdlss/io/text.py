@@ -8,7 +8,6 @@ import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,8 @@ Lines = Iterator[tuple[int, str]]
 
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
 _SAMPLE_BYTES = 1 << 18
-_CHECK_EVERY = 1 << 23
+_PIECE_CHARACTERS = 1 << 16
+_CHECKED_FROM = 1 << 23
 _IMPLAUSIBLE_PACKING = 700  # deflate reaches 1,030 on one repeated byte, and tables about 5
 
 
@@ -64,15 +64,18 @@ class TextFile:
         """Yield each line with its number, and without its line end."""
         encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
         with unpacked(self.path) as (stream, stored), io.TextIOWrapper(stream, encoding) as text:
-            next_line = partial(text.readline, limits.MAX_LINE_CHARACTERS)
-            length, next_check = 0, _CHECK_EVERY
+            count, length, rest = 1, 0, ""
             try:
-                for number, line in enumerate(iter(next_line, ""), 1):
-                    length += len(line)
-                    if length > next_check:
-                        self._check_size(len(line), length / stored.tell())
-                        next_check = length + _CHECK_EVERY
-                    yield number, line.removesuffix("\n")
+                # Cutting large pieces is much quicker than reading a line at a time.
+                while piece := text.read(max(_PIECE_CHARACTERS, len(rest))):
+                    *lines, rest = (rest + piece).split("\n")
+                    length += len(piece)
+                    if length > _CHECKED_FROM:
+                        self._check_size(len(rest), length / stored.tell())
+                    yield from enumerate(lines, count)
+                    count += len(lines)
+                if rest:
+                    yield count, rest
             except UnicodeError:
                 raise InputError(
                     f"The text is not all {self.encoding}. Save it as UTF-8, or name its encoding, "
