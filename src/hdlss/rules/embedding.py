@@ -113,6 +113,6 @@ def _centred_eigenpairs(products: Floats) -> tuple[Floats, Floats]:
 
     Its eigenvalue is 0, like perhaps many others, so it is first moved clear of them all.
     """
-    clear = 2 * np.linalg.norm(products) or 1.0
+    clear = 2 * np.linalg.norm(products)
     values, axes = np.linalg.eigh(products + clear / len(products))
-    return without_rounding(values[:-1]) if products.any() else 0 * values[:-1], axes[:, :-1]
+    return without_rounding(values[:-1]), axes[:, :-1]

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from hdlss.engine.folds import random_generator
+from hdlss.engine.inputs import check_choice, check_count
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints, slices
 
@@ -26,10 +28,8 @@ def choose_prototypes(
     random_state : int, Generator, RandomState or None
         Used by ``"random"`` alone.
     """
-    if method not in METHODS:
-        raise InputError(f"Prototypes are chosen by one of {', '.join(METHODS)}, not {method!r}.")
-    if not isinstance(count, int | np.integer) or count < 1:
-        raise InputError(f"The number of prototypes must be a positive integer, not {count!r}.")
+    check_choice("prototype_selection", method, METHODS)
+    check_count("prototypes", count)
     count = min(count, len(D))
     if method == "forward":
         if labels is None:
@@ -37,9 +37,7 @@ def choose_prototypes(
         return _forward(D, labels, count)
     if labels is None:
         labels = np.zeros(len(D), dtype=np.intp)
-    if isinstance(random_state, np.random.RandomState):
-        random_state = random_state.randint(2**31 - 1)
-    rng = np.random.default_rng(random_state)
+    rng = random_generator(random_state)
     chosen = []
     for label, share in enumerate(_shares(np.bincount(labels), count)):
         members = np.flatnonzero(labels == label)

@@ -147,10 +147,8 @@ def _cosine_distances(shared: Floats, left: Floats, right: Floats) -> Floats:
 
 
 def _aligner(matrix: str, gap_open: int, gap_extend: int) -> Any:
-    try:
-        import pyopal
-    except ImportError:
-        raise InputError("Alignment needs the package pyopal: pip install pyopal.") from None
+    import pyopal
+
     try:
         # pyopal charges `gap_open` for a gap's first letter; BLAST charges both penalties for it.
         return pyopal.Aligner(matrix, gap_open=gap_open + gap_extend, gap_extend=gap_extend)

@@ -276,25 +276,22 @@ def _one_minus_cosine(A: Table, B: Table | None, centred: bool) -> Floats:
 
 def _half_squared_chords(A: Table, B: Table | None, centred: bool) -> Floats:
     """Half the squared distance between unit vectors: accurate for nearly parallel rows too."""
-    flat = []
 
     def unit_rows(X: Table, blocks: list[slice]) -> Blocks:
-        means = _row_totals(X)[:, None] / X.shape[1] if centred else np.zeros((X.shape[0], 1))
-        squares = np.zeros(X.shape[0])
-        for block in _blocks(X):
-            deviations = block - means
-            squares += np.vecdot(deviations, deviations)
-        is_flat = squares <= X.shape[1] * (1e-14 * means[:, 0]) ** 2
-        flat.append(is_flat)
-        factors = 1 / np.sqrt(2 * np.where(is_flat, np.inf, squares))[:, None]
-        return ((block - means) * factors for block in _blocks(X, blocks))
+        means, lengths = _means_and_lengths(X, centred)
+        return ((block - means) / lengths for block in _blocks(X, blocks))
 
-    D = _mapped_squares(unit_rows, A, B)
-    # A row without direction is at right angles to every row that has one.
-    flat_in_B, flat_in_A = flat[0], flat[-1]
-    if flat_in_A.any() or flat_in_B.any():
-        D[np.not_equal.outer(flat_in_A, flat_in_B)] *= 2
-    return D
+    # A row without direction becomes zero, but counts as at right angles to every row with one.
+    flat = _each(lambda X: np.isinf(_means_and_lengths(X, centred)[1][:, 0]), A, B)
+    return _mapped_squares(unit_rows, A, B) * np.where(np.not_equal.outer(*flat), 1.0, 0.5)
+
+
+def _means_and_lengths(X: Table, centred: bool) -> tuple[Floats, Floats]:
+    """Return two columns; a row that does not vary about its mean gets an infinite length."""
+    means = _row_totals(X)[:, None] / X.shape[1] if centred else np.zeros((X.shape[0], 1))
+    squares = sum(np.square(block - means).sum(axis=1, keepdims=True) for block in _blocks(X))
+    is_flat = (squares <= X.shape[1] * (1e-14 * means) ** 2) & np.isfinite(means)
+    return means, np.where(is_flat, np.inf, np.sqrt(squares))
 
 
 def _row_ranks(X: Table) -> Floats:

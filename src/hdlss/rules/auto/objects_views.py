@@ -22,7 +22,9 @@ EDIT_CELLS = 2e12
 ALIGNMENT_CELLS = 4e11
 WARPING_CELLS = 1e10
 
-LONGEST_SERIES = 4096  # longer series are averaged down for the filters
+# Longer series are averaged down to these lengths.
+LONGEST_COMPARED = 16_384
+LONGEST_FILTERED = 4096
 LONGEST_WARPED = 256
 TAPS = 9
 
@@ -84,7 +86,7 @@ def standard_metric(kind: str, X: Any) -> tuple[str, dict[str, Any]]:
     if kind == "sequences":
         return ("normalized_edit", {}) if _cells(lengths) <= EDIT_CELLS else ("kmer", {"k": 6})
     affordable = WARPING_CELLS / (len(lengths) * lengths.sum())
-    return "dtw", {"window": int(min(np.median(lengths) / 10, affordable))}
+    return "dtw", {"window": int(min(np.median(lengths) / 40, affordable))}
 
 
 def _sequence_views(sequences: Objects) -> list[View]:
@@ -136,7 +138,7 @@ def _series_views(series: Objects) -> list[View]:
     length = int(np.median(lengths))
     if np.mean(lengths == length) < 0.8:
         length = 2 ** round(np.log2(length))  # the same in nearly all folds, which share distances
-    length = max(length, 5)
+    length = min(max(length, 5), LONGEST_COMPARED)
 
     def view(name: str, rules: tuple[str, ...], *steps: Step, **warping: int) -> View:
         metric = "dtw" if warping else "euclidean"
@@ -164,14 +166,14 @@ def _series_views(series: Objects) -> list[View]:
 
 def _shapes(summary: str, count: int, length: int) -> Shapes:
     """Draw filters that ignore a series' level, at every doubling of scale that fits in it."""
-    reach = min(length, LONGEST_SERIES) // (TAPS - 1)
+    reach = min(length, LONGEST_FILTERED) // (TAPS - 1)
     dilations = 2 ** np.arange(max(1, reach.bit_length()))
     rng = np.random.default_rng(0)
     filters = rng.standard_normal((2, len(dilations), count, TAPS), dtype=np.float32)
     filters -= filters.mean(axis=-1, keepdims=True)
     filters /= np.abs(filters).sum(axis=-1, keepdims=True)
     levels = rng.uniform(-1, 1, count).astype(np.float32)
-    return Shapes(summary, filters, dilations, levels, LONGEST_SERIES)
+    return Shapes(summary, filters, dilations, levels, LONGEST_FILTERED)
 
 
 def _cells(lengths: Ints) -> float:
