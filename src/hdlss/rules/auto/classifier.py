@@ -1,7 +1,7 @@
 """The default classifier."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,9 @@ from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.distances import check_objects
 from hdlss.numerics.distances.containers import holds_text
-from hdlss.predictor.step import Step, apply_steps
-from hdlss.predictor.voting import Vote
+from hdlss.predictor.step import Step
 from hdlss.rules.auto.objects import learn_objects
-from hdlss.rules.auto.tables import TableFit, learn_table
+from hdlss.rules.auto.tables import learn_table
 from hdlss.rules.auto.training import Training
 from hdlss.rules.base import TunedRule
 
@@ -44,10 +43,10 @@ class AutoClassifier(TunedRule):
     metric : str or callable, default "auto"
         ``"auto"`` takes a table of features, or sequences. ``"precomputed"`` takes distances,
         ``"series"`` takes series, and any other metric votes among rules on that distance.
-    priors : None, "equal", "empirical", array or dict, default None
+    priors : None, "equal", "empirical" or array, default None
         How common the classes are where the model will be used. By default they weigh equally,
         which minimises balanced error; ``"empirical"`` takes the training shares. An array
-        follows ``classes_``, and a dict maps each class to its share.
+        follows ``classes_``.
     metric_params : dict, optional
         Settings of the metric.
 
@@ -112,28 +111,27 @@ class AutoClassifier(TunedRule):
                 f"AutoClassifier takes at most {MOST_SAMPLES:,} samples, not {n:,}; "
                 "fit it on a subset, or use a classifier made for tall tables"
             )
-        self._log_priors(counts[0], classes)
-
-    def _fit(self, X: Any, y: Any, groups: Any) -> Self:
-        super()._fit(X, y, groups)
-        shift = self._log_priors(self._class_counts, self.classes_)
-        *before, vote = self.predictor_.steps
-        assert isinstance(vote, Vote)
-        steps = (*before, Vote(vote.members, vote.factors, vote.offsets + shift))
-        self.predictor_ = type(self.predictor_)(steps, self.classes_)
-        return self
+        named = isinstance(self.priors, str | None) and self.priors in (None, "equal", "empirical")
+        if not (named or _are_shares(self.priors, len(classes))):
+            raise InputError(
+                "priors must be 'equal', 'empirical', or one positive share for each of the "
+                f"classes {listed(classes)}, in that order, not {self.priors!r}"
+            )
 
     def _learn(self, X: Any, labels: Ints, groups: Ints | None) -> list[Step]:
-        self._class_counts = np.bincount(labels)
-        if not self._is_table(X):
-            data, rows = Summaries(X), np.arange(len(labels))
+        return self._learn_from(Summaries(X), labels, groups)
+
+    def _learn_from(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+        rows = np.arange(len(labels))
+        if self._is_table(data.X):
+            fit = learn_table(Training(data.X, rows, labels, groups))
+            self.feature_importances_, self._highest_class = fit.importances, fit.highest_class
+            vote, voters = fit.vote, fit.voters
+        else:
             objects = learn_objects(data, rows, labels, groups, self.metric, self.metric_params)
-            self._describe([Voter(*voter) for voter in objects.voters])
-            return [objects.vote(data)]
-        fit = learn_table(Training(X, np.arange(len(labels)), labels, groups))
-        self._describe([Voter(*m[:2], s) for m, s in zip(fit.members, fit.shares, strict=True)])
-        self.feature_importances_, self._highest_class = fit.importances, fit.highest_class
-        return [fit.vote]
+            vote, voters = objects.vote(data), objects.voters
+        self._describe([Voter(*voter) for voter in voters])
+        return [replace(vote, offsets=vote.offsets + self._log_priors(np.bincount(labels)))]
 
     def _describe(self, voters: list[Voter]) -> None:
         self.members_ = sorted((v for v in voters if v.share > 0), key=lambda v: -v.share)
@@ -145,40 +143,28 @@ class AutoClassifier(TunedRule):
     def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         scores = folds.blank_scores()
         for b, (train, test) in enumerate(folds):
-            if self._is_table(data.X):
-                scores[b, : len(test)] = self._fit_fold(data.X, folds, b, groups)[0]
-                continue
             labels = folds.labels[folds.run[b], train]
-            inner = None if groups is None else np.asarray(groups)[train]
-            fit = learn_objects(data, train, labels, inner, self.metric, self.metric_params)
-            shift = self._log_priors(folds.counts[b], folds.classes)
-            scores[b, : len(test)] = fit.scores(data, train, test) + shift
+            inner = None if groups is None else group_codes(np.asarray(groups)[train], len(train))
+            if self._is_table(data.X):
+                own = learn_table(Training(data.X, train, labels, inner)).vote.apply(data.X[test])
+            else:
+                fit = learn_objects(data, train, labels, inner, self.metric, self.metric_params)
+                own = fit.scores(data, train, test)
+            scores[b, : len(test)] = own + self._log_priors(folds.counts[b])
         return scores
 
-    def _fit_fold(self, X: Any, folds: Folds, b: int, groups: Any) -> tuple[Floats, TableFit]:
-        """Fit fold `b` of a table in place; return its test rows' scores and the fit."""
-        train, test = np.flatnonzero(folds.train[b]), folds.test[b][folds.test[b] >= 0]
-        inner = None if groups is None else group_codes(np.asarray(groups)[train], len(train))
-        fit = learn_table(Training(X, train, folds.labels[folds.run[b], train], inner))
-        shift = self._log_priors(folds.counts[b], folds.classes)
-        return apply_steps([fit.vote], X[test]) + shift, fit
-
-    def _log_priors(self, counts: Ints, classes: NDArray[Any]) -> Floats:
+    def _log_priors(self, counts: Ints) -> Floats:
         """Return what the priors add to scores that weigh the classes equally."""
-        priors = self.priors
-        if priors is None or (isinstance(priors, str) and priors == "equal"):
-            return np.zeros(len(classes))
-        if isinstance(priors, str) and priors == "empirical":
-            priors = counts
-        elif isinstance(priors, Mapping):
-            priors = [priors.get(label) for label in classes.tolist()]
-        try:
-            shares = np.asarray(priors, dtype=float)
-        except (TypeError, ValueError):
-            shares = np.zeros(0)
-        if shares.shape != classes.shape or not np.all((shares > 0) & np.isfinite(shares)):
-            raise InputError(
-                "priors must be 'equal', 'empirical', or one positive share for each of the "
-                f"classes {listed(classes)}, not {self.priors!r}"
-            )
+        if self.priors is None or isinstance(self.priors, str):
+            shares = counts if self.priors == "empirical" else np.ones(len(counts))
+        else:
+            shares = np.asarray(self.priors, dtype=float)
         return np.log(shares / shares.mean())
+
+
+def _are_shares(priors: Any, n_classes: int) -> bool:
+    try:
+        shares = np.asarray(priors, dtype=float)
+    except (TypeError, ValueError):
+        return False
+    return shares.shape == (n_classes,) and bool(np.all((shares > 0) & np.isfinite(shares)))

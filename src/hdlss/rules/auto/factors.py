@@ -33,15 +33,15 @@ def no_factors(n: int) -> Factors:
 def strongest_factors(gram: Floats, split: Split) -> Factors:
     """Find a split's factors from the inner products of all rows."""
     n = len(split.train)
-    count = min(_MOST_FACTORS, n // 5, n - split.averages.shape[1])
+    count = min(_MOST_FACTORS, n // 5)
     within = within_classes(gram[np.ix_(split.train, split.train)], split.labels, split.averages)
-    ridge = within.trace() / n
-    if count < 1 or ridge <= 1e-6 * gram.trace() / len(gram):
+    noise = within.trace() / max(n - split.averages.shape[1], 1)  # the mean eigenvalue
+    if count < 1 or noise <= 1e-6 * gram.trace() / len(gram):
         return no_factors(len(gram))
     values, vectors = (part[..., -count:] for part in np.linalg.eigh(within))
-    # With few features the last vectors are arbitrary, and may point at the class means.
-    real = values > 1e-3 * ridge
+    real = values > noise
     axes = np.zeros((len(gram), np.count_nonzero(real)))
     axes[split.train] = vectors[:, real]
-    strengths = 1 / (values[real] + ridge)
+    # Only what a factor has beyond noise is removed, so independent features lose nothing.
+    strengths = (values[real] - noise) / values[real] ** 2
     return Factors(axes, gram @ axes * strengths, strengths)

@@ -40,7 +40,10 @@ def sources(training: Training, scaling: Scaling) -> list[Source]:
         moments = [moment[training.rows] for moment in row_moments(training.X)]
 
         def read_relative(columns: slice | Ints) -> Floats:
-            return relative(training.read(columns), *moments)
+            values = relative(training.read(columns), *moments)
+            # A constant feature would echo its sample's level, and be credited for it.
+            values[:, np.isinf(scaling.scale[columns])] = 0.0
+            return values
 
         name = "ranks of values relative to their sample"
         found.append(Source(name, d, read_relative, Relative, kernels=False))

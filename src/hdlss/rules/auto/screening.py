@@ -30,7 +30,7 @@ class SumsOfSquares:
             means[:, split.train] = split.averages.T
             contrasts = means - counts @ means / counts.sum()
             contrasts -= contrasts @ scores @ axes.T
-            left = 1 - np.vecdot(axes, scores, axis=0)
+            left = 1 - (axes * scores).sum(axis=0)
             roots = np.sqrt(counts)[:, None]
             rows = np.vstack([roots * contrasts, roots * means, (axes * np.sqrt(1 - left**2)).T])
             self._design[b, : len(rows)] = rows

@@ -17,8 +17,7 @@ class TableFit(NamedTuple):
     """A fitted vote, and what explains it."""
 
     vote: Vote
-    members: list[Member]
-    shares: Floats
+    voters: list[tuple[str, str, float]]  # each member's kind, name and share
     importances: Floats
     highest_class: Ints
 
@@ -34,9 +33,10 @@ def learn_table(training: Training) -> TableFit:
     votes = np.split(ballot.factors, ends[:-1])
     merged = [bloc.merge(own) for bloc, own in zip(blocs, votes, strict=True) if own.any()]
     vote = Vote.of([each.steps for each in merged], ballot.offsets)
-    importances = np.sum([each.reliance for each in merged], axis=0, dtype=np.float64)
+    importances = np.stack([each.reliance for each in merged]).sum(axis=0, dtype=np.float64)
     importances /= importances.sum() or 1.0
-    return TableFit(vote, members, ballot.shares, importances, _highest_class(training, scaling))
+    voters = [(m.kind, m.name, float(s)) for m, s in zip(members, ballot.shares, strict=True)]
+    return TableFit(vote, voters, importances, _highest_class(training, scaling))
 
 
 def fit_blocs(training: Training, scaling: Scaling) -> list[Bloc]:

@@ -68,11 +68,11 @@ class Training:
 
     def read(self, columns: slice | Ints) -> Floats:
         """Return a copy of some columns."""
-        if not isinstance(self.X, np.ndarray):
-            return dense(self.X[:, columns])[self.rows]
-        if isinstance(columns, slice):
-            return np.ascontiguousarray(self.X[self.rows, columns])
-        return np.asarray(self.X[np.ix_(self.rows, columns)])
+        if isinstance(columns, slice) or not isinstance(self.X, np.ndarray):
+            part = dense(self.X[:, columns])
+        else:  # `take` is quicker, but would copy a table in any other order whole
+            part = self.X.take(columns, axis=1) if self.X.flags.c_contiguous else self.X[:, columns]
+        return np.ascontiguousarray(part[self.rows])
 
     @cached_property
     def splits(self) -> list[Split]:

@@ -13,8 +13,8 @@ from hdlss.predictor.voting import Vote
 _SHARPNESS = 0.18  # per sample: how quickly a share falls with the log of the loss
 _LOSS_FLOOR = 0.03  # differences among losses far below this count for little
 _NEGLIGIBLE = 0.01  # of the largest share
-_OFFSET_PRIOR = 6.0  # the precision of the offsets' prior, in samples' worth
-_SCEPTICISM = 2.0  # the held-out log likelihood ratio at which signal and noise are even
+_OFFSET_PRIOR = 8.0  # the precision of the offsets' prior, in samples' worth
+_SCEPTICISM = 2.5  # the held-out log likelihood ratio at which signal and noise are even
 _FIXED_TEMPERATURE = 2.0
 
 
@@ -31,7 +31,7 @@ class Ballot(NamedTuple):
 
     def step(self, members: Sequence[Sequence[Step]]) -> Vote:
         """Return the step that pools these members, less those without a say."""
-        kept = np.flatnonzero(self.factors)
+        kept = np.flatnonzero(self.factors).tolist()
         return Vote(tuple(tuple(members[m]) for m in kept), self.factors[kept], self.offsets)
 
 

@@ -1,0 +1,131 @@
+"""The members' short cuts against the same mathematics written plainly."""
+
+import numpy as np
+import pytest
+from scipy.stats import rankdata
+
+from hdlss.predictor.step import apply_steps
+from hdlss.predictor.views import Ranks, Relative
+from hdlss.rules.auto.factors import strongest_factors
+from hdlss.rules.auto.ranked import _fine_ranks
+from hdlss.rules.auto.ridge_lda import ridge_lda
+from hdlss.rules.auto.screening import SumsOfSquares
+from hdlss.rules.auto.standardised import fit_scaling, winsorised_moments
+from hdlss.rules.auto.tables import fit_blocs
+from hdlss.rules.auto.training import Training
+from hdlss.rules.auto.vote import weigh_members
+
+
+def training(n=30, d=40, factors=0):
+    rng = np.random.default_rng(0)
+    labels = np.arange(n) % 4 % 3
+    X = rng.standard_normal((n, d)) + labels[:, None] * rng.standard_normal(d)
+    X += 2 * rng.standard_normal((n, factors)) @ rng.standard_normal((factors, d))
+    return Training(X, np.arange(n), labels, None)
+
+
+def class_means(X, labels):
+    return np.array([X[labels == k].mean(axis=0) for k in range(3)])
+
+
+@pytest.mark.parametrize("d", [5, 60])
+def test_ridge_lda_equals_the_rule_on_the_covariance_matrix(d):
+    data = training(d=d)
+    X, labels, new = data.X[:24], data.labels[:24], data.X[24:]
+    means = class_means(X, labels)
+    residuals = X - means[labels]
+    covariance = residuals.T @ residuals / 21
+    coefficients, offsets = ridge_lda(X @ X.T, labels, 3, [0.02, 3.0])
+    for p, penalty in enumerate([0.02, 3.0]):
+        inverse = np.linalg.inv(covariance + penalty * covariance.trace() / 21 * np.eye(d))
+        gaps, apart = new[:, None] - means, means - means.mean(axis=0)
+        expected = -np.vecdot(gaps @ inverse, gaps) / 2
+        shrunk = residuals @ residuals.T + penalty * covariance.trace() * np.eye(24)
+        diagonal = (penalty * covariance.trace() * np.linalg.inv(shrunk).trace() - 3) / 21
+        expected += 21 * (1 / diagonal - 1) / np.bincount(labels) / 2
+        expected /= 1 + np.vecdot(apart @ inverse, apart).mean()
+        scores = new @ X.T @ coefficients[p] + offsets[p]
+        np.testing.assert_allclose(np.diff(scores), np.diff(expected), atol=1e-8)
+
+
+def test_ridge_lda_does_not_lean_towards_the_larger_class():
+    rng = np.random.default_rng(0)
+    X, new = rng.standard_normal((2, 60, 2000))
+    coefficients, offsets = ridge_lda(X @ X.T, (np.arange(60) < 10).astype(int), 2, [0.3])
+    margins = np.diff(new @ X.T @ coefficients[0] + offsets[0])
+    assert abs(margins.mean()) < margins.std()  # five deviations without the correction
+
+
+def test_sums_of_squares_equal_those_of_explicitly_adjusted_features():
+    data = training(factors=2)
+    Z = data.X - data.X.mean(axis=0)
+    factors = [strongest_factors(Z @ Z.T, split) for split in data.splits]
+    between, within = SumsOfSquares(data.splits, factors)(Z.astype(np.float32))
+    for b, (split, (axes, scores, _)) in enumerate(zip(data.splits, factors, strict=True)):
+        assert axes.shape[1] >= 2
+        adjusted = (Z - scores @ axes.T @ Z)[split.train]
+        fitted = class_means(adjusted, split.labels)[split.labels]
+        np.testing.assert_allclose(within[b], ((adjusted - fitted) ** 2).sum(axis=0), rtol=1e-3)
+        np.testing.assert_allclose(between[b], len(fitted) * fitted.var(axis=0), rtol=1e-3)
+
+
+def test_merged_steps_score_as_the_members_did_when_weighed():
+    data = training(n=30, d=2600, factors=2)
+    data.X[:] = data.X.cumsum(axis=1)
+    data.X[::4, ::9] = np.nan
+    data.splits[:] = [data.splits[-1]._replace(test=data.rows)]  # the final fit scores its rows
+    blocs = fit_blocs(data, fit_scaling(data))
+    assert len(blocs) == 5
+    for bloc in blocs[:-1]:
+        votes = np.random.default_rng(0).random(len(bloc.members))
+        scores = apply_steps(bloc.merge(votes).steps, data.X[data.tested])
+        np.testing.assert_allclose(scores, np.tensordot(votes, bloc.held_out, 1), atol=2e-3)
+
+
+def test_an_inner_fold_does_not_see_the_labels_it_holds_out():
+    data, swapped = training(d=2600, factors=2), training(d=2600, factors=2)
+    first = swapped.splits[0].test
+    swapped.labels[first] = np.roll(swapped.labels[first], 1)
+    for b, split in enumerate(swapped.splits[1:], 1):
+        swapped.splits[b] = split._replace(averages=np.roll(split.averages, 1, axis=0))
+    ours, theirs = (fit_blocs(each, fit_scaling(each)) for each in (data, swapped))
+    for one, other in zip(ours, theirs, strict=True):
+        assert not np.allclose(one.held_out, other.held_out)
+        np.testing.assert_array_equal(
+            one.held_out[:, : len(first)], other.held_out[:, : len(first)]
+        )
+
+
+def test_ranks_of_few_samples_are_mid_ranks():
+    values = np.random.default_rng(0).integers(0, 6, (15, 20)).astype(float)
+    thresholds, ranks = _fine_ranks(values)
+    np.testing.assert_array_equal(ranks, 2 * (rankdata(values, axis=0) - 1))
+    assert not Ranks(thresholds).apply(np.full((1, 20), np.nan)).any()
+
+
+def test_winsorised_moments_pull_in_the_extremes_and_skip_gaps():
+    column = np.array([3, -500, 1, np.nan, 2, 4, 900.0])
+    mean, deviation, extent = winsorised_moments(column[:, None])
+    tamed = [1, 1, 2, 3, 4, 4]
+    assert (mean[0], deviation[0], extent[0]) == pytest.approx((2.5, np.std(tamed), 1400))
+
+
+def test_relative_values_are_row_wise_z_scores():
+    X = np.random.default_rng(0).standard_normal((300, 1200)) + np.linspace(1e6, 1e6 + 9, 1200)
+    X[::3, ::5] = np.nan
+    expected = (X - np.nanmean(X, axis=1)[:, None]) / np.nanstd(X, axis=1)[:, None]
+    columns = np.array([1, 5, 1100])
+    np.testing.assert_allclose(Relative(columns).apply(X), expected[:, columns], atol=1e-5)
+
+
+def test_the_vote_prefers_the_better_member_whatever_its_scale():
+    rng = np.random.default_rng(0)
+    labels = np.arange(80) % 2
+    held_out = rng.standard_normal((3, 80, 2))
+    held_out[1] += 2 * np.eye(2)[labels]
+    ballot = weigh_members(held_out, labels, np.ones(3))
+    assert ballot.shares[1] > 0.99
+    rescaled = held_out * np.array([1e3, 1e-3, 1])[:, None, None]
+    np.testing.assert_allclose(
+        weigh_members(rescaled, labels, np.ones(3)).pool(rescaled), ballot.pool(held_out), atol=1e-3
+    )
