@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
@@ -8,7 +10,8 @@ from hdlss import AutoClassifier, InputError, pairwise_distances
 from hdlss.engine.folds import make_folds
 from hdlss.engine.held_out import held_out_scores
 from hdlss.numerics.probability import balanced_weights
-from hdlss.rules.auto.objects_rules import PENALTIES, ridge
+from hdlss.predictor.step import apply_steps
+from hdlss.rules.auto.objects_rules import PENALTIES, fit_rule, ridge
 
 
 def sequences(n, seed=0, letters="ACGT", aligned=False):
@@ -107,6 +110,29 @@ def test_ridge_scores_equal_refits_without_each_unit(units):
         assert np.allclose(centred @ X.T @ fit.coefficients[p], refit(units >= 0, penalty))
         for own in units == np.unique(units)[:, None]:
             assert np.allclose(fit.held_out[p, own], refit(~own, penalty)[own])
+
+
+@pytest.mark.parametrize("rule", ["square", "plain", "decay"])
+@pytest.mark.parametrize("units", [np.arange(12), np.arange(12) // 2])
+def test_equidistant_objects_favour_no_class(rule, units):
+    fit = fit_rule(rule, 1 - np.eye(12), np.repeat([0, 1], [8, 4]), units)
+    least_penalty = np.eye(len(PENALTIES))[0]
+    assert np.abs(fit.held_out[0]).max() < 1e-3
+    assert np.abs(apply_steps(fit.merge(least_penalty), np.ones((1, 12)))).max() < 1e-3
+
+
+@given(st.data())
+def test_any_small_task_gives_probabilities(data):
+    sizes = data.draw(
+        st.lists(st.integers(1, 5), min_size=2, max_size=4).filter(lambda s: max(s) > 1)
+    )
+    y = np.repeat(np.arange(len(sizes)), sizes)
+    rng = np.random.default_rng(data.draw(st.integers(0, 999)))
+    groups = data.draw(st.sampled_from([None, rng.integers(4, size=len(y))]))
+    words = ["".join(rng.choice(list("AC"), rng.integers(4))) for _ in y]
+    for metric in ["auto", "edit"]:
+        chances = AutoClassifier(metric).fit(words, y, groups).predict_proba([*words, "G" * 99])
+        assert np.allclose(chances.sum(axis=1), 1)
 
 
 @pytest.mark.parametrize(

@@ -86,10 +86,12 @@ def ridge(gram: Floats, labels: Ints, units: Ints) -> Ridge:
 
     targets = _indicators(labels) * roots
     coefficients = axes @ ((signs * inverses)[..., None] * (axes.T @ targets)) * roots
+    # The weights for averaging held-out scores: classes equal, and far-out objects discounted.
     say = np.minimum(1, 4 * typical / np.maximum(lengths, typical))
     say /= n_classes * np.bincount(labels, say)[labels]
 
     # Without a unit, its residuals grow by the inverse of one minus its block of the hat matrix.
+    # The extra column takes the averaging weights through the same inverse, for the influence.
     grown = np.empty((len(PENALTIES), n, n_classes + 1))
     grown[..., :-1], grown[..., -1:] = residuals(targets), say[:, None] / roots
     counts, by_unit = np.bincount(units)[units], np.argsort(units, kind="stable")
