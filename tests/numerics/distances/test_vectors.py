@@ -88,6 +88,15 @@ def test_tiles_and_workers_change_no_bit(metric, monkeypatch):
     assert (distances(A[:21], A, metric, n_jobs=2) == part).all()
 
 
+@pytest.mark.parametrize("metric", ["manhattan", "madd_log"])
+def test_a_wide_table_is_shared_out_by_columns(metric):
+    A = counts(5, 40_000) + 0.1
+    whole = distances(A, None, metric)
+    assert np.allclose(whole, cdist(A, A, REFERENCES[metric]), rtol=1e-12)
+    assert (distances(A, None, metric, n_jobs=2) == whole).all()
+    assert np.allclose(distances(sparse.csr_array(A[:2]), A, metric), whole[:2], rtol=1e-12)
+
+
 def test_canberra_holds_at_any_magnitude():
     rng = np.random.default_rng(0)
     A = 10.0 ** rng.uniform(-250, 250, 60) * rng.standard_normal((9, 60)) * (counts(9, 60) > 0)

@@ -11,13 +11,16 @@ from typing import Any
 import numpy as np
 
 from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Table, dense, read_only, slices
-from hdlss.numerics.distances.tiles import mirrored, tiled
+from hdlss.numerics.distances.tiles import Tile, mirrored, tiled
+from hdlss.numerics.parallel import parallel_map
 
 Term = Callable[[Any, Any], Any]
 
 TINY = float(np.finfo(np.float64).tiny)
 PANEL_WIDTH = 512  # eight rows of this width stay in the first-level cache
 BLOCK_WIDTH = 4 * PANEL_WIDTH
+SLAB_WIDTH = 8 * BLOCK_WIDTH
+TILE_SIDE = 256
 WORTH_LOADING_NUMBA = 1e8  # terms; NumPy adds up fewer in less time than the import takes
 
 
@@ -54,9 +57,20 @@ COMPILED = (absolute_difference, absolute_sum, relative_difference, mismatch)
 def summed(term: Term, A: Table, B: Table | None, n_jobs: int | None) -> Floats:
     """Add up ``term(a, b)`` over the features, for every pair of rows."""
     few = B is not None and A.shape[0] * B.shape[0] * B.shape[1] < WORTH_LOADING_NUMBA
-    if term in COMPILED and ("numba" in sys.modules or not few):
-        return tiled(partial(_compiled_tile, term), A, B, n_jobs, A.shape[1] * 5e-11, max_side=192)
-    return tiled(partial(_numpy_tile, term), A, B, n_jobs, A.shape[1] * 3e-9, max_side=192)
+    compiled = term in COMPILED and ("numba" in sys.modules or not few)
+    tile = partial(_compiled_tile if compiled else _numpy_tile, term)
+    d = A.shape[1]
+    if d > 2 * SLAB_WIDTH and max(A.shape[0], 0 if B is None else B.shape[0]) <= TILE_SIDE:
+        # Smaller tiles would each read a wide table again, so the workers share out its columns.
+        slabs, label = slices(d, SLAB_WIDTH), None if few else "Distances"
+        return np.sum(
+            parallel_map(_slab, slabs, shared=(tile, A, B), n_jobs=n_jobs, label=label), axis=0
+        )
+    return tiled(tile, A, B, n_jobs, d * (5e-11 if compiled else 3e-9), TILE_SIDE)
+
+
+def _slab(tile: Tile, A: Table, B: Table | None, columns: slice) -> Floats:
+    return tile(A[:, columns], None if B is None else B[:, columns])
 
 
 def _block(X: Table, columns: slice) -> Floats:
