@@ -9,14 +9,19 @@ from scipy.special import gammainc, ndtr
 from scipy.stats import rankdata
 
 from hdlss.numerics.arrays import Bools, Floats, Ints
+from hdlss.numerics.gram import squared_distances
 
 #: The chance allowed for finding tight clusters among independent samples.
 FALSE_ALARM = 0.002
 #: A cluster is tight only if its width is at most this share of its distance from the rest.
 LOOSEST = 0.95
+#: The share of samples that must be in clusters before they are taken for a design.
+DESIGN_SHARE = 0.8
+FEWEST_CLUSTERS = 6
+REMOVED_AXES = (0, 1, 2, 3, 5, 8, 13)
 
 
-def tight_clusters(distances: Floats) -> list[tuple[Ints, float]]:
+def tight_clusters(distances: Floats, loosest: float = LOOSEST) -> list[tuple[Ints, float]]:
     """Return clusters too isolated for chance, largest first, with their width over their gap.
 
     Among independent samples of intrinsic dimension m, the ratio r of the distances to a sample's
@@ -25,7 +30,7 @@ def tight_clusters(distances: Floats) -> list[tuple[Ints, float]]:
     for smooth spectra. Many mildly isolated clusters are evidence too, as in a design with every
     specimen in duplicate. Clusters may lie inside one another.
     """
-    clusters = _closed_clusters(distances)
+    clusters = _closed_clusters(distances, loosest)
     if not clusters:
         return []
     dimension = _intrinsic_dimension(distances)
@@ -38,6 +43,30 @@ def tight_clusters(distances: Floats) -> list[tuple[Ints, float]]:
     # Joining independent samples costs little and splitting copies much, so be generous.
     kept = order[: found[expected <= found / 2].max(initial=0)]
     return sorted((clusters[index] for index in kept), key=lambda cluster: -len(cluster[0]))
+
+
+def replicate_design(values: Floats, axes: Floats) -> list[tuple[Ints, float]]:
+    """Like `tight_clusters`, for replicates that larger sources of variation hide.
+
+    Samples are correlated after removing the largest few axes, given as the eigenpairs of their
+    Gram matrix. Real data always have some pairs that stand out in this way, so clusters are
+    returned only if they take in most samples.
+    """
+    best: list[tuple[Ints, float]] = []
+    needed = DESIGN_SHARE * len(axes)
+    for removed in (count for count in REMOVED_AXES if count <= len(values) / 5):
+        rest = axes[:, removed:] * np.sqrt(values[removed:])
+        rest /= np.maximum(np.linalg.norm(rest, axis=1, keepdims=True), 1e-12)
+        distances = np.sqrt(np.maximum(squared_distances(rest), 0))
+        closed = _closed_clusters(distances, 1.0)
+        # Mutual nearest neighbours are common; larger closed sets, all of one size, are not.
+        sizes = {len(rows) for rows, _ in closed} - {2}
+        alike = [[one for one in closed if len(one[0]) == size] for size in sorted(sizes)]
+        for found in [*alike, tight_clusters(distances, 1.0)]:
+            clusters = [one for one in found if len(one[0]) <= len(axes) / FEWEST_CLUSTERS]
+            if (covered := len({row for rows, _ in clusters for row in rows})) >= needed:
+                best, needed = clusters, covered + 1
+    return best
 
 
 def near_copies(across: Floats, distances: Floats, units: Ints) -> Bools:
@@ -95,7 +124,7 @@ def crossed(*codes: Ints) -> Ints:
     return np.unique(np.column_stack(codes), axis=0, return_inverse=True)[1].ravel()
 
 
-def _closed_clusters(distances: Floats) -> list[tuple[Ints, float]]:
+def _closed_clusters(distances: Floats, loosest: float) -> list[tuple[Ints, float]]:
     """Return the sets of samples that are all closer to each other than to any other."""
     n = len(distances)
     members = [np.array([row]) for row in range(n)]
@@ -107,7 +136,7 @@ def _closed_clusters(distances: Floats) -> list[tuple[Ints, float]]:
             outward = distances[rows]
             outward[:, rows] = np.inf
             gap = outward.min()
-            if width < LOOSEST * gap:
+            if width < loosest * gap:
                 closed.append((np.sort(rows), float(width / gap)))
     return closed
 

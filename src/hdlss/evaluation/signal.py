@@ -62,7 +62,7 @@ def whitened_signal(values: Floats, axes: Floats, contrasts: Floats) -> Floats:
 
     This sees a shift that strongly correlated features hide from each one of them.
     """
-    shares = values / (values + values.mean())
+    shares = values / (values + np.median(values))
     return kernel_signal((axes * shares) @ axes.T, contrasts)
 
 

@@ -74,11 +74,11 @@ def describe(
     if not distances.any():
         raise InputError("All samples are the same, so no rule can tell the classes apart.")
 
+    shape = shape_of(distances)
     design, found = selection.design, list[Check]()
     if not settings.independent:
-        sheet = {name: values for name, values in data.sheet.items() if name != data.target}
         subjects_given = selection.cohort.groups is not None and design.groups is not None
-        design, found = observed_design(design, subjects_given, distances, data.samples, sheet)
+        design, found = observed_design(design, subjects_given, shape, data)
     if settings.replicates is None:
         design = with_safe_specimens(design)
     cohort = replace(selection.cohort, units=design.units)
@@ -88,7 +88,6 @@ def describe(
     rng = np.random.default_rng([settings.random_state, 1])
     labellings = design.labellings(max(settings.permutations, PERMUTATIONS), rng)
     runs = labellings if settings.refit else labellings[: settings.permutations + 1]
-    shape = shape_of(distances)
     test = fixed_test(table, shape, design, runs, n_jobs)
     with progress.task("Final model"):
         fit = fit_all_rows(chosen.rule, prepared, learned, design, selection, settings.panel)

@@ -43,10 +43,10 @@ def fit_all_rows(
     panel_size: int | None,
 ) -> Fit:
     """Fit a rule, on a panel of `panel_size` features if that is given."""
-    X, panel = prepared.X, None
+    X, panel = prepared, None
     if panel_size is not None:
-        panel = panel_columns(X, design.labels, panel_size)
-        X = dense(X[:, panel])
+        panel = panel_columns(prepared.X, design.labels, panel_size)
+        X = Summaries(dense(prepared.X[:, panel]))
     fitted = clone(rule)._fit(X, design.labels, design.groups)
     importance = getattr(fitted, "feature_importances_", None)
     if importance is not None and panel is not None:

@@ -8,11 +8,18 @@ import numpy as np
 
 from hdlss.engine.folds import units_per_class
 from hdlss.errors import listed
-from hdlss.evaluation.dependence import crossed, joined, likeness_p_value, tight_clusters
-from hdlss.io.dataset import Texts
+from hdlss.evaluation.dependence import (
+    crossed,
+    joined,
+    likeness_p_value,
+    replicate_design,
+    tight_clusters,
+)
+from hdlss.io.dataset import Dataset, Texts
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.study.design import Design, codes
 from hdlss.study.parts import Check
+from hdlss.study.shape import Shape
 from hdlss.study.words import counted
 
 #: A cluster of more samples than this may be a subtype, so it is joined only on strong evidence.
@@ -33,22 +40,24 @@ _ID_PATTERNS = [r"^(.+)[-_. ][^-_. ]+$", r"^(.*\d)[A-Za-z]{1,2}$", r"^([^-_. ]+)
 
 
 def observed_design(
-    given: Design,
-    subjects_given: bool,
-    distances: Floats,
-    samples: list[str],
-    sheet: dict[str, Texts],
+    given: Design, subjects_given: bool, shape: Shape, data: Dataset
 ) -> tuple[Design, list[Check]]:
     """Join the rows that are evidently not independent, and say which they are."""
     labels, units = given.labels, given.units
     checks: list[Check] = []
     if not subjects_given:
-        subjects, checks = _find_subjects(labels, distances, samples, sheet)
-        if joined(units, subjects).max() == units.max():
-            checks = [check for check in checks if given.groups is None]
-        elif _leaves_two_units(labels, joined(units, subjects)):
-            units = joined(units, subjects)
-    copies, units, found = _find_copies(labels, units, distances, np.array(samples))
+        sheet = {name: values for name, values in data.sheet.items() if name != data.target}
+        subjects, checks = _find_subjects(labels, shape.distances, data.samples, sheet)
+        wider = joined(units, subjects)
+        if given.groups is not None and wider.max() == units.max():
+            checks = []  # the replicates that were given say as much
+        elif _leaves_two_units(labels, wider):
+            units = wider
+    clusters = tight_clusters(shape.distances)
+    if data.kind == "table" and data.X.shape[1] >= len(labels):
+        clusters += replicate_design(shape.values, shape.axes)
+    clusters.sort(key=lambda cluster: -len(cluster[0]))
+    copies, units, found = _find_copies(labels, units, clusters, np.array(data.samples))
     specimens = joined(given.specimens, crossed(copies, labels))
     return Design(labels, units, specimens, given.batches), checks + found
 
@@ -123,14 +132,14 @@ def _find_subjects(
 
 
 def _find_copies(
-    labels: Ints, units: Ints, distances: Floats, samples: Texts
+    labels: Ints, units: Ints, clusters: list[tuple[Ints, float]], samples: Texts
 ) -> tuple[Ints, Ints, list[Check]]:
     """Return codes for the near copies, the units joined by them, and what to tell the user."""
     class_sizes = np.bincount(labels)
     copies = np.arange(len(labels))
     taken = np.zeros(len(labels), dtype=bool)
     news, whole = [], []
-    for rows, ratio in tight_clusters(distances):
+    for rows, ratio in clusters:
         if taken[rows].any():
             continue
         share = (np.bincount(labels[rows], minlength=len(class_sizes)) / class_sizes).max()
@@ -142,7 +151,7 @@ def _find_copies(
             limit = 0.5 if len(rows) <= MOST_ORDINARY_REPLICATES else 0.35
         wider = np.where(np.isin(units, units[rows]), units[rows[0]], units)
         batch_like = len(rows) > MOST_ORDINARY_REPLICATES and np.ptp(labels[rows]) > 0
-        links_subjects = np.ptp(units[rows]) > 0 and (wider == units[rows[0]]).sum() > 2 * len(rows)
+        links_subjects = np.ptp(units[rows]) > 0 and (wider == units[rows[0]]).sum() > len(rows)
         if share > limit or (ratio > COPY_RATIO and (batch_like or links_subjects)):
             continue
         if _leaves_two_units(labels, wider):
@@ -166,10 +175,10 @@ def _copy_checks(news: list[Ints], whole: list[Ints], labels: Ints, samples: Tex
             Check(
                 "near-duplicates",
                 "warning",
-                "Some samples are near duplicates",
+                "Some samples are near duplicates or close relatives",
                 f"{counted(len(news), 'set')} of samples "
                 f"{'lies' if len(news) == 1 else 'lie'} far closer together than independent "
-                f"samples would: {named(news)}. A copy in training would give its twin away, so "
+                f"samples would: {named(news)}. One in training would give the others away, so "
                 "each set was kept in one fold and counted once.",
                 "Name repeat measurements with --replicates and subjects with --groups, or give "
                 "--independent if the samples are unrelated.",
@@ -181,7 +190,7 @@ def _copy_checks(news: list[Ints], whole: list[Ints], labels: Ints, samples: Tex
             Check(
                 "duplicates-disagree",
                 "warning",
-                "Near duplicates carry different classes",
+                "Very similar samples carry different classes",
                 f"These samples are very alike but differ in class: {named(mixed)}.",
                 "Unless they are paired samples of one subject, look for a swap or a wrong label.",
                 members(mixed),

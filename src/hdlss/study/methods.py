@@ -98,7 +98,9 @@ def method_in_words(name: str, panel: int | None) -> str:
     """Name a method as a methods section would."""
     words = _METHODS.get(name, name)
     return words + (
-        f", on the {counted(panel, 'feature')} of largest regularised t" if panel else ""
+        f", on the {counted(panel, 'feature')} of largest standardised difference between class means"
+        if panel
+        else ""
     )
 
 

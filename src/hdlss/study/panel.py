@@ -21,21 +21,43 @@ RANKED = 500
 def panel_columns(X: Table, labels: Ints, size: int) -> Ints:
     """Return the `size` best columns, best first; a smaller panel is a prefix of a larger one.
 
-    Classes take turns to pick by their t statistic against the rest, so that the class that is
-    easiest to tell apart does not fill the panel. Small variances are raised, as they may be luck.
+    Features are ranked by the standardised difference between two class means, with small
+    variances raised, as they may be luck. Each pick goes to the pair of classes whose error it
+    lowers most, so that the class that is easiest to tell apart does not fill the panel.
     """
     moments = class_moments(X, labels, labels.max() + 1)
     within = moments.sums_of_squares()[1][0]
-    variances = within + (np.median(within[within > 0]) / 4 if within.any() else 1)
-    shifts = moments.means[0] - moments.means[0].mean(axis=0)
+    within += np.median(within[within > 0]) / 4 if within.any() else 1
+    means = moments.means[0] / np.sqrt(within / max(moments.freedom[0], 1))
     size = min(size, X.shape[1])
+    first, second = np.triu_indices(len(means), 1)
+    queues = np.array(
+        [_largest((means[a] - means[b]) ** 2, size) for a, b in zip(first, second, strict=True)]
+    )
+    if len(queues) == 1:
+        return queues[0]
+
+    pairs = np.arange(len(queues))
+    places, separations = np.zeros_like(pairs), np.zeros(len(pairs))
+    taken = np.zeros(X.shape[1], dtype=bool)
     picks = []
-    for shift in shifts[: 1 if len(shifts) == 2 else None]:
-        weakness = -(shift**2) / variances
-        best = np.flatnonzero(weakness <= np.partition(weakness, size - 1)[size - 1])
-        picks.append(best[np.argsort(weakness[best], kind="stable")[:size]])
-    in_turn = np.transpose(picks).ravel()
-    return in_turn[np.sort(np.unique(in_turn, return_index=True)[1])[:size]]
+    for _ in range(size):
+        while (stale := taken[queues[pairs, places]]).any():
+            places += stale
+        offers = queues[pairs, places]
+        gains = (means[first, offers] - means[second, offers]) ** 2
+        # Two classes at squared distance s are confused at a rate of about exp(-s / 8).
+        pick = offers[np.argmax(np.log(1e-12 - np.expm1(-gains / 8)) - separations / 8)]
+        separations += (means[first, pick] - means[second, pick]) ** 2
+        taken[pick] = True
+        picks.append(pick)
+    return np.array(picks)
+
+
+def _largest(values: Floats, count: int) -> Ints:
+    """Return the places of the largest values, in order; ties go to the first."""
+    best = np.flatnonzero(values >= np.partition(values, -count)[-count])
+    return best[np.argsort(-values[best], kind="stable")[:count]]
 
 
 class Panel(TunedRule):
@@ -50,10 +72,8 @@ class Panel(TunedRule):
 
     def _learn(self, X: Table, labels: Ints, groups: Ints | None) -> list[Step]:
         columns = panel_columns(X, labels, self.size)
-        return [
-            Select(columns),
-            *self.rule._unfitted()._learn(dense(X[:, columns]), labels, groups),
-        ]
+        narrow = Summaries(dense(X[:, columns]))
+        return [Select(columns), *self.rule._unfitted()._learn_from(narrow, labels, groups)]
 
     def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         scores = folds.blank_scores()

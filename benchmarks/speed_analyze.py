@@ -1,0 +1,69 @@
+"""Time the whole analysis: against scikit-learn doing less, on more cores, and on wider tables."""
+
+import subprocess
+import sys
+import tempfile
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_selection import SelectKBest
+from sklearn.model_selection import GridSearchCV, cross_val_score, permutation_test_score
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
+from timing import Race, Seconds, best_time, main, simulated
+
+import hdlss
+
+
+def write_csv(n, d, folder):
+    X, y = simulated(n, d)
+    path = Path(folder, f"{n}x{d}.csv")
+    if not path.exists():
+        frame = pd.DataFrame(X.round(4)).add_prefix("g").rename(index="s{}".format)
+        frame.assign(status=np.array(["control", "case"])[y]).to_csv(path, index_label="id")
+    return path
+
+
+def command(path, *options):
+    words = ["analyze", path(), "--target", "status", "--overwrite", *options]
+    words += ["--out", path().with_suffix(".out")]
+    subprocess.run([sys.executable, "-m", "hdlss", *words], check=True, capture_output=True)
+
+
+def scikit_learn(n, d):
+    """Time five repeats of nested cross-validation and 999 permutations, from a part of each."""
+    X, y = simulated(n, d)
+    pipeline = make_pipeline(SelectKBest(k=50), SVC())
+    search = GridSearchCV(pipeline, {"selectkbest__k": [10, 50, 250, 1_000, "all"]})
+    repeat = best_time(lambda: cross_val_score(search, X, y))
+    twenty = best_time(lambda: permutation_test_score(pipeline, X, y, n_permutations=19))
+    return Seconds(5 * repeat + 50 * twenty)
+
+
+def in_python(data, n_jobs):
+    with threadpool_limits(n_jobs):
+        hdlss.analyze(*data(), n_jobs=n_jobs)
+
+
+def races():
+    with tempfile.TemporaryDirectory() as folder:
+        for n, d in [(100, 20_000), (30, 2_000)]:
+            path = cache(partial(write_csv, n, d, folder))
+            peer = {"nested SelectKBest + SVC, 999 permutations": partial(scikit_learn, n, d)}
+            yield Race(
+                "hdlss analyze, with report", f"{n} x {d:,}", partial(command, path), peer, 10
+            )
+
+    usual = cache(partial(simulated, 100, 20_000))
+    one_core = {"itself on one core": partial(in_python, usual, 1)}
+    yield Race("analyze, two cores", "100 x 20,000", partial(in_python, usual, 2), one_core, 1.6)
+    for n, d in [(1_000, 20_000), (200, 100_000), (200, 1_000_000)]:
+        data = cache(partial(simulated, n, d, dtype=np.float32))
+        yield Race("analyze, float32", f"{n:,} x {d:,}", partial(in_python, data, 2))
+
+
+if __name__ == "__main__":
+    main(races)

@@ -1,0 +1,109 @@
+"""Every kind of input, and the memory that it takes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import hdlss
+from hdlss.engine.held_out import held_out_scores
+from hdlss.study import memory
+
+
+def test_containers_agree(table, quick):
+    X, y = table()
+    counts = np.random.default_rng(0).poisson(np.exp(X)).astype(float)
+    kept = counts.copy()
+    expected = quick(counts, y)
+    frame = pd.DataFrame(counts).add_prefix("g")
+    for data in [
+        (sparse.csr_array(counts), y),
+        (frame, pd.Series(y)),
+        (frame.assign(ill=y), "ill"),
+    ]:
+        study = quick(*data)
+        np.testing.assert_allclose(study.features.p_value, expected.features.p_value, rtol=1e-6)
+        assert study.balanced_error == expected.balanced_error
+    np.testing.assert_array_equal(counts, kept)
+
+
+def test_constant_features_and_offsets_change_nothing(table, quick):
+    X, y = table()
+    padded = np.column_stack([X + 1e6, np.full((30, 2), [0, 0.1])])
+    plain, other = quick(X, y), quick(padded, y, transform="none")
+    assert other.p_value == plain.p_value
+    np.testing.assert_allclose(other.features.fdr[:200], plain.features.fdr, rtol=1e-5)
+    assert other.features.frequency[200:].tolist() == other.features.effect[200:].tolist() == [0, 0]
+    with pytest.raises(hdlss.InputError, match="constant"):
+        quick(np.ones((30, 5)), y)
+
+
+@pytest.mark.parametrize("method", ["auto", "madd"])
+def test_sequences(method, checks):
+    rng = np.random.default_rng(0)
+    y = np.arange(24) % 2
+    texts = ["".join(rng.choice(list("ACGT"), 20)) + "TATAAT" * 2 * label for label in y]
+    study = hdlss.analyze(texts, y, method=method, repeats=1)
+    assert study.verdict.outcome == "separable"
+    assert study.features is None
+    assert (y[study.neighbours.nearest[:, 0]] == y).mean() > 0.8
+    assert "length" in checks(study)
+    assert study.model.predict(texts).tolist() == y.tolist()
+
+
+def test_distances_give_what_their_table_gives(table):
+    X, y = table()
+    options = {"method": "dbda", "repeats": 2, "test": np.arange(30) >= 22}
+    of_table = hdlss.analyze(X, y, **options)
+    study = hdlss.analyze(np.tril(hdlss.pairwise_distances(X)), y, kind="distances", **options)
+    for ours, theirs in [(study, of_table), (study.validation, of_table.validation)]:
+        np.testing.assert_allclose(
+            ours.performance.probabilities, theirs.performance.probabilities, atol=1e-4
+        )
+    with pytest.raises(hdlss.InputError, match="needs a table"):
+        hdlss.analyze(hdlss.pairwise_distances(X), y, kind="distances", method="fair")
+
+
+def test_series_have_profiles_when_they_share_an_axis(table):
+    X, y = table(16, 30, 3)
+    study = hdlss.analyze(X, y, kind="series", repeats=1, cv=2)
+    np.testing.assert_allclose(study.profiles.means[1], X[y == 1].mean(axis=0))
+    ragged = [row[: 25 + number % 5] for number, row in enumerate(X)]
+    assert hdlss.analyze(ragged, y, kind="series", repeats=1, cv=2).profiles is None
+
+
+def test_a_mapped_table_is_prepared_on_disk(table, quick, tmp_path, monkeypatch):
+    X, y = table(31, 500)
+    np.save(tmp_path / "X.npy", np.exp(X + 6).astype(np.float32))
+    mapped, y = np.load(tmp_path / "X.npy", mmap_mode="r"), [*y[:30], None]
+    in_memory = quick(np.array(mapped), y)
+    assert any("log2" in sentence for sentence in in_memory.preparation)
+
+    tables = []
+
+    def spy(models, data, *rest):
+        tables.append(data.X)
+        return held_out_scores(models, data, *rest)
+
+    monkeypatch.setattr("hdlss.study.material.held_out_scores", spy)
+    on_disk = quick(mapped, y)
+    assert memory.is_mapped(tables[0])
+    assert tables[0].dtype == np.float32
+    np.testing.assert_array_equal(
+        on_disk.performance.probabilities, in_memory.performance.probabilities
+    )
+
+
+def test_a_job_that_cannot_fit_is_refused_with_an_estimate(table, monkeypatch):
+    monkeypatch.setattr(memory, "available_memory", lambda: 10**8)
+    wide = np.broadcast_to(np.float32(0), (30, 10**6))
+    with pytest.raises(hdlss.InputError, match=r"needs about 0\.\d GB .* 0\.1 GB is free"):
+        hdlss.analyze(wide, table()[1])
+
+
+def test_workers_are_limited_by_memory(monkeypatch):
+    monkeypatch.setattr(memory, "available_memory", lambda: 10**11)
+    assert memory.affordable_workers((100, 20_000), 2, wanted=16) == 16
+    assert memory.affordable_workers((200, 10**6), 2, wanted=16) == 2
+    with pytest.raises(hdlss.InputError, match="at most 5,000"):
+        memory.affordable_workers((6_000, 10), 2)
