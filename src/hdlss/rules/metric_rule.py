@@ -2,11 +2,7 @@
 
 from typing import Any
 
-import numpy as np
-
-from hdlss.engine.inputs import check_choice, check_count
 from hdlss.engine.summaries import Summaries
-from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.predictor.neighbours import Distances
 from hdlss.predictor.scores import Select
@@ -42,12 +38,5 @@ class UsesPrototypes:
         """Return the rows that serve as prototypes, or None when all do."""
         if self.prototypes is None:
             return None
-        check_count("prototypes", self.prototypes)
-        method = self.prototype_selection
-        check_choice("prototype_selection", method, ("kcentres", "forward", "random"))
-        if labels is None:
-            if method == "forward":
-                raise InputError("forward selection of prototypes needs the labels y")
-            labels = np.zeros(len(distances), dtype=np.intp)
-        count = min(self.prototypes, len(distances))
-        return choose_prototypes(distances, labels, count, method, self.random_state)
+        method, seed = self.prototype_selection, self.random_state
+        return choose_prototypes(distances, labels, self.prototypes, method, seed)

@@ -12,8 +12,7 @@ from hdlss.numerics.distances import terms
 from hdlss.numerics.distances.containers import require_finite
 from hdlss.numerics.distances.terms import TINY, summed
 from hdlss.numerics.distances.tiles import tiled
-from hdlss.numerics.gram import products as products
-from hdlss.numerics.gram import squared_distances
+from hdlss.numerics.gram import products, squared_distances
 
 Jobs = int | None
 Blocks = Iterator[Floats]
