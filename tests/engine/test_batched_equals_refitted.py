@@ -117,8 +117,11 @@ def test_layout_of_a_table_of_many_blocks_changes_nothing(model, tmp_path, monke
 
 
 @pytest.mark.parametrize("model", [hdlss.DiagonalLDA(50), hdlss.CanonicalLDA(50)], ids=repr)
-def test_shortlists_settle_most_folds_of_a_wide_table(model, monkeypatch):
+@pytest.mark.parametrize("sparse", [False, True])
+def test_shortlists_settle_most_folds_of_a_wide_table(model, sparse, monkeypatch):
     X, y = awkward_table(2, 3, "offset", n=45, d=5000)
+    if sparse:
+        X[:, ::2] = (X[:, ::2] - 1e7) * (np.random.default_rng(0).random((45, 2500)) < 0.03)
     folds = make_folds(y, 5, repeats=4)
     redone, general = [], moment_route._from_all_moments
     monkeypatch.setattr(
@@ -127,7 +130,7 @@ def test_shortlists_settle_most_folds_of_a_wide_table(model, monkeypatch):
         lambda *args: redone.append(len(args[1])) or general(*args),
     )
     assert_same(held_out_scores([model], X, folds)[0], refitted_scores(model, X, folds), folds)
-    assert sum(redone) <= 2
+    assert sum(redone) <= (5 if sparse else 2)  # of 20; exact ties at the limit are redone
 
 
 def test_guessing_the_limit_leaves_shortlists_unchanged():

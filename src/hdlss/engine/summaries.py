@@ -12,6 +12,8 @@ from hdlss.numerics.gram import centred_gram
 
 Value = TypeVar("Value")
 
+_CHEAP_COPY_BYTES = 1 << 26
+
 
 class Summaries:
     """Samples, and what has been computed from them without labels.
@@ -49,6 +51,13 @@ class Summaries:
             ("distances", metric_key(metric, params)),
             lambda: pairwise_distances(self.X, metric=metric, n_jobs=self.n_jobs, **params or {}),
         )
+
+    def by_rows(self) -> Any:
+        """Return the table in row order if copying it is cheap; a data frame's is by columns."""
+        X = self.X
+        if type(X) is not np.ndarray or X.flags.c_contiguous or X.nbytes > _CHEAP_COPY_BYTES:
+            return X
+        return self.cached("by rows", lambda: np.ascontiguousarray(X))
 
     def gram(self) -> Floats:
         """Return the n x n inner products about some origin among the samples."""

@@ -32,7 +32,9 @@ def shortlist(
     """
 
     def sweep(sets: slice | Bools, guess: float) -> tuple[Ints, Floats]:
-        return _best_above(guess, X, labels, run[sets].copy(), train[sets], n_classes, wanted)
+        return _best_above(
+            guess, X, labels, run[sets].copy(), train[sets].copy(), n_classes, wanted
+        )
 
     if len(train) < 16 * _PILOTS:
         return sweep(slice(None), -1.0)
@@ -56,7 +58,7 @@ def _best_above(
     width = min(1024, max(256, BLOCK_CELLS // n // 64 * 64))
     for block_columns, block in contiguous_blocks(X):
         plan = block_columns.start, width, wanted.power, _ROUNDING * max(1.0, n / 1000)
-        _sweep(read_only(block), plan, run, classes, left_out, bounds, columns)
+        _sweep(read_only(block), plan, run, train, classes, left_out, bounds, columns)
     columns.sort(axis=1)
     return columns, bounds[:, 0].astype(np.float64)
 
@@ -105,6 +107,7 @@ def _sweep(
     X: Floats,
     plan: tuple[int, int, int, float],
     run: Ints,
+    train: Bools,
     classes: tuple[Ints, Ints],
     left_out: tuple[Ints, Ints],
     bounds: Floats,
@@ -170,7 +173,20 @@ def _sweep(
                 if eight_hits[word]:
                     for j in range(8 * word, min(8 * word + 8, used)):
                         if bound[j] > bounds[b, 0]:
+                            # Sparse counts often vary only in the rows left out.
+                            flat = squares[j] - everyone[j] * everyone[j] * share < slack
+                            if flat and bounds[b, 0] >= 0 and _is_constant(X, train, b, start + j):
+                                continue
                             _replace_weakest(bounds, columns, b, bound[j], at + start + j)
+
+
+@kernel
+def _is_constant(X: Floats, train: Bools, b: int, column: int) -> bool:
+    low, high = np.inf, -np.inf
+    for i in range(len(X)):
+        if train[b, i]:
+            low, high = min(low, X[i, column]), max(high, X[i, column])
+    return low == high
 
 
 @kernel

@@ -150,7 +150,9 @@ class FAIR(LinearAttributes, Rule):
 
     def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         if self.n_features is not None:
-            return moment_scores(data.X, folds, lambda m: fair_rule(m, self.n_features), None)
+            return moment_scores(
+                data.by_rows(), folds, lambda m: fair_rule(m, self.n_features), None
+            )
         scores = folds.blank_scores()
         for part, batch in fold_moments(data.X, folds):
             for b in range(part.start, part.stop):

@@ -56,7 +56,7 @@ class MomentRule(Rule):
     def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         size = self.n_features
         selection = None if size is None else Selection(size, self._ranking_power())
-        return moment_scores(data.X, folds, self._form, selection)
+        return moment_scores(data.by_rows(), folds, self._form, selection)
 
 
 def only(batch: AnyStep) -> AnyStep:

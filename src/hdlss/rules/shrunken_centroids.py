@@ -191,4 +191,6 @@ class ShrunkenCentroids(LinearAttributes, TunedRule):
     def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         if (threshold := self.threshold) is None:
             return super()._held_out(data, folds, groups)
-        return moment_scores(data.X, folds, lambda m: self._centroids(m).shrunken(threshold), None)
+        return moment_scores(
+            data.by_rows(), folds, lambda m: self._centroids(m).shrunken(threshold), None
+        )
