@@ -1,4 +1,5 @@
 import csv
+import html
 from xml.etree import ElementTree
 
 import pytest
@@ -18,7 +19,9 @@ def test_a_quick_run_writes_a_page_with_every_claim(paper, n_figures, tmp_path, 
     assert main(["reproduce", paper, "--quick", "--out", str(tmp_path), "--jobs", "1"]) == 0
     page, claims = (tmp_path / "report.html").read_text("utf-8"), rows(tmp_path / "claims.csv")
     assert {claim["verdict"] for claim in claims} == {"held"}
-    assert all(claim["statement"] in page and claim["measured"] in page for claim in claims)
+    assert all(
+        claim["statement"] in page and claim["measured"] in html.unescape(page) for claim in claims
+    )
     assert capsys.readouterr().out.count("held  ") == len(claims)
     figures = [ElementTree.parse(path) for path in tmp_path.glob("*.svg")]
     assert len(figures) == page.count("<svg") == n_figures

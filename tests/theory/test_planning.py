@@ -86,6 +86,17 @@ def test_one_common_factor_in_noise_is_not_taken_for_signal():
     assert sum(plan_from_pilot(X, y).inconclusive for X in pilots) >= 9
 
 
+@pytest.mark.parametrize("damage", [np.exp, lambda X: X > 1.6])
+def test_skewed_noise_in_unequal_classes_is_not_taken_for_signal(damage):
+    pilots, y = design(0, 0).sample((6, 40), 5)
+    assert all(plan_from_pilot(damage(X), y).inconclusive for X in pilots)
+
+
+def test_a_feature_that_is_the_label_is_found():
+    X, y = design(0, 0).sample((15, 15))
+    assert plan_from_pilot(np.c_[X, y], y).accuracy(40) > 0.99
+
+
 def test_with_correlation_more_samples_never_hurt_and_the_range_stays_open():
     means = np.outer([0, 1], np.linspace(0, 1.5, 300))
     forecast = plan_from_pilot(*GaussianClasses(means, 1, 0.5, "equicorrelated").sample((20, 20)))

@@ -32,6 +32,8 @@ EDGES = np.r_[np.arange(0, 6, 0.2), np.arange(6, 15, 1.0)]
 WIDTH_POINTS = np.linspace(-3, 3, 13)
 #: Prior odds of no difference at all against a small one.
 NOTHING_ODDS = 0.4
+#: With this chance or more that nothing differs, a pilot is inconclusive.
+DOUBT = 0.05
 MOST_SCENARIOS = 400
 CORRELATION_SAMPLE = 2_000
 PERMUTATIONS = 199
@@ -56,15 +58,14 @@ def weigh_pilot(X: Table, labels: Ints) -> Evidence:
     sizes = np.bincount(labels)
     freedom, noise = sizes.sum() - 2, (1 / sizes).sum()
     moments = class_moments(X, labels, 2)
-    means, spreads = (
-        moments.means[0] + moments.origin,
-        np.sqrt(moments.sums_of_squares()[1][0] / freedom),
-    )
+    means = moments.means[0] + moments.origin
+    spreads = np.sqrt(moments.sums_of_squares()[1][0] / freedom)
     usable = np.flatnonzero(spreads > 0)
     if not len(usable):
         raise InputError("no feature of the pilot varies")
     t = (means[1] - means[0])[usable] / (spreads[usable] * np.sqrt(noise))
-    order = np.argsort(-np.abs(t), kind="stable")
+    # A still larger effect would fit no scenario, and would classify no better.
+    t = t.clip(-EFFECTS[-1] / np.sqrt(noise), EFFECTS[-1] / np.sqrt(noise))
 
     def residuals(positions: Ints) -> Floats:
         columns = usable[positions]
@@ -74,26 +75,15 @@ def weigh_pilot(X: Table, labels: Ints) -> Evidence:
     counts, prior = _scenarios(len(t))
     wobble = _null_wobble(residuals(some), freedom)
     fits = _log_likelihoods(t, counts, freedom, noise, wobble) + np.log(prior)
-    if 2 * len(some) * wobble**2 > 1:  # correlation moves the histogram more than sampling does
+    correlated = 2 * len(some) * wobble**2 > 1  # it moves the histogram more than sampling does
+    if correlated or softmax(fits)[0] < DOUBT:
         floor = np.logaddexp.reduce(fits[1:]) + np.log(_least_odds_of_nothing(X, labels))
         fits[0] = max(fits[0], floor)
     chances = softmax(fits)
     # Systematic resampling keeps the posterior while bounding the work of a forecast.
     picks = np.searchsorted(np.cumsum(chances), (np.arange(MOST_SCENARIOS) + 0.5) / MOST_SCENARIOS)
     likely, times = np.unique(picks, return_counts=True)
-
-    kept = np.unique(np.geomspace(1, len(t), 30).round().astype(int))
-    score, variances = np.zeros(len(labels)), []
-    for group in np.split(order, kept[:-1]):
-        for block in column_blocks(len(labels), len(group)):
-            score += residuals(group[block]) @ t[group[block]]
-        variances.append(score @ score / freedom)
-    independent = np.maximum(np.cumsum(t[order] ** 2)[kept - 1], np.finfo(float).tiny)
-    inflations = _beyond_chance(np.array(variances) / independent, freedom)
-
-    def inflation(n_kept: Floats) -> Floats:
-        return np.interp(n_kept, kept, inflations)
-
+    inflation = _inflation(t, residuals, freedom)
     return Evidence(EFFECTS, counts[likely], times / MOST_SCENARIOS, chances[0], inflation, noise)
 
 
@@ -152,8 +142,8 @@ def _log_likelihoods(
 def _least_odds_of_nothing(X: Table, labels: Ints) -> float:
     """Return the odds that nothing differs, at the least, if a permutation test finds no signal.
 
-    A few strong factors can give a histogram of pure noise any shape, but cannot fool this test.
-    Its p-value becomes odds by the bound of Sellke, Bayarri and Berger (2001).
+    Strong factors or skewed features can give the histogram of pure noise any shape, but cannot
+    fool this test. Its p-value becomes odds by the bound of Sellke, Bayarri and Berger (2001).
     """
     from hdlss.engine.permutations import permuted_labels  # loads scikit-learn
 
@@ -164,7 +154,23 @@ def _least_odds_of_nothing(X: Table, labels: Ints) -> float:
     return -np.e * p * np.log(p) if p > 0.02 else 1e-300
 
 
-def _beyond_chance(ratios: Floats, freedom: int) -> Floats:
-    """Shrink variance ratios to 1, keeping what their sampling noise cannot explain."""
-    logs = np.log(np.maximum(ratios, 1))
-    return np.exp(logs * np.maximum(0, 1 - (4 / freedom) / np.maximum(logs**2, 1e-12)))
+def _inflation(
+    t: Floats, residuals: Callable[[Ints], Floats], freedom: int
+) -> Callable[[Floats], Floats]:
+    """Measure how correlation raises the variance of a score, by the number of top features.
+
+    Gaussian residuals are independent of the class means, so picking the top features on the same
+    samples hardly biases this.
+    """
+    order = np.argsort(-np.abs(t), kind="stable")
+    kept = np.unique(np.geomspace(1, len(t), 30).round().astype(int))
+    score, variances = np.zeros(freedom + 2), []
+    for group in np.split(order, kept[:-1]):
+        for block in column_blocks(len(score), len(group)):
+            score += residuals(group[block]) @ t[group[block]]
+        variances.append(score @ score / freedom)
+    independent = np.maximum(np.cumsum(t[order] ** 2)[kept - 1], np.finfo(float).tiny)
+    logs = np.log(np.maximum(np.array(variances) / independent, 1))
+    # Keep only what the sampling noise of a variance cannot explain.
+    factors = np.exp(logs * np.maximum(0, 1 - (4 / freedom) / np.maximum(logs**2, 1e-12)))
+    return lambda n_kept: np.interp(n_kept, kept, factors)

@@ -13,7 +13,7 @@ from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
 from hdlss.theory.checks import check_range
 from hdlss.theory.learning_curve import expected_accuracy
-from hdlss.theory.pilot import Evidence, weigh_pilot
+from hdlss.theory.pilot import DOUBT, Evidence, weigh_pilot
 
 FEWEST_SAMPLES, MOST_SAMPLES = 8, 100_000
 FEWEST_PER_PILOT_CLASS, MOST_PILOT_CLASSES = 4, 30
@@ -78,7 +78,7 @@ class Plan:
     @property
     def inconclusive(self) -> bool:
         """Whether the pilot could be pure noise."""
-        return bool(self._evidence.chance_of_nothing >= 0.05)
+        return bool(self._evidence.chance_of_nothing >= DOUBT)
 
     def _quantiles(self, n_samples: ArrayLike, levels: list[float]) -> Floats:
         totals, known = np.asarray(n_samples, dtype=np.float64), self._evidence

@@ -111,7 +111,7 @@ def gaussian_samples(effort: Effort) -> Finding:
         "figure2",
         "A wide class and a tight one",
         "C1 is standard normal. In C2 every feature has the mean 0.5 and the deviation 0.2. The "
-        "Bayes rule knows both distributions, and no rule is better.",
+        "Bayes rule knows both distributions, and over the two classes no rule is better.",
         tidy(
             {"dimension": [d for d, _ in designs], "rule": names},
             accuracy_c1=found[..., 0],

@@ -14,6 +14,7 @@ from hdlss.papers.horikawa.trials import (
     DISSIMILARITY,
     PLAIN,
     RULES,
+    SKIP_SELF,
     Cell,
     added_features_trial,
     separability_trial,
@@ -133,7 +134,7 @@ def added_features(effort: Effort) -> Finding:
         "with 1,000 features of equal spread.",
         f"It goes from {plain[slight][0]:.2f} to {plain[slight][-1]:.2f}, against "
         f"{plain[none][-1]:.2f} with equal spreads. The dissimilarity rule ends at "
-        f"{own[slight][-1]:.2f}.",
+        f"{own[slight][-1]:.2f}, and with skip_self at {found.curves(SKIP_SELF)[slight][-1]:.2f}.",
         bool(plain[slight][-1] + MARGIN < min(plain[slight][0], plain[none][-1])),
     )
     titles = [["added spreads 1 : 0.9", "added spreads 1 : 1"]]

@@ -167,7 +167,7 @@ def _real_gain_at_unequal_sizes(errors: Errors) -> Claim:
         for rule in (NAIVE_BAYES, CANONICAL)
     )
     return Claim(
-        "With unequal class sizes the grand-mean threshold truly lowers the balanced error.",
+        "With unequal class sizes and d large, the grand-mean threshold truly lowers the error.",
         "With sizes 1 : 3, d = 1,000 and n = 12 or 20, the canonical rule's true error is clearly "
         "lower under both structures.",
         f"{measured} At n = 20, autoregressive, naive Bayes errs on {naive[0]:.0%} of the small "
