@@ -150,7 +150,8 @@ def main():
         coverage, too_low, width = np.transpose(rows)
         print(
             f"| {method} | {coverage.mean():.1%} | {coverage.min():.1%} "
-            f"| {(coverage < 0.93).sum()} of {len(rows)} | {too_low.max():.1%} | {width.mean():.3f} |"
+            f"| {(coverage < 0.93).sum()} of {len(rows)} | {too_low.max():.1%} "
+            f"| {width.mean():.3f} |"
         )
 
 

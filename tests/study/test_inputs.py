@@ -27,6 +27,15 @@ def test_containers_agree(table, quick):
     np.testing.assert_array_equal(counts, kept)
 
 
+def test_named_columns_and_indexed_series(table, quick):
+    X, y = table()
+    frame = pd.DataFrame(X, index=[f"s{row}" for row in range(30)]).add_prefix("g")
+    backwards = pd.Series(y, index=frame.index)[::-1]
+    study = quick(frame.assign(pen=np.arange(30) // 2), backwards, groups="pen")
+    assert study.cohort.labels.tolist() == y.tolist()
+    assert (study.n_features, study.cohort.n_units) == (200, 15)
+
+
 def test_constant_features_and_offsets_change_nothing(table, quick):
     X, y = table()
     padded = np.column_stack([X + 1e6, np.full((30, 2), [0, 0.1])])

@@ -95,6 +95,8 @@ def run(args: argparse.Namespace) -> None:
             command=args.command_line,
         )
     print_notes([*study.notes[len(data.notes) :], *study.preparation])
+    if study.validation is not None:
+        print_notes(note for note in study.validation.notes if note not in study.notes)
     deliver(study, args)
 
 

@@ -3,14 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from hdlss.errors import InputError, listed
-from hdlss.evaluation.dependence import near_copies
 from hdlss.evaluation.interval import error_interval
-from hdlss.io.dataset import Dataset, Kind
-from hdlss.numerics.distances import pairwise_distances
-from hdlss.predictor.preparation import prepared
+from hdlss.io.dataset import Kind
 from hdlss.study import batches, checks
 from hdlss.study.description import Description, describe
 from hdlss.study.final import final_model
@@ -21,12 +15,11 @@ from hdlss.study.parts import Check, Performance
 from hdlss.study.performance import measure_performance
 from hdlss.study.result import Study
 from hdlss.study.rules import chosen_method
+from hdlss.study.set_aside import score_set_aside
 from hdlss.study.settings import Settings
 from hdlss.study.significance import LEVEL
 from hdlss.study.trial import run_trial
-from hdlss.study.validation import validate
 from hdlss.study.verdict import by_severity, study_verdict
-from hdlss.study.words import counted
 
 
 def analyze(
@@ -132,7 +125,7 @@ def analyze(
         refit=refit,
         random_state=random_state,
     )
-    selection = select_samples(*as_dataset(data, y, kind), settings)
+    selection = select_samples(*as_dataset(data, y, kind, settings), settings)
     return _study(selection, prepare_material(selection, settings, n_jobs), settings, command)
 
 
@@ -159,13 +152,7 @@ def _study(
     model = final_model(material, seen.fit, trial.temperature, record)
     validation = None
     if selection.test is not None:
-        new = selection.test
-        if not settings.independent:
-            new = _without_copies(new, material, seen, notes)
-        # Forced, since a cohort on another scale is a finding: the validation reports it.
-        validation = validate(
-            model, new, prevalence=settings.prevalence, force=True, command=command
-        )
+        validation = score_set_aside(selection.test, model, material, seen, settings, command)
         found += checks.check_test_cohort(performance, validation.performance)
     verdict = study_verdict(cohort, performance, test, found, batch_error, validation)
     if verdict.outcome == "separable":  # a poorer model is no judge of a label
@@ -216,31 +203,3 @@ def _batch_checks(
         return None, batches.check_unnamed_batches(sheet, design, seen.folds, performance.chance)
     alone = batches.batch_error(design.batches, design.labels, seen.folds)
     return alone, batches.check_batches(design, alone, performance, significant)
-
-
-def _without_copies(
-    test: Dataset, material: Material, seen: Description, notes: list[str]
-) -> Dataset:
-    """Drop the test samples that are near duplicates of a training sample."""
-    across = test.X
-    if test.kind != "distances":
-        learned = seen.fit.learned
-        across = pairwise_distances(
-            prepared([*material.plan.row_steps, *learned], test.X),
-            prepared(learned, material.ready.X),
-            metric=material.metric,
-            **material.metric_params or {},
-        )
-    copies = near_copies(across, seen.distances, seen.design.units)
-    if copies.all():
-        raise InputError(
-            "Every test sample is a near duplicate of a training sample, so they cannot test the "
-            "model. Give --independent if they are unrelated."
-        )
-    if not copies.any():
-        return test
-    notes.append(
-        f"Left {counted(int(copies.sum()), 'sample')} out of the test cohort as near duplicates "
-        f"of training samples: {listed(np.array(test.samples)[copies])}."
-    )
-    return test.subset(~copies)

@@ -47,6 +47,8 @@ def observed_design(
     checks: list[Check] = []
     if not subjects_given:
         sheet = {name: values for name, values in data.sheet.items() if name != data.target}
+        if (batches := given.batches) is not None:
+            sheet = {name: v for name, v in sheet.items() if not np.array_equal(codes(v), batches)}
         subjects, checks = _find_subjects(labels, shape.distances, data.samples, sheet)
         wider = joined(units, subjects)
         if given.groups is not None and wider.max() == units.max():
@@ -95,19 +97,22 @@ def _find_subjects(
     labels: Ints, distances: Floats, samples: list[str], sheet: dict[str, Texts]
 ) -> tuple[Ints, list[Check]]:
     """Look for subjects in the annotations and the sample ids; return the units to use."""
-    alone = np.arange(len(labels))
+    n = len(labels)
+    alone = np.arange(n)
     found = []
     for suspect in _suspects(samples, sheet):
         sizes = np.bincount(suspect.units)
         if sizes.max() == 1 or len(sizes) == 1:
             continue
         # Few large groups are a condition or a batch, and a few chance ties are nothing.
-        small = len(sizes) >= FEWEST_SUBJECTS and sizes.max() <= len(labels) / 4
-        if suspect.named or (small and sizes[sizes > 1].sum() >= len(labels) / 4):
+        small = len(sizes) >= max(FEWEST_SUBJECTS, n**0.5) and sizes.max() <= n / 4
+        if suspect.named or (small and sizes[sizes > 1].sum() >= n / 4):
             p_value = likeness_p_value(distances, labels, suspect.units)
             alike = p_value <= (NAMED_LEVEL if suspect.named else UNNAMED_LEVEL)
             usable = _leaves_two_units(labels, suspect.units)
-            used = usable and (alike or len(sizes) >= FEWEST_SUBJECTS)
+            # One sample per class cannot flatter a model, and the numbers may restart in each.
+            repeats_a_class = crossed(suspect.units, labels).max() + 1 < n
+            used = usable and (alike or (repeats_a_class and len(sizes) >= FEWEST_SUBJECTS))
             if suspect.named or (alike and usable):
                 # Of subjects by name the coarsest covers the rest; of mere likeness, the finest.
                 rank = -len(sizes) if suspect.named else len(sizes)
@@ -116,7 +121,7 @@ def _find_subjects(
         return alone, []
     (used, _, rank), suspect, alike, usable = max(found, key=lambda one: one[0])
     evidence = ", and samples that share a value are unusually alike" * alike
-    done = "so each subject was kept in one fold" if used else "but the subjects were not used"
+    done = "so each subject was kept in one fold" if used else "though nothing here suggests that"
     if not usable:
         done = "and a class with a single subject cannot be tested on a new one"
     check = Check(
@@ -143,7 +148,7 @@ def _find_copies(
         if taken[rows].any():
             continue
         share = (np.bincount(labels[rows], minlength=len(class_sizes)) / class_sizes).max()
-        if share == 1 and ratio <= COPY_RATIO / 2 and len(rows) <= MOST_ORDINARY_REPLICATES:
+        if share == 1 and ratio <= COPY_RATIO / 2:
             whole.append(rows)
         if ratio <= COPY_RATIO:
             limit = 0.7

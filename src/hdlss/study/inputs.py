@@ -39,7 +39,9 @@ class Selection:
     notes: list[str]
 
 
-def as_dataset(data: Any, y: Any, kind: Kind | None) -> tuple[Dataset, dict[str, Any]]:
+def as_dataset(
+    data: Any, y: Any, kind: Kind | None, settings: Settings
+) -> tuple[Dataset, dict[str, Any]]:
     """Return a labelled `Dataset` that shares the caller's values, and each class's own value."""
     if isinstance(data, Dataset):
         dataset = replace(data, kind=kind) if kind not in (None, data.kind) else data
@@ -47,7 +49,10 @@ def as_dataset(data: Any, y: Any, kind: Kind | None) -> tuple[Dataset, dict[str,
         X = check_table(data, allow_nan=True)
         dataset = Dataset(X, samples=numbered("row", X.shape[0]))
     else:
-        dataset = read(data, target=y if isinstance(y, str) else None, kind=kind)
+        test = settings.test.partition("=")[0] if isinstance(settings.test, str) else None
+        options = settings.groups, settings.replicates, settings.batch, test
+        columns = [option for option in options if isinstance(option, str)]
+        dataset = read(data, target=y if isinstance(y, str) else None, kind=kind, metadata=columns)
     target = dataset.target
     if isinstance(y, str):
         y, target = (dataset.y if y == target else dataset.column(y)), y
@@ -58,7 +63,7 @@ def as_dataset(data: Any, y: Any, kind: Kind | None) -> tuple[Dataset, dict[str,
     if y is None:
         raise InputError(_no_target_message(dataset))
     texts = per_sample(y, dataset, "y")
-    values = dict(zip(texts.tolist(), _flat(y).tolist(), strict=True))
+    values = dict(zip(texts.tolist(), _flat(y, dataset).tolist(), strict=True))
     return replace(dataset, y=texts, target=target), values
 
 
@@ -66,7 +71,7 @@ def per_sample(value: Any, data: Dataset, option: str) -> Texts:
     """Return one text for each sample, empty if missing, from a column's name or from values."""
     if isinstance(value, str):
         return data.column(value)
-    values = _flat(value)
+    values = _flat(value, data)
     if values.shape != (len(data.samples),):
         raise InputError(
             f"{option} needs one value for each of the {len(data.samples):,} samples, "
@@ -134,7 +139,12 @@ def _is_bare_table(data: Any) -> bool:
     return hasattr(data, "tocsc")
 
 
-def _flat(values: Any) -> NDArray[Any]:
+def _flat(values: Any, data: Dataset) -> NDArray[Any]:
+    """Return values as a vector; a pandas series indexed by the sample ids is matched by them."""
+    if hasattr(values, "iloc"):
+        places = {str(name): place for place, name in enumerate(values.index)}
+        if len(places) == len(values) and places.keys() >= set(data.samples):
+            values = values.iloc[[places[name] for name in data.samples]]
     # A list goes through objects, or NumPy would turn the numbers among words into words.
     array = np.array(values, dtype=object) if isinstance(values, list) else np.asarray(values)
     return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array

@@ -97,11 +97,9 @@ _METHODS = {
 def method_in_words(name: str, panel: int | None) -> str:
     """Name a method as a methods section would."""
     words = _METHODS.get(name, name)
-    return words + (
-        f", on the {counted(panel, 'feature')} of largest standardised difference between class means"
-        if panel
-        else ""
-    )
+    if panel is None:
+        return words
+    return f"{words}, on the {counted(panel, 'feature')} of largest standardised mean difference"
 
 
 def study_methods(
