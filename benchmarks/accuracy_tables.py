@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
+from sklearn.preprocessing import StandardScaler
 
 from hdlss import AutoClassifier
 from hdlss.numerics.probability import balanced_weights
@@ -59,8 +60,8 @@ def auto(X, labels, groups, new):
 
 def logistic(X, labels, groups, new):
     """Class-balanced ridge logistic regression on z-scores, tuned for balanced log loss."""
-    centre, scale = X.mean(axis=0), np.where(X.std(axis=0) > 0, X.std(axis=0), 1)
-    X, new = (X - centre) / scale, (new - centre) / scale
+    scaler = StandardScaler().fit(X)
+    X, new = scaler.transform(X), scaler.transform(new)
     # The solution lies in the span of the rows, so rotating into it changes only the time.
     basis = np.linalg.qr(X.T)[0]
     X, new = X @ basis, new @ basis

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense, slices
 from hdlss.numerics.gram import squared_distances
 from hdlss.predictor.step import Step
 
@@ -39,8 +39,9 @@ class Ranks(Step, kind="ranks"):
 
     def apply(self, X: Floats) -> Floats:
         counts = np.zeros(X.shape, dtype=np.uint8)
-        for threshold in self.thresholds:
-            counts += (threshold < X).view(np.uint8)
+        for part in slices(len(self.thresholds), 8):
+            passed = self.thresholds[part, None] < X
+            counts += passed.view(np.uint8).sum(axis=0, dtype=np.uint8)
         return counts.astype(np.float32)
 
 

@@ -47,6 +47,16 @@ def test_sees_spread(size, spread):
     assert models[0].explain().startswith("The vote rests on spread")
 
 
+def test_sees_spread_among_replicated_subjects():
+    rng = np.random.default_rng(0)
+    subjects, scores = np.arange(10).repeat(4), []
+    for _ in range(6):
+        X, y = classes(rng, [5, 5], spread=0.85)
+        model = AutoClassifier().fit(X[subjects], y[subjects], groups=subjects)
+        scores.append(model.score(*classes(rng, [100, 100], spread=0.85)))
+    assert np.mean(scores) > 0.95
+
+
 def test_sees_five_features_among_twenty_thousand():
     models, error, _ = trials(2, [25, 25], d=20_000, shifted=5, shift=2.0)
     assert error < 0.05

@@ -3,6 +3,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 from scipy import sparse
@@ -50,6 +51,7 @@ def test_a_held_out_row_does_not_reach_its_model():
     np.testing.assert_allclose(before[0, 1:], after[0, 1:], atol=1e-9)
 
 
+@pytest.mark.filterwarnings("ignore:.*holds training samples")
 def test_results_repeat_and_do_not_depend_on_the_batch(tmp_path):
     X, y = table(curves=True)
     model = AutoClassifier().fit(X, y)
@@ -95,7 +97,8 @@ def test_priors_multiply_the_odds():
     X, y = table(n=23)
     names = np.array(["a", "b", "c"])[y]
     equal = AutoClassifier().fit(X, names).predict_proba(X)
-    for priors in ["empirical", [8, 8, 7], np.array([0.8, 0.8, 0.7])]:
+    by_name = {"c": 0.7, "a": 0.8, "b": 0.8}
+    for priors in ["empirical", [8, 8, 7], by_name, pd.Series(by_name)]:
         odds = equal * [8, 8, 7]
         chances = AutoClassifier(priors=priors).fit(X, names).predict_proba(X)
         np.testing.assert_allclose(chances, odds / odds.sum(axis=1, keepdims=True))

@@ -35,7 +35,7 @@ def test_ridge_lda_equals_the_rule_on_the_covariance_matrix(d):
     means = class_means(X, labels)
     residuals = X - means[labels]
     covariance = residuals.T @ residuals / 21
-    coefficients, offsets = ridge_lda(X @ X.T, labels, 3, [0.02, 3.0])
+    coefficients, offsets = ridge_lda([(X @ X.T, [0.02]), (X @ X.T, [3.0])], labels, 3)
     for p, penalty in enumerate([0.02, 3.0]):
         inverse = np.linalg.inv(covariance + penalty * covariance.trace() / 21 * np.eye(d))
         gaps, apart = new[:, None] - means, means - means.mean(axis=0)
@@ -51,7 +51,7 @@ def test_ridge_lda_equals_the_rule_on_the_covariance_matrix(d):
 def test_ridge_lda_does_not_lean_towards_the_larger_class():
     rng = np.random.default_rng(0)
     X, new = rng.standard_normal((2, 60, 2000))
-    coefficients, offsets = ridge_lda(X @ X.T, (np.arange(60) < 10).astype(int), 2, [0.3])
+    coefficients, offsets = ridge_lda([(X @ X.T, [0.3])], (np.arange(60) < 10).astype(int), 2)
     margins = np.diff(new @ X.T @ coefficients[0] + offsets[0])
     assert abs(margins.mean()) < margins.std()  # five deviations without the correction
 
@@ -126,6 +126,5 @@ def test_the_vote_prefers_the_better_member_whatever_its_scale():
     ballot = weigh_members(held_out, labels, np.ones(3))
     assert ballot.shares[1] > 0.99
     rescaled = held_out * np.array([1e3, 1e-3, 1])[:, None, None]
-    np.testing.assert_allclose(
-        weigh_members(rescaled, labels, np.ones(3)).pool(rescaled), ballot.pool(held_out), atol=1e-3
-    )
+    factors = weigh_members(rescaled, labels, np.ones(3)).factors
+    np.testing.assert_allclose(factors * [1e3, 1e-3, 1], ballot.factors, atol=1e-3)

@@ -1,7 +1,7 @@
 """The default classifier."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.distances import check_objects
 from hdlss.numerics.distances.containers import holds_text
 from hdlss.predictor.step import Step
+from hdlss.predictor.voting import Vote
 from hdlss.rules.auto.objects import learn_objects
 from hdlss.rules.auto.tables import learn_table
 from hdlss.rules.auto.training import Training
@@ -43,10 +44,10 @@ class AutoClassifier(TunedRule):
     metric : str or callable, default "auto"
         ``"auto"`` takes a table of features, or sequences. ``"precomputed"`` takes distances,
         ``"series"`` takes series, and any other metric votes among rules on that distance.
-    priors : None, "equal", "empirical" or array, default None
+    priors : None, "equal", "empirical", array or dict, default None
         How common the classes are where the model will be used. By default they weigh equally,
         which minimises balanced error; ``"empirical"`` takes the training shares. An array
-        follows ``classes_``.
+        follows ``classes_``; a dict or a pandas Series is matched by class name.
     metric_params : dict, optional
         Settings of the metric.
 
@@ -111,18 +112,18 @@ class AutoClassifier(TunedRule):
                 f"AutoClassifier takes at most {MOST_SAMPLES:,} samples, not {n:,}; "
                 "fit it on a subset, or use a classifier made for tall tables"
             )
-        named = isinstance(self.priors, str | None) and self.priors in (None, "equal", "empirical")
-        if not (named or _are_shares(self.priors, len(classes))):
-            raise InputError(
-                "priors must be 'equal', 'empirical', or one positive share for each of the "
-                f"classes {listed(classes)}, in that order, not {self.priors!r}"
-            )
+        self._log_priors(counts[0], classes)
 
-    def _learn(self, X: Any, labels: Ints, groups: Ints | None) -> list[Step]:
-        return self._learn_from(Summaries(X), labels, groups)
+    def _fit(self, X: Any, y: Any, groups: Any) -> Self:
+        super()._fit(X, y, groups)
+        (vote,) = self.predictor_.steps
+        assert isinstance(vote, Vote)
+        offsets = vote.offsets + self._log_priors(self._class_sizes, self.classes_)
+        self.predictor_ = replace(self.predictor_, steps=(replace(vote, offsets=offsets),))
+        return self
 
     def _learn_from(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
-        rows = np.arange(len(labels))
+        rows, self._class_sizes = np.arange(len(labels)), np.bincount(labels)
         if self._is_table(data.X):
             fit = learn_table(Training(data.X, rows, labels, groups))
             self.feature_importances_, self._highest_class = fit.importances, fit.highest_class
@@ -131,7 +132,7 @@ class AutoClassifier(TunedRule):
             objects = learn_objects(data, rows, labels, groups, self.metric, self.metric_params)
             vote, voters = objects.vote(data), objects.voters
         self._describe([Voter(*voter) for voter in voters])
-        return [replace(vote, offsets=vote.offsets + self._log_priors(np.bincount(labels)))]
+        return [vote]
 
     def _describe(self, voters: list[Voter]) -> None:
         self.members_ = sorted((v for v in voters if v.share > 0), key=lambda v: -v.share)
@@ -150,21 +151,24 @@ class AutoClassifier(TunedRule):
             else:
                 fit = learn_objects(data, train, labels, inner, self.metric, self.metric_params)
                 own = fit.scores(data, train, test)
-            scores[b, : len(test)] = own + self._log_priors(folds.counts[b])
+            scores[b, : len(test)] = own + self._log_priors(folds.counts[b], folds.classes)
         return scores
 
-    def _log_priors(self, counts: Ints) -> Floats:
+    def _log_priors(self, counts: Ints, classes: NDArray[Any]) -> Floats:
         """Return what the priors add to scores that weigh the classes equally."""
-        if self.priors is None or isinstance(self.priors, str):
-            shares = counts if self.priors == "empirical" else np.ones(len(counts))
-        else:
-            shares = np.asarray(self.priors, dtype=float)
+        priors = self.priors
+        if priors is None or isinstance(priors, str):
+            even = np.ones(len(classes))
+            priors = {None: even, "equal": even, "empirical": counts}.get(priors)
+        elif hasattr(priors, "keys"):  # a dict or a pandas Series
+            priors = [dict(priors).get(label) for label in classes.tolist()]
+        try:
+            shares = np.asarray(priors, dtype=float)
+        except (TypeError, ValueError):
+            shares = np.zeros(0)
+        if shares.shape != classes.shape or not np.all((shares > 0) & np.isfinite(shares)):
+            raise InputError(
+                "priors must be 'equal', 'empirical', or one positive share for each of the "
+                f"classes {listed(classes)}, not {self.priors!r}"
+            )
         return np.log(shares / shares.mean())
-
-
-def _are_shares(priors: Any, n_classes: int) -> bool:
-    try:
-        shares = np.asarray(priors, dtype=float)
-    except (TypeError, ValueError):
-        return False
-    return shares.shape == (n_classes,) and bool(np.all((shares > 0) & np.isfinite(shares)))

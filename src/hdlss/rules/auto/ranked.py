@@ -94,8 +94,7 @@ def ranked_bloc(training: Training, source: Source) -> Bloc:
 
 def _is_curve(training: Training, scaling: Scaling) -> bool:
     """Whether neighbouring features are much more alike than distant ones, as in a spectrum."""
-    d = training.X.shape[1]
-    columns = np.unique(np.linspace(0, d - 2, 200).astype(np.intp))
+    d, columns = training.X.shape[1], training.some_columns
     columns = columns[np.isfinite(scaling.scale[columns])]
     here = scaling.z(training, columns)
     near, far = (

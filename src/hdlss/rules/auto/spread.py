@@ -13,8 +13,8 @@ _LARGEST_PRIOR = 50.0  # about that of all other members together
 
 def spread_bloc(training: Training, scaling: Scaling) -> Bloc:
     """Fit LDA on the log radius. Features stay unscaled: a learned scale inflates new samples."""
-    n, radius = len(training.rows), Radius(scaling.centre)
-    # A row draws the centre towards itself, which a new sample like it would not.
+    n, radius = len(training.rows) / scaling.redundancy(training), Radius(scaling.centre)
+    # A row and its replicates draw the centre towards them, which a new sample would not.
     radii = radius.apply(training.X)[training.rows] + np.log((n + 1) / (n - 1))
     centre, deviation, _ = winsorised_moments(radii)
     scale = np.where(deviation > 1e-6, deviation, np.inf)

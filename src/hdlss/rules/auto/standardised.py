@@ -30,6 +30,19 @@ class Scaling(NamedTuple):
         """Yield all z-scores, a block of columns at a time."""
         return (self.z(training, columns) for columns in training.blocks)
 
+    def redundancy(self, training: Training) -> float:
+        """Return how many rows tell as much as one independent sample: the design effect."""
+        if training.groups is None:
+            return 1.0
+        z = self.z(training, training.some_columns)
+        z -= (training.splits[-1].averages.T @ z)[training.labels]
+        # A subject's samples in different classes are a contrast, not a repeat.
+        cells = training.groups * training.n_classes + training.labels
+        sums = np.zeros_like(z)
+        np.add.at(sums, np.unique(cells, return_inverse=True)[1], z)
+        effect = np.square(sums).sum() / (np.square(z).sum() or 1.0)
+        return float(np.clip(effect, 1, len(z) / 2))
+
 
 def fit_scaling(training: Training) -> Scaling:
     """Learn centres and moderated scales; a constant feature gets an infinite scale."""
@@ -78,9 +91,8 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
         Z -= factor_scores.astype(np.float32) @ loadings
         weighted = fit_weighted(Z, split, kernels=False)
         to_train = gram[:, split.train]
-        coefficients, offsets = ridge_lda(
-            to_train[split.train], split.labels, n_classes, list(PENALTIES)
-        )
+        problem = to_train[split.train], PENALTIES
+        coefficients, offsets = ridge_lda([problem], split.labels, n_classes)
         unweighted_scores = to_train[split.test] @ coefficients + offsets[:, None]
         held_out.append(np.vstack([weighted.held_out, unweighted_scores]))
     # The loop ended on the final fit, whose rules are the ones to merge.

@@ -27,7 +27,7 @@ def learn_table(training: Training) -> TableFit:
     scaling = fit_scaling(training)
     blocs = fit_blocs(training, scaling)
     members = [member for bloc in blocs for member in bloc.members]
-    ballot = _ballot(training, blocs, members)
+    ballot = _ballot(training, blocs, members, scaling.redundancy(training))
 
     ends = np.cumsum([len(bloc.members) for bloc in blocs])
     votes = np.split(ballot.factors, ends[:-1])
@@ -48,12 +48,14 @@ def fit_blocs(training: Training, scaling: Scaling) -> list[Bloc]:
     ]
 
 
-def _ballot(training: Training, blocs: list[Bloc], members: list[Member]) -> Ballot:
+def _ballot(
+    training: Training, blocs: list[Bloc], members: list[Member], redundancy: float
+) -> Ballot:
     priors = np.array([member.prior for member in members])
     if not len(training.tested):
         return fixed_ballot(priors, training.n_classes)
     held_out = np.concatenate([bloc.held_out for bloc in blocs], dtype=np.float64)
-    return weigh_members(held_out, training.labels[training.tested], priors)
+    return weigh_members(held_out, training.labels[training.tested], priors, redundancy=redundancy)
 
 
 def _highest_class(training: Training, scaling: Scaling) -> Ints:

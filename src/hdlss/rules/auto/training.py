@@ -66,6 +66,11 @@ class Training:
     def blocks(self) -> list[slice]:
         return column_blocks(len(self.rows), self.X.shape[1])
 
+    @cached_property
+    def some_columns(self) -> Ints:
+        """Evenly spaced columns, enough to judge the table's character."""
+        return np.unique(np.linspace(0, self.X.shape[1] - 1, 200).astype(np.intp))
+
     def read(self, columns: slice | Ints) -> Floats:
         """Return a copy of some columns."""
         if isinstance(columns, slice) or not isinstance(self.X, np.ndarray):

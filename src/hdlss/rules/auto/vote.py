@@ -1,14 +1,11 @@
 """Weigh the members of a vote by their held-out scores."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import balanced_weights, fit_temperature, log_softmax, softmax
-from hdlss.predictor.step import Step
-from hdlss.predictor.voting import Vote
 
 _SHARPNESS = 0.18  # per sample: how quickly a share falls with the log of the loss
 _LOSS_FLOOR = 0.03  # differences among losses far below this count for little
@@ -25,26 +22,22 @@ class Ballot(NamedTuple):
     factors: Floats  # M: what multiplies each member's scores
     offsets: Floats  # K
 
-    def pool(self, scores: Floats) -> Floats:
-        """Combine M x m x K scores into m x K."""
-        return np.tensordot(self.factors, scores, 1) + self.offsets
-
-    def step(self, members: Sequence[Sequence[Step]]) -> Vote:
-        """Return the step that pools these members, less those without a say."""
-        kept = np.flatnonzero(self.factors).tolist()
-        return Vote(tuple(tuple(members[m]) for m in kept), self.factors[kept], self.offsets)
-
 
 def weigh_members(
-    held_out: Floats, labels: Ints, priors: Floats, sharpness: float = _SHARPNESS
+    held_out: Floats,
+    labels: Ints,
+    priors: Floats,
+    sharpness: float = _SHARPNESS,
+    redundancy: float = 1.0,
 ) -> Ballot:
     """Weigh members by the class-balanced Brier score of their M x n x K held-out scores.
 
-    `priors` are the members' relative shares before any evidence. Scores are pooled at equal
-    spread, not at each member's own temperature, which would count the same evidence twice.
+    `priors` are the members' relative shares before any evidence, and `redundancy` rows tell as
+    much as one independent sample. Scores are pooled at equal spread, not at each member's own
+    temperature, which would count the same evidence twice.
     """
     n_classes, weights = held_out.shape[2], balanced_weights(labels)
-    n = 1 / (weights @ weights)  # as many balanced samples would tell as much
+    n = 1 / (weights @ weights) / redundancy  # as many balanced samples would tell as much
     centred = held_out - held_out.mean(axis=2, keepdims=True)
     spreads = np.sqrt(np.square(centred - (weights @ centred)[:, None]).mean(axis=2) @ weights)
     chances = softmax(centred * _temperature(centred, labels)[:, None, None])

@@ -1,11 +1,12 @@
 """Soft selection: discriminants on features weighted by powers of their F statistic."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from hdlss.numerics.arrays import Floats
-from hdlss.rules.auto.ridge_lda import ridge_lda
+from hdlss.rules.auto.ridge_lda import Problem, ridge_lda
 from hdlss.rules.auto.screening import f_ratio, typical
 from hdlss.rules.auto.training import Member, Split
 
@@ -41,7 +42,7 @@ WEIGHTINGS = (
 
 
 class Kernel(NamedTuple):
-    """A Gaussian kernel rule, as `GaussianKernel` takes it, and its average gradient."""
+    """A Gaussian kernel rule, as `GaussianKernel` takes it, and its rough gradient."""
 
     scales: Floats  # features
     weights: Floats  # K x training rows
@@ -78,34 +79,54 @@ def fit_weighted(Z: Floats, split: Split, kernels: bool) -> Fitted:
     centre = rows.mean(axis=0)
     rows -= centre
     tested = Z[split.test] - centre
+    emphases = _emphases(rows, split)
+    # Each member's weighting and, for a kernel member, how quickly closeness decays.
+    members: list[tuple[int, float | None]] = []
+
+    def problems() -> Iterator[Problem]:
+        for w, (weighting, roots) in enumerate(zip(WEIGHTINGS, np.sqrt(emphases), strict=True)):
+            scaled = rows * roots
+            gram = scaled @ scaled.T
+            members.extend((w, None) for _ in weighting.penalties)
+            yield gram, weighting.penalties
+            if kernels and weighting.kernel:
+                lengths = gram.diagonal().astype(np.float64)
+                decay = _KERNEL_DECAY / float(2 * lengths.mean() or 1.0)
+                members.append((w, decay))
+                yield np.exp(decay * (2 * gram - lengths - lengths[:, None])), [_KERNEL_PENALTY]
+
+    coefficients, offsets = ridge_lda(problems(), split.labels, n_classes)
+    mixes = coefficients.mT.reshape(-1, len(rows)).astype(np.float32)
+    weights = (mixes @ rows).reshape(len(members), n_classes, -1)
+    weights *= emphases[[w for w, _ in members], None]
+    linear = [decay is None for _, decay in members]
+    held_out = [*(tested @ weights[linear].mT + offsets[linear, None])]
+
+    curved = []
+    for m, (w, decay) in enumerate(members):
+        if decay is not None:
+            scales = np.sqrt(decay * emphases[w])
+            gradient = weights[m] * float(2 * decay * np.exp(-_KERNEL_DECAY))
+            curved.append(Kernel(scales, coefficients[m].T, offsets[m], gradient))
+            held_out.append(
+                _closeness(tested * scales, rows * scales) @ coefficients[m] + offsets[m]
+            )
+    weights = weights[linear]
+    return Fitted(weights, offsets[linear] - weights @ centre, curved, np.array(held_out))
+
+
+def _emphases(rows: Floats, split: Split) -> Floats:
+    """Return each weighting's float32 weight on the products of each centred feature."""
     totals = np.einsum("ij,ij->j", rows, rows)
     means = split.averages.T.astype(np.float32) @ rows
     between = np.bincount(split.labels).astype(np.float32) @ np.square(means)
     within = np.maximum(totals - between, 1e-6 * totals)
     strength = f_ratio(between, within).astype(np.float64)
     strength /= strength.max() or 1.0
-    precision = 1 / (totals + typical(totals) / 4)
-
-    linear, curved = [], []
-    for weighting in WEIGHTINGS:
-        emphasis = strength**weighting.power
-        if weighting.significant_only:
-            emphasis *= _significance(between, within, len(rows), n_classes)
-        roots = np.sqrt((emphasis + _LEAST_WEIGHT) * precision).astype(np.float32)
-        scaled = rows * roots
-        gram = (scaled @ scaled.T).astype(np.float64)
-        penalties = list(weighting.penalties)
-        coefficients, offset = ridge_lda(gram, split.labels, n_classes, penalties)
-        stacked = coefficients.mT.reshape(-1, len(rows)).astype(np.float32)
-        linear.append(((stacked @ scaled * roots).reshape(len(penalties), n_classes, -1), offset))
-        if kernels and weighting.kernel:
-            curved.append(_fit_kernel(gram, scaled, tested * roots, roots, split))
-
-    weights, offsets = map(np.concatenate, zip(*linear, strict=True))
-    held_out = [*(tested @ weights.mT + offsets[:, None]), *(scores for _, scores in curved)]
-    return Fitted(
-        weights, offsets - weights @ centre, [rule for rule, _ in curved], np.array(held_out)
-    )
+    emphases = strength ** np.array([[weighting.power] for weighting in WEIGHTINGS])
+    significant_only = [weighting.significant_only for weighting in WEIGHTINGS]
+    emphases[significant_only] *= _significance(between, within, *split.averages.shape)
+    return ((emphases + _LEAST_WEIGHT) / (totals + typical(totals) / 4)).astype(np.float32)
 
 
 def _significance(between: Floats, within: Floats, n: int, n_classes: int) -> Floats:
@@ -116,17 +137,8 @@ def _significance(between: Floats, within: Floats, n: int, n_classes: int) -> Fl
     return chances / chances.max()
 
 
-def _fit_kernel(
-    gram: Floats, rows: Floats, tested: Floats, roots: Floats, split: Split
-) -> tuple[Kernel, Floats]:
-    """Return the rule on centred, weighted rows, and its scores for the tested ones."""
-    lengths = gram.diagonal()
-    decay = _KERNEL_DECAY / (2 * lengths.mean() or 1.0)
-    closeness = np.exp(decay * (2 * gram - lengths - lengths[:, None]))
-    n_classes = split.averages.shape[1]
-    (coefficients,), (offsets,) = ridge_lda(closeness, split.labels, n_classes, [_KERNEL_PENALTY])
-    gaps = lengths + np.vecdot(tested, tested)[:, None] - 2 * (tested @ rows.T)
-    pulls = 2 * decay * closeness.mean() * coefficients.T
-    gradient = pulls.astype(np.float32) @ rows * roots
-    rule = Kernel(roots * float(np.sqrt(decay)), coefficients.T, offsets, gradient)
-    return rule, np.exp(-decay * gaps) @ coefficients + offsets
+def _closeness(tested: Floats, rows: Floats) -> Floats:
+    """Return `GaussianKernel`'s closeness in float32, which is enough for centred rows."""
+    return np.exp(
+        2 * (tested @ rows.T) - np.vecdot(rows, rows) - np.vecdot(tested, tested)[:, None]
+    )
