@@ -43,3 +43,12 @@ def test_prototypes_cover_the_classes_and_neighbours_avoid_their_own_group():
     apart = np.where(groups[:, None] == groups, np.inf, D)
     assert (geometry.neighbours == np.argsort(apart, axis=1)[:, :3]).all()
     assert (geometry.neighbour_distances == np.sort(apart, axis=1)[:, :3]).all()
+
+
+def test_prototypes_no_better_than_guessing_are_listed_only_for_their_class():
+    labels = np.arange(40) % 2
+    geometry = describe_geometry(gaussian_distances(40, 50), labels)
+    assert set(labels[geometry.prototypes]) == {0, 1}
+    assert len(geometry.prototypes) < 10
+    useless = labels[geometry.prototypes[geometry.prototype_auc <= 0.5]]
+    assert (np.bincount(labels[geometry.prototypes])[useless] == 1).all()

@@ -149,3 +149,9 @@ def test_the_manual_names_every_key_column_and_picture(results):
         for table in results(case).glob("*.csv"):
             names |= {re.sub(r"\(.*\)", "(CLASS)", column) for column in rows(table)[0]}
     assert names - set(re.findall(r"`([^`\n]+)`", manual)) == set()
+
+
+def test_equal_repeats_are_not_given_as_a_range(results):
+    page = (results("confounded") / "report.html").read_text(encoding="utf-8")
+    assert "the balanced error was always 0%" in page
+    assert "Numbers count samples, averaged over the repeats." in page

@@ -56,3 +56,14 @@ def test_the_seed_decides_a_random_choice():
 def test_forward_selection_needs_labels():
     with pytest.raises(InputError, match="labels"):
         choose_prototypes(np.zeros((4, 4)), None, 2, "forward")
+
+
+@pytest.mark.parametrize("spelling", ["k-centres", "kcenters", "K_Centers"])
+def test_k_centres_may_be_spelled_as_usual(spelling):
+    D = pairwise_distances(np.random.default_rng(0).standard_normal((12, 3)))
+    assert (choose_prototypes(D, None, 3, spelling) == choose_prototypes(D, None, 3)).all()
+
+
+def test_a_method_given_as_the_count_is_pointed_to_its_setting():
+    with pytest.raises(InputError, match="prototype_selection='forward'"):
+        choose_prototypes(np.zeros((4, 4)), None, "forward")

@@ -100,6 +100,10 @@ def describe_geometry(
     auc = np.array([_nearness_auc(D, labels, units, row) for row in prototypes])
     order = np.argsort(-auc, kind="stable")
     prototypes, auc = prototypes[order], auc[order]
+    # Forward selection also picks objects that only mend a few errors. Each class keeps its best.
+    telling = auc > 0.5
+    telling[np.unique(labels[prototypes], return_index=True)[1]] = True
+    prototypes, auc = prototypes[telling], auc[telling]
     closest = np.delete(D[:, prototypes], prototypes, axis=0).argmin(axis=1)
     neighbours = _nearest_rows(D, units, n_neighbours)
     return Geometry(

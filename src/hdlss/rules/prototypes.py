@@ -28,6 +28,12 @@ def choose_prototypes(
     random_state : int, Generator, RandomState or None
         Used by ``"random"`` alone.
     """
+    if isinstance(count, str) and _respelled(count) in METHODS:
+        raise InputError(
+            "prototypes is how many to keep, and prototype_selection how to choose them, "
+            f"as in prototypes=10, prototype_selection={_respelled(count)!r}"
+        )
+    method = _respelled(method)
     check_choice("prototype_selection", method, METHODS)
     check_count("prototypes", count)
     count = min(count, len(D))
@@ -46,6 +52,10 @@ def choose_prototypes(
         elif share:
             chosen.append(members[_k_centres(D[np.ix_(members, members)], share)])
     return np.sort(np.concatenate(chosen))
+
+
+def _respelled(method: object) -> str:
+    return str(method).lower().replace("-", "").replace("_", "").replace("centers", "centres")
 
 
 def _shares(sizes: Ints, count: int) -> Ints:

@@ -166,6 +166,10 @@ def test_strings_come_in_any_container(X):
         (["AC", "AG"], {"metric": "kmer", "k": 0}, "word length"),
         (["AC", "AG"], {"metric": "alignment", "matrix": "BLOSUM1"}, "Cannot align"),
         ([[1], [2]], {"metric": "dtw", "window": 0.1}, "whole number"),
+        (np.eye(3), {"metric": "edit"}, "rows of numbers"),
+        (np.eye(3), {"metric": "series"}, "use 'dtw'"),
+        (np.eye(3), {"metric": "bray"}, "Did you mean 'braycurtis'"),
+        (np.eye(3), {"metric": "matching"}, "Choose from"),
         ([1, 2], {"metric": lambda a, b: a - b}, "returned -1"),
     ],
 )

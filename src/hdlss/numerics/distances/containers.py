@@ -69,6 +69,11 @@ def as_sequences(X: Any) -> Objects:
         X = np.asarray(X)[:, 0]
     sequences = as_any_objects(X)
     for position, item in enumerate(sequences):
+        if isinstance(item, np.ndarray) and item.dtype.kind in "fiub":
+            raise InputError(
+                "This metric compares strings, but the samples are rows of numbers. "
+                "Use a metric such as 'euclidean', or 'dtw' for series."
+            )
         if not isinstance(item, str | bytes):
             raise InputError(
                 f"Sequences must be strings, but item {position + 1} is a {type(item).__name__}."

@@ -26,6 +26,8 @@ def check_distance_matrix(D: Any, ids: Sequence[str] | None = None) -> Floats:
         raise InputError(
             "A distance matrix must be square, with a row and a column for each sample, "
             f"but this one has the shape {D.shape}."
+            + " SciPy's squareform makes one from the result of pdist."
+            * (D.ndim == 1)
         )
     if D.min() >= 0 and D.max() < np.inf and not D.diagonal().any() and (D == D.T).all():
         return D

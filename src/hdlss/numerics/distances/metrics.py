@@ -165,10 +165,13 @@ def _look_up(metric: Any, X: Any) -> tuple[str, Callable[..., Floats]]:
     name = str(metric).lower().replace("-", "_").replace(" ", "_")
     name = ALIASES.get(name, name)
     kinds = [kind for kind, table in METRICS.items() if name in table]
+    if name == "series":
+        raise InputError("The metric 'series' is AutoClassifier's vote of several; here use 'dtw'.")
     if not kinds:
         names = list(dict.fromkeys(name for table in METRICS.values() for name in table))
-        close = get_close_matches(name, names, n=1)
-        advice = f"Did you mean {close[0]!r}?" if close else f"Choose from {', '.join(names)}."
+        close = [known for known in names if name and known.startswith(name)]
+        close = close or get_close_matches(name, names, n=1, cutoff=0.75)
+        advice = f"Did you mean {listed(close)}?" if close else f"Choose from {', '.join(names)}."
         raise InputError(f"There is no metric {metric!r}. {advice}")
     kind = "sequences" if len(kinds) > 1 and holds_text(X) else kinds[0]
     return kind, METRICS[kind][name]

@@ -118,13 +118,13 @@ def confusion(result: Study | Validation) -> Drawing:
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     axes.set(xlabel="Predicted class", ylabel="True class")
-    fractions = " They are means over the repeats, so need not be whole."
+    repeated = isinstance(result, Study) and result.n_repeats > 1
+    averaged = ", averaged over the repeats" if repeated else ""
     return Drawing(
         figure,
         "Confusion matrix",
         "Each row shows what the samples of one class were taken for; the diagonal is right. "
-        "Darker cells hold more of their row. Numbers count samples."
-        + (fractions if np.any(counts % 1) else ""),
+        f"Darker cells hold more of their row. Numbers count samples{averaged}.",
     )
 
 
