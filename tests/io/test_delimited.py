@@ -82,6 +82,11 @@ def test_accents_survive(study, write, encoding):
     assert (data.y[1], data.features[0]) == ("témoin", "µ-Säure")
 
 
+def test_an_accent_far_down_the_file(write):
+    rows = [["gene", "a", "b"], *([f"g{at}", 1.5, 2.5] for at in range(30_000)), ["µg", 1, 2]]
+    assert read(write(write(rows).read_text().encode("cp1252"))).features[-1] == "µg"
+
+
 def test_other_encodings_can_be_named(study, write):
     text = write(study.labelled()).read_text().replace("control", "対照")
     assert read(write(text.encode("shift_jis")), encoding="shift_jis").y[1] == "対照"
@@ -169,6 +174,29 @@ def test_a_header_that_lost_a_name_is_refused(study, write):
         read(write(rows))
 
 
+@pytest.mark.parametrize("titles", [["symbol"], ["gene_name", "description"]])
+def test_r_row_names_beside_columns_of_text(study, write, titles):
+    rows = study.columns()
+    for title in reversed(titles):
+        rows = study.with_column(rows, 1, title, [f"SYM{at}" for at in range(40)])
+    rows[0] = rows[0][1:]
+    study.check(read(write(rows, separator="\t"), write(study.sheet(), "sheet.csv")))
+
+
+def test_a_header_with_a_column_of_text_that_lost_a_name_is_refused(study, write):
+    rows = study.with_column(study.columns("gene"), 1, "description", ["a kinase"] * 40)
+    del rows[0][4]
+    with pytest.raises(InputError, match="no name"):
+        read(write(rows))
+
+
+def test_two_stray_quotation_marks_swallow_no_lines(study, write):
+    rows = study.with_column(study.columns("gene"), 1, "note", ["x"] * 40)
+    rows[5][1], rows[9][1] = '"5 end', 'end"'
+    with pytest.raises(InputError, match="Line 6 has a quotation mark"):
+        read(write(rows, separator="\t"))
+
+
 def test_a_header_from_r_that_a_spreadsheet_shifted_is_refused(study, write):
     rows = study.columns()
     rows[0] = [*rows[0][1:], ""]
@@ -229,6 +257,9 @@ def test_both_parsers_agree(style, padding):
     text += '|1\n2|"3"|#4|5\r|6\x1d7|é|\t8|' + "|9" * padding
     plain, bulk = (style.parse(text.replace("|", CELL), in_bulk) for in_bulk in (False, True))
     np.testing.assert_array_equal(plain, bulk)
+    # Alone, a plain number takes the quick path that a word beside it rules out.
+    alone = [style.parse(cell) for cell in text.split("|")[:60]]
+    np.testing.assert_array_equal(np.hstack(alone), np.array(plain)[:, : len(alone)])
 
 
 @pytest.mark.parametrize("turned", [False, True])
@@ -258,7 +289,7 @@ def test_memory_stays_under_twice_the_array(write, monkeypatch):
 
 
 def test_a_small_table_needs_no_heavy_library(study, write):
-    heavy = "{'polars', 'pandas', 'scipy', 'sklearn', 'numba', 'charset_normalizer'}"
+    heavy = "{'polars', 'pandas', 'scipy', 'sklearn', 'numba'}"
     script = f"import sys, hdlss; hdlss.read(sys.argv[1]); print(*{heavy} & sys.modules.keys())"
     command = [sys.executable, "-c", script, write(study.labelled())]
     assert subprocess.run(command, capture_output=True, check=True).stdout.strip() == b""

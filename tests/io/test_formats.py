@@ -1,11 +1,16 @@
 """Each field's own formats."""
 
 import sys
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+import scipy.io
+import scipy.sparse
 
 from hdlss import InputError, read
+from hdlss.io.options import Expected
 
 
 def tabs(text):
@@ -73,10 +78,29 @@ def test_cls_names_are_taken_as_written_in_any_order(write):
     assert read(write(GCT), write("4 2 1\n#ALL AML\nAML ALL AML ALL", "x.cls")).y[0] == "AML"
 
 
-def test_cls_codes_take_names_in_order_of_appearance(write):
+@pytest.mark.parametrize(
+    ("content", "classes"),
+    [
+        ("# ALL AML\nx x y y", "ALL AML"),
+        ("# ALL AML\n1 1 2 2", "ALL AML"),
+        ("# ALL AML\naml aml all all", "aml all"),
+        ("AML AML ALL ALL", "AML ALL"),
+    ],
+)
+def test_other_cls_labels(write, content, classes):
+    assert list(read(write(GCT), write(f"4 2 1\n{content}\n", "x.cls")).y[1:3]) == classes.split()
+
+
+def test_cls_numbers_stay_where_genepattern_and_gsea_disagree(write):
     data = read(write(GCT), write("4 2 1\n# ALL AML\n1 1 0 0\n", "x.cls"))
-    assert data.y[0] == "ALL"
-    assert "1 is ALL" in " ".join(data.notes)
+    assert "".join(data.y) == "1100"
+    assert "keep their numbers" in " ".join(data.notes)
+
+
+def test_a_plain_table_for_gsea_with_empty_descriptions(write):
+    table = write("NAME,DESCRIPTION,a,b\nf,na,1,2\ng,na,3,4\nh,na,5,6\n")
+    data = read(table, write("2 2 1\n# x y\n0 1\n", "x.cls"), samples_in="columns")
+    assert (data.samples, data.feature_labels) == (["a", "b"], None)
 
 
 def test_counts_in_gct_and_cls_are_checked(write):
@@ -274,12 +298,10 @@ def test_workbook_with_a_far_cell_is_refused(tmp_path):
 
 @pytest.mark.parametrize("turn", [np.asarray, np.transpose])
 def test_mat_and_npz(study, tmp_path, turn):
-    from scipy.io import savemat
-
     arrays = {"X": turn(study.X), "Y": study.classes, "genes": study.features, "ids": study.samples}
     np.savez(tmp_path / "a.npz", **arrays)
-    savemat(tmp_path / "a.mat", arrays)
-    savemat(tmp_path / "b.mat", {"s": {**arrays, "Y": np.array(study.classes, object)}})
+    scipy.io.savemat(tmp_path / "a.mat", arrays)
+    scipy.io.savemat(tmp_path / "b.mat", {"s": {**arrays, "Y": np.array(study.classes, object)}})
     for name in "a.npz", "a.mat", "b.mat":
         study.check(read(tmp_path / name))
 
@@ -309,9 +331,9 @@ def test_float32_arrays_are_not_copied(study, tmp_path):
 
 
 def test_data_frames_and_parquet(study, tmp_path):
-    pandas, polars = pytest.importorskip("pandas"), pytest.importorskip("polars")
-    frame = pandas.DataFrame(study.X, study.samples, study.features)
-    labels = pandas.Series(study.classes, study.samples)[::-1]
+    polars = pytest.importorskip("polars")
+    frame = pd.DataFrame(study.X, study.samples, study.features)
+    labels = pd.Series(study.classes, study.samples)[::-1]
     before = frame.copy()
     study.check(read(frame, labels))
     study.check(read(frame.T, labels.to_frame("class")))
@@ -326,20 +348,18 @@ def test_data_frames_and_parquet(study, tmp_path):
 
 
 def test_frames_with_default_names(study):
-    pandas = pytest.importorskip("pandas")
-    data = read(pandas.DataFrame(study.X), pandas.Series(study.classes))
+    data = read(pd.DataFrame(study.X), pd.Series(study.classes))
     assert list(data.y) == study.classes
     np.testing.assert_array_equal(data.X, study.X)
-    shuffled = pandas.DataFrame(study.X).iloc[[3, 0, 1, 5, 4, 2]]
-    assert read(shuffled, pandas.Series(study.classes)).y[0] == study.classes[3]
+    shuffled = pd.DataFrame(study.X).iloc[[3, 0, 1, 5, 4, 2]]
+    assert read(shuffled, pd.Series(study.classes)).y[0] == study.classes[3]
 
 
 def test_anndata(study, tmp_path, monkeypatch):
     anndata = pytest.importorskip("anndata")
-    from scipy.sparse import csr_matrix
 
     cells = anndata.AnnData(
-        csr_matrix(study.X), {"class": study.classes}, layers={"raw": study.X + 1}
+        scipy.sparse.csr_matrix(study.X), {"class": study.classes}, layers={"raw": study.X + 1}
     )
     cells.obs_names, cells.var_names = study.samples, study.features
     study.check(read(cells))
@@ -349,3 +369,77 @@ def test_anndata(study, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "anndata", None)
     with pytest.raises(InputError, match=r"hdlss\[hdf5\]"):
         read(tmp_path / "a.h5ad")
+
+
+def test_maxquant_samples_may_be_named_like_silac_channels(write):
+    header = ["Protein IDs", *(f"Intensity {name}" for name in "GHL")]
+    assert read(write([header, ["p", 1, 2, 3], ["q", 4, 5, 6]])).samples == ["G", "H", "L"]
+    silac = ["Protein IDs", "Ratio H/L", "Intensity L", "Intensity L a", "Intensity H a"]
+    assert read(write([silac, ["p", 1, 2, 3, 4], ["q", 5, 6, 7, 8]])).samples == ["L a", "H a"]
+
+
+def test_maxquant_cut_down_to_gene_names(write):
+    data = read(write("Gene names,LFQ intensity a,LFQ intensity b\nTP53,5,0\nMYC,7,8\n"))
+    assert (data.samples, data.features) == (["a", "b"], ["TP53", "MYC"])
+    np.testing.assert_array_equal(data.X, [[5, 7], [np.nan, 8]])
+
+
+def test_mothur_lines_that_end_in_a_tab(write):
+    rows = [["label", "Group", "numOtus", "a", "b", "c", ""]]
+    rows += [["unique", name, 3, 1, 2, 3, ""] for name in "st"]
+    rows += [["0.03", name, 2, 4, 5, ""] for name in "st"]
+    assert read(write(rows, separator="\t"), rank="0.03").X.tolist() == [[4, 5], [4, 5]]
+
+
+@pytest.mark.parametrize("mark", "|.")
+@pytest.mark.parametrize("turned", [False, True])
+def test_metaphlan_turned_respelt_and_below_annotations(write, mark, turned):
+    species = [mark.join(["k__B", "p__F", f"s__{name}"]) for name in "xyz"]
+    rows = [["clade_name", "a", "b"], *([f"remark{at}", "u", "v"] for at in range(6))]
+    rows += [["ldl", 130, 95], ["k__B", 100, 100], [f"k__B{mark}p__F", 100, 100]]
+    rows += [[name, 30, 40] for name in species]
+    data = read(write([*map(list, zip(*rows, strict=True))] if turned else rows))
+    assert (data.samples, data.features) == (["a", "b"], species)
+    assert list(data.sheet["ldl"]) == ["130", "95"]
+
+
+def test_one_metaphlan_profile_can_be_classified(write):
+    text = "#mpa_v30\n#SampleID\tMetaphlan_Analysis\n"
+    text += "#clade_name\tNCBI_tax_id\trelative_abundance\tadditional_species\n"
+    text += "k__B\t2\t100.0\t\nk__B|s__x\t2|7\t60.0\t\nk__B|s__y\t2|8\t40.0\t\n"
+    data = read(write(text), expected=Expected(["k__B|s__x", "k__B|s__y"]))
+    assert data.X.tolist() == [[60, 40]]
+
+
+def test_parquet_keeps_a_named_index_of_numbers_as_ids(study, tmp_path):
+    frame = pd.DataFrame(study.X, pd.Index([40, 7, 19, 3, 88, 51], name="nr_x"), study.features)
+    frame.to_parquet(tmp_path / "a.parquet")
+    data = read(tmp_path / "a.parquet")
+    assert (data.samples[:2], data.features) == (["40", "7"], study.features)
+
+
+def test_a_frame_of_truth_values(study):
+    study.X = 1.0 * (study.X > 5)
+    study.check(read(pd.DataFrame(study.X > 0, study.samples, study.features), study.classes))
+
+
+def test_a_sparse_matrix_saved_by_scipy(study, tmp_path):
+    scipy.sparse.save_npz(tmp_path / "a.npz", scipy.sparse.csr_array(study.X))
+    np.testing.assert_array_equal(read(tmp_path / "a.npz").X, study.X)
+
+
+def test_one_new_sample_may_be_a_vector(study, tmp_path):
+    scipy.io.savemat(tmp_path / "a.mat", {"X": study.X[:1]})
+    np.save(tmp_path / "a.npy", study.X[0])
+    for name in "a.mat", "a.npy":
+        data = read(tmp_path / name, expected=Expected(study.features))
+        np.testing.assert_array_equal(data.X, study.X[:1])
+
+
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+def test_older_and_open_workbooks(suffix):
+    """The stored files have a title above their table, and the classes on a second worksheet."""
+    data = read(Path(__file__).with_name("stored") / f"study.{suffix}", target="class")
+    assert (data.samples, data.features) == (["007", "12", "s3", "s4"], ["TP53", "MYC", "µg"])
+    assert list(data.y) == ["case", "control", "case", "control"]
+    np.testing.assert_array_equal(data.X[:2], [[1.5, 5, 9], [2, np.nan, 10]])

@@ -264,3 +264,104 @@ def test_a_line_for_each_value_is_refused(study, write):
 def test_new_data_without_names_is_turned_by_its_width(study, write):
     expected = Expected([f"(column {at})" for at in range(1, 7)])
     assert read(write(study.X.T.tolist()), expected=expected).features == expected.features
+
+
+@pytest.mark.parametrize("counts", [False, True])
+@pytest.mark.parametrize(
+    "title", ["Age (y)", "PatientAge", "OS_months", "survival time", "Tumour stage", "MRN"]
+)
+def test_longer_titles_of_annotations(study, either_way, title, counts):
+    study.X = np.abs(study.X * 100).round() if counts else study.X
+    rows = study.with_column(study.labelled(), 2, title, [61, 40, 33, 58, 71, 29])
+    study.check(read(either_way(rows), target="class"))
+
+
+@pytest.mark.parametrize("title", ["RAGE", "Total cholesterol", "Sex hormone binding globulin"])
+@pytest.mark.parametrize("at", [0, 39])
+def test_measurements_with_titles_like_those(study, either_way, title, at):
+    study.features[at] = title
+    study.check(read(either_way(study.labelled()), target="class"))
+
+
+@pytest.mark.parametrize("title", ["SD", "Median", "Row total", "Total:", "Mean (all)", "rowSums"])
+def test_statistics_at_the_end(study, either_way, title):
+    rows = study.with_column(study.labelled(), 42, title, study.X.std(axis=1))
+    rows.append([title, "", *study.X.std(axis=0), 1])
+    study.check(read(either_way(rows), target="class"))
+    assert read(either_way(rows), expected=Expected(study.features)).samples == study.samples
+
+
+def test_max_is_also_a_gene(study, either_way):
+    study.features[30] = "Max"
+    study.check(read(either_way(study.labelled()), target="class"))
+
+
+@pytest.mark.parametrize("at", [0, 39])
+@pytest.mark.parametrize("values", [[1, 0, 1, 0, 0, 1], [0, 0, 1, 1, 0, 0]])
+def test_a_gene_of_zeros_and_ones_at_the_edge_stays(study, either_way, at, values):
+    study.features = [f"{first}{second}R" for first in "ABCDE" for second in "FGHIJKLM"]
+    study.X[:, at] = values
+    data = read(either_way(study.labelled()), target="class")
+    study.check(data)
+    assert ("--metadata" in said(data)) == bool(values[0])
+
+
+def test_presence_calls_keep_the_one_that_separates(study, either_way):
+    study.features[0] = "Escherichia"
+    study.X = 1.0 * (study.X > 5)
+    study.X[:, 0] = [label == "case" for label in study.classes]
+    study.check(read(either_way(study.labelled()), target="class"))
+
+
+def test_numbers_between_the_ids_and_the_classes_are_annotations(study, either_way):
+    rows = study.with_column(study.labelled(), 1, "Creatinine", study.X[:, 3] + 1)
+    study.check(read(either_way(rows), target="class"))
+
+
+def test_classes_sorted_in_among_the_features_cut_none_off(study, either_way):
+    study.features = [
+        "Alanine",
+        *(f"{first}{second}ine" for first in "DEFGH" for second in "aeilnoru"),
+    ][:40]
+    study.check(
+        read(either_way(study.with_column(study.rows(), 2, "class", study.classes)), target="class")
+    )
+
+
+def test_a_column_that_the_sheet_repeats_is_no_feature(study, write):
+    scores = [28, 30, 17, 22, 25, 19]
+    sheet = write(study.with_column(study.sheet(), 2, "MMSE", scores), "sheet.csv")
+    study.check(read(write(study.with_column(study.rows(), 1, "MMSE", scores)), sheet, "class"))
+    other = write(study.with_column(study.rows(), 1, "MMSE", scores[::-1]))
+    assert read(other, sheet, "class").features[0] == "MMSE"
+
+
+@pytest.mark.parametrize("title", ["Mouse", "record_id", "eid", "Lab number"])
+def test_whole_numbers_as_ids_beside_counts(study, write, title):
+    study.X = np.abs(study.X * 100).round()
+    study.samples = ["140", "17", "233", "9", "85", "301"]
+    study.check(read(write(study.with_column(study.rows(title), 1, "class", study.classes))))
+
+
+def test_the_statistics_of_limma_are_no_samples(study, write):
+    rows = study.columns("ID")
+    for title in "B", "adj.P.Val", "t", "AveExpr", "logFC", "gene_chr":
+        rows = study.with_column(rows, 7, title, study.X[0])
+    assert read(write(rows)).samples == study.samples
+
+
+@pytest.mark.parametrize("name", ["X{}.5", "{} nm"])
+def test_wavelengths_with_a_prefix_or_a_unit_are_an_axis(study, write, name):
+    study.features = [name.format(900 + 2 * at) for at in range(40)]
+    study.check(read(write(study.with_column(study.labelled(), 2, "Brix", study.X[:, 0]))))
+
+
+def test_columns_that_r_numbered_are_no_axis(study, write):
+    study.features = ["Glucose", *(f"X{at}" for at in range(1, 40))]
+    study.check(read(write(study.labelled())))
+
+
+def test_stacked_headers_from_pandas(study, write):
+    header, *rows = study.columns("sample")
+    stacked = [["class", *study.classes], header, ["gene", *[""] * 6], *rows]
+    study.check(read(write(stacked), target="class"))

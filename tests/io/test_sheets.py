@@ -44,6 +44,10 @@ def test_ids_are_text_and_match_in_any_order(study, match, ids):
         ("s_{}", "s_{}.CEL.gz"),
         ("out/s_{}/accepted_hits.bam", "s_{}"),
         ("s_{}_profile", "S_{}"),
+        ("s_{}_TPM", "s_{}"),
+        ("bam/s_{}_L001.hisat2.bam", "s_{}"),
+        ("X.data.run1.s_{}.bam", "s_{}"),
+        ("GSM{}_liver.CEL.gz", "GSM{}"),
     ],
 )
 def test_decorated_ids_match_one_to_one(study, match, ours, theirs):
@@ -57,6 +61,21 @@ def test_a_prefix_is_no_match(match):
     data = match([f"s_{n}.bam" for n in (10, 2, 3, 4, 5, 6)], [f"s_{n}" for n in range(1, 7)])
     assert "s_10.bam" not in data.samples
     assert "'s_1'" in " ".join(data.notes)
+
+
+def test_part_of_a_file_name_matches_only_whole_words_and_all_alike(match):
+    theirs = [f"s_{n}" for n in range(1, 7)]
+    with pytest.raises(InputError, match="Only 0 of"):
+        match([f"s_{n}0_x.bam" for n in range(1, 7)], theirs)
+    with pytest.raises(InputError, match="not one to one"):
+        match([f"s_{n}_{lane}.bam" for n in (1, 2, 3) for lane in "ab"], theirs)
+    assert len(match(["s_1_2.bam", *theirs[1:]], theirs).samples) == 5
+
+
+def test_a_sheet_from_cbioportal(study, write):
+    described = [["#Sample Identifier", "Class"], ["#A name", "A class"], ["#STRING", "STRING"]]
+    sheet = write([*described, ["#1", 1], *study.sheet()], "clinical.txt", "\t")
+    study.check(read(write(study.columns()), sheet, "class"))
 
 
 def test_ids_that_collapse_are_refused(match):

@@ -7,6 +7,7 @@ from scipy import sparse
 
 import hdlss
 from hdlss import Dataset, InputError
+from hdlss.predictor.matching import match_columns
 from hdlss.preprocessing.plan import choose_plan
 from hdlss.preprocessing.reference import build_model
 
@@ -215,3 +216,10 @@ def test_series_may_differ_in_length_but_not_in_scale():
     assert_array_equal(model.predict(series[10:]), rule.predict(series[10:]))
     with pytest.raises(InputError, match="another scale"):
         model.predict([series[10] * 100])
+
+
+def test_features_of_one_name_in_another_order_are_pointed_out():
+    wanted = ["a", "b", "a (2)", "c"]
+    assert not match_columns(np.eye(5), [*wanted, "d"], wanted, None, "feature")[1][1:]
+    notes = match_columns(np.eye(4), ["c", "a", "b", "a (2)"], wanted, None, "feature")[1]
+    assert "'a', may be swapped" in notes[0]

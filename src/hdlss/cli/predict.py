@@ -45,10 +45,7 @@ def run(args: argparse.Namespace) -> None:
         check_folder(args.out, args.overwrite)
     model = load(args.model)
     target = model.provenance.get("settings", {}).get("target")
-    classes = [str(name) for name in model.classes_]
-    data = read_from_arguments(
-        args, expected=Expected(model.features or (), model.kind, target, classes)
-    )
+    data = read_from_arguments(args, expected=Expected(model.features or (), model.kind, target))
     print_notes(data.notes)
     prediction = model.classify(data, force=args.force)
     print_notes(prediction.notes)

@@ -78,7 +78,7 @@ def read_from_arguments(
 
 def _names(arguments: list[str] | None) -> list[str]:
     """Expand lists such as ``a,"1,6-anhydroglucose"``, and ``@FILE``."""
-    from hdlss.io.records import cells, split
+    from hdlss.io.records import split_line
     from hdlss.io.text import TextFile
 
     names = []
@@ -86,5 +86,5 @@ def _names(arguments: list[str] | None) -> list[str]:
         if argument.startswith("@"):
             names += [line.strip() for _, line in TextFile(Path(argument[1:])).lines()]
         else:
-            names += cells(next(split(iter([(1, argument)]), ","))[1])
+            names += split_line(argument, ",")
     return list(filter(None, names))

@@ -68,7 +68,8 @@ class Draft:
 
     def drop(self, axis: Axis, mask: Sequence[bool] | NDArray[np.bool_], reason: str) -> None:
         """Strike off those marked, and say which and why."""
-        if names := list(compress(axis.names, mask)):
+        if np.any(mask):
+            names = list(compress(axis.names, mask))
             self.notes.append(
                 f"Left out {counted(len(names), axis.noun)} {reason}: {listed(names)}."
             )

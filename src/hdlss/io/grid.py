@@ -11,7 +11,7 @@ from hdlss.errors import InputError
 from hdlss.io import limits, vocabulary
 from hdlss.io.numbers import NumberStyle, number_style
 from hdlss.io.options import Options
-from hdlss.io.records import CELL, Records, cells, first_lines, from_header, is_comment
+from hdlss.io.records import CELL, Records, cells, first_lines, from_header, is_comment, is_number
 from hdlss.io.text import Lines
 from hdlss.numerics.arrays import Bools, Floats
 
@@ -70,11 +70,6 @@ class Grid:
         )
 
     @property
-    def first_text_column(self) -> int:
-        """The first column whose last cell is a word, or else the very first."""
-        return int(np.argmax(self.words[-1]))
-
-    @property
     def upright(self) -> "Grid":
         """The grid as it lies in its file."""
         return self.T if self.transposed else self
@@ -99,7 +94,7 @@ def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
                 yield number, CELL + record if corner and number == sample[0][0] else record
 
     step = max(1, width * len(sample) // 2000)
-    seen = (cell.strip() for _, text in sample[1:] for cell in text.split(CELL)[1:][::step])
+    seen = CELL.join(cell for _, text in sample[1:] for cell in text.split(CELL)[1::step])
     style = number_style(seen, records.separator, options.decimal, options.missing)
     if style.decimal == "," and not options.decimal:
         notes.append("Read commas as decimal marks.")
@@ -116,11 +111,17 @@ def missing_corner(sample: list[str]) -> bool:
     longer = sum(row.count(CELL) > header.count(CELL) for row in rows)
     if 2 * longer <= len(rows):
         return False
-    if vocabulary.titles_ids(first := cells(header)[0]) and not vocabulary.is_class_title(first):
-        # R's row names beside a column of ids, or a header that has lost a name?
-        seconds = [cells(row)[:2] for row in rows]
-        return all(row[0].isdigit() or row[0] == row[-1] for row in seconds)
-    return True
+    first, second, *_ = [*cells(header), ""]
+    if not vocabulary.titles_ids(first) or vocabulary.is_class_title(first):
+        return True
+    # R's row names beside a column of ids, or a header that has lost a name?
+    starts = [cells(CELL.join(row.split(CELL, 3)[:2])) for row in rows]
+    if all(row[0].isdigit() or row[0] == row[-1] for row in starts):
+        return True
+    is_text = not any(is_number(row[-1]) for row in starts) and any(row[-1] for row in starts)
+    last = cells(rows[-1])
+    second_fits = len(last) > 2 and is_number(last[2]) != vocabulary.titles_text(second)
+    return is_text and second_fits
 
 
 def _extent(record: str) -> int:
@@ -131,36 +132,40 @@ def parse_grid(
     body: Callable[[], Lines], width: int, style: NumberStyle, size: int, height: int = 0
 ) -> Grid:
     """Parse records of about `size` characters and `height` lines, a block at a time."""
+    height += height // 16 + 2  # unused room takes no memory, but outgrowing it copies the array
     values, words = np.empty((height, width)), np.empty((height, width), bool)
     line_numbers: list[int] = []
     widths: list[int] = []
     first_column: list[str] = []
 
-    def blocks() -> Iterator[tuple[str, int]]:
+    # The first line and column are parsed apart, so that most blocks hold nothing but numbers.
+    def blocks() -> Iterator[tuple[str, slice]]:
         block, length = [], 0
         for number, record in body():
             count = record.count(CELL) + 1
+            name, _, rest = _fitted(record, count, width, number).partition(CELL)
             line_numbers.append(number)
             widths.append(count)
-            first_column.append(record.partition(CELL)[0].strip())
-            block.append(record if count == width else _fitted(record, count, width, number))
-            length += len(block[-1]) + 1
-            if length > BLOCK_CHARACTERS:
+            first_column.append(name)
+            block.append(rest)
+            length += len(rest) + 1
+            if length > BLOCK_CHARACTERS or len(widths) == 1:
                 limits.check_cells(len(widths), width)
-                yield CELL.join(block), len(widths)
+                yield CELL.join(block), slice(len(widths) - len(block), len(widths))
                 block, length = [], 0
         if block:
-            yield CELL.join(block), len(widths)
+            yield CELL.join(block), slice(len(widths) - len(block), len(widths))
 
-    def store(block: str, stop: int, in_bulk: bool) -> None:
+    def store(block: str, lines: slice, in_bulk: bool) -> None:
         for whole, part in zip((values, words), style.parse(block, in_bulk), strict=True):
-            if stop > len(whole):  # in place, since joining blocks would double the memory
-                whole.resize((stop, width), refcheck=False)
-            whole[stop - len(part) // width : stop] = part.reshape(-1, width)
+            if lines.stop > len(whole):  # in place, since joining blocks would double the memory
+                whole.resize((lines.stop, width), refcheck=False)
+            whole[lines, 1:] = part.reshape(lines.stop - lines.start, -1)
 
     _store_all(blocks(), store, size)
-    for whole in values, words:
+    for whole, part in zip((values, words), style.parse(CELL.join(first_column)), strict=True):
         whole.resize((len(widths), width), refcheck=False)
+        whole[:, 0] = part
 
     def rows(wanted: list[int]) -> list[list[str]]:
         places = set(wanted)
@@ -173,7 +178,7 @@ def parse_grid(
         right = [at - width for at in wanted if 2 * at >= width]
         texts: list[list[str]] = [[] for _ in wanted]
         for (number, record), count in zip(body(), widths, strict=False):
-            record = record if count == width else _fitted(record, count, width, number)
+            record = _fitted(record, count, width, number)
             start = record.split(CELL, left[-1] + 1) if left else []
             end = record.rsplit(CELL, -right[0]) if right else []
             for at, column in zip(left + right, texts, strict=True):
@@ -181,12 +186,12 @@ def parse_grid(
         return texts
 
     grid = Grid(values, words, LazyTexts(rows), LazyTexts(columns), line_numbers, widths)
-    grid.columns.known[0] = first_column
+    grid.columns.known[0] = [name.strip() for name in first_column]
     return grid
 
 
 def _store_all(
-    blocks: Iterator[tuple[str, int]], store: Callable[[str, int, bool], None], size: int
+    blocks: Iterator[tuple[str, slice]], store: Callable[[str, slice, bool], None], size: int
 ) -> None:
     """Store blocks in order. Polars works on one, in a thread, while the next is being cut."""
     length = 0  # a compressed file turns out longer than its size
@@ -208,7 +213,7 @@ def _store_all(
 
 
 def _fitted(record: str, count: int, width: int, number: int) -> str:
-    if count < width:
+    if count <= width:
         return record + CELL * (width - count)
     kept, *extra = record.rsplit(CELL, count - width)
     if "".join(extra).strip():

@@ -1,6 +1,6 @@
 """Where a table's ids, annotations and values sit, and working that out for a plain table."""
 
-from collections import Counter
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +20,10 @@ from hdlss.io.numbers import MARKED_NUMBER
 from hdlss.io.options import Options, Orientation
 from hdlss.io.orientation import orient
 from hdlss.io.sheet import Sheet
+from hdlss.numerics.arrays import Ints
+
+#: A wavelength or the like, perhaps with its unit or the X that R puts before a number.
+_AXIS_POINT = re.compile(r"X?([-+]?\d+([.,]\d*)?([eE][-+]?\d+)?) ?(nm|cm-1|ppm)?")
 
 
 @dataclass(frozen=True)
@@ -170,6 +174,9 @@ class _Table:
         # A sample that the sheet lists is one even if words fill it; they are then refused.
         rows = sorted({*rows, *(at for at in self.margins.text_rows if self.ids[at] in listed_ids)})
         edges = {*rows[:MARGIN], *rows[-MARGIN:]}
+        others = {rows[at] for at in vocabulary.find_summaries([self.ids[at] for at in rows])}
+        if "AveExpr" in self.ids:  # limma's statistics
+            others |= {at for at in rows if self.ids[at] in ("t", "B", "F")}
 
         def is_sample(at: int) -> bool:
             name = self.ids[at]
@@ -183,7 +190,7 @@ class _Table:
                 return False
             if name in listed_ids or name in self.options.keep:
                 return True
-            if vocabulary.is_summary(name) or folded(name) in self.options.named:
+            if at in others or folded(name) in self.options.named:
                 return False
             if self.grid.transposed and vocabulary.describes_features(name):
                 return False
@@ -206,23 +213,39 @@ class _Table:
         for at in edges:
             is_feature[at] = is_feature[at] and not self._describes_samples(at, rows)
         is_feature[self._coded_columns([at for at in edges if is_feature[at]], rows)] = False
+        is_feature[self._before_the_classes(np.flatnonzero(is_feature), named)] = False
         if options.expected and options.kind in (None, "table"):
             is_feature[self.grid.words[rows].any(axis=0)] = False
         if options.measured:
             is_feature[[at for at, title in enumerate(titles) if title in options.measured]] = True
         return np.flatnonzero(is_feature).tolist()
 
+    def _before_the_classes(self, columns: Ints, named: set[str]) -> list[int]:
+        """Return the few columns that the classes cut off from the features, if named otherwise."""
+        titles = self.titles
+        classes = [at for at, title in enumerate(titles[:MARGIN]) if folded(title) in named]
+        before, after = np.split(columns, [np.searchsorted(columns, max(classes, default=0))])
+        if len(before) > 10 or len(after) < 20 * len(before) or self.name_row is None:
+            return []
+        others = [titles[at] for at in after[:MARGIN]]
+        leading = [folded(title) for title in titles[1:MARGIN]]
+        if leading == sorted(leading):  # the alphabet put them there
+            return []
+        return [at for at in before if not vocabulary.names_measurement(titles[at], others)]
+
     def _coded_columns(self, columns: list[int], rows: list[int]) -> list[int]:
         """Return the outermost columns of codes, such as 0 and 1, that are unlike the features."""
         coded = {at for at in columns if are_codes(self.grid.values[rows, at])}
         if 5 * len(coded) > len(columns):  # genotypes, presence calls or low counts
             return []
-        stems = Counter(vocabulary.stem(self.titles[at]) for at in columns)
-        counts = not (self.grid.values[np.ix_(rows, columns)] % 1 > 0).any()
+        if not (self.grid.values[np.ix_(rows, columns)] % 1 > 0).any():
+            return []
+        others = [self.titles[at] for at in columns if at not in coded]
 
         def stands_out(at: int) -> bool:
-            own_name = stems[vocabulary.stem(self.titles[at])] == 1 or self.name_row is None
-            return at in coded and own_name and not counts
+            return at in coded and (
+                self.name_row is None or not vocabulary.names_measurement(self.titles[at], others)
+            )
 
         return [*takewhile(stands_out, columns), *takewhile(stands_out, reversed(columns))]
 
@@ -239,7 +262,7 @@ class _Table:
         if self.grid.transposed and np.isnan(values).all() and self._is_remark(at):
             return True
         if self._is_axis and not self.grid.transposed:  # beside wavelengths, a word is no feature
-            return bool(self.grid.words[self.name_row, at])
+            return not _AXIS_POINT.fullmatch(title)
         if vocabulary.titles_counter(title):
             return len(title) > 1
         return vocabulary.describes_samples(title)
@@ -256,16 +279,23 @@ class _Table:
         """Tell a heading or footnote from a feature that has no values."""
         after_gap = at and self.grid.line_numbers[at] > self.grid.line_numbers[at - 1] + 1
         words = self.titles[at].split()
-        return len(words) > 3 or words[0].endswith(":") or bool(after_gap and len(words) > 1)
+        return (
+            len(words) > 3
+            or words[0].endswith(":")
+            or bool(after_gap and len(words) > 1)
+            or vocabulary.titles_ids(self.titles[at])  # pandas writes it below stacked headers
+        )
 
     @cached_property
     def _is_axis(self) -> bool:
         """Whether the features are named by numbers that run one way, as a spectrum's are."""
-        if self.name_row is None:
+        titles = self.titles[:: 1 + len(self.titles) // 200]
+        found = filter(None, map(_AXIS_POINT.fullmatch, titles))
+        points = np.array([float(point[1].replace(",", ".")) for point in found])
+        if len(points) <= max(11, 0.7 * len(titles)):
             return False
-        names = self.grid.values[self.name_row]
-        steps = np.sign(np.diff(names[~np.isnan(names)]))
-        return len(steps) > max(10, 0.7 * len(names)) and abs(steps.mean()) > 0.95
+        merely_counts = self.titles[-1].startswith("X") and {"X0", "X1"} & {*self.titles}
+        return not merely_counts and abs(np.sign(np.diff(points)).mean()) > 0.95
 
     @staticmethod
     def _is_blank(side: Margins, at: int, name_row: int | None) -> bool:

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from hdlss.io.dataset import folded
 
@@ -12,14 +13,15 @@ _SUFFIX = re.compile(
     r"|spc|spa|dpt|out|sf|genes\.results)"
     r"|[._-]?(aligned(\.sortedbycoord|\.totranscriptome)?|readspergene)"
     r"|[._-](sorted|sort|dedup|markdup|rmdup|trimmed|htseq|counts?|profile|profiled|metaphlan\d?"
-    r"|bugs_list|taxonomic|abundance(-rpks|-cpm|-relab)?|quant)"
-    r"|_s\d+(_l\d{3})?_r[12]_001| maxlfq intensity|\.pg\.quantity| peak (area|height)| \(f\d+\))$"
+    r"|bugs_list|taxonomic|abundance(-rpks|-cpm|-relab)?|quant|tpm|[fr]pkm|cpm|avg_signal|avg_beta)"
+    r"|_s\d+(_l\d{3})?_r[12]_001| maxlfq intensity|\.pg\.quantity| peak (area|height)| \(f\d+\)"
+    r"|;size=\d+;?)$"
 )
 
 
 def _bare(name: str) -> str:
     name = re.split(r"[/\\]", folded(name).rstrip("/\\"))[-1][-300:]
-    name = re.sub(r"^\[\d+\] ", "", name)  # Spectronaut numbers its runs
+    name = re.sub(r"^(\[\d+\]|area:) ", "", name)  # Spectronaut's and Compound Discoverer's
     while (shorter := _SUFFIX.sub("", name)) != name and shorter:
         name = shorter
     return name
@@ -39,6 +41,16 @@ def _folder(name: str) -> str:
     return _loosest(["", *re.split(r"[/\\]", name)][-2] or name)
 
 
+def _end_of_file_name(ids: Collection[str], name: str) -> str:
+    """Find the id that begins or ends a file's name, as in ``GSM1_liver.CEL``, at whole words."""
+    if _bare(name) == folded(name):
+        return name
+    words = _loosest(name).split(".")
+    cuts = range(1, len(words))
+    ends = [words[:cut] for cut in reversed(cuts)] + [words[cut:] for cut in cuts]
+    return next((end for end in map(".".join, ends) if end in ids and not end.isdigit()), name)
+
+
 _KEYS: list[Callable[[str], str]] = [folded, _bare, _as_r_writes, _loosest, _folder]
 
 
@@ -55,6 +67,14 @@ class Pairing:
         """The pairs that are not spelled alike."""
         return [(ours, theirs) for ours, theirs in self.pairs.items() if ours != theirs]
 
+    def add(self, ours: dict[str, list[str]], theirs: dict[str, list[str]]) -> None:
+        """Pair the ids that alone have some spelling on their side."""
+        for spelling, names in ours.items():
+            if len(names) == len(alike := theirs.get(spelling, [])) == 1:
+                self.pairs[names[0]] = alike[0]
+            elif alike:
+                self.clashes += names
+
 
 def pair_ids(ours: Iterable[str], theirs: Iterable[str]) -> Pairing:
     """Pair equal ids, then the rest by ever looser spelling, as long as that is one to one."""
@@ -66,12 +86,10 @@ def pair_ids(ours: Iterable[str], theirs: Iterable[str]) -> Pairing:
         right = {name: None for name in right if name not in taken}
         if not left or not right:
             break
-        others = _by_key(right, key)
-        for spelling, names in _by_key(left, key).items():
-            if len(names) == len(alike := others.get(spelling, [])) == 1:
-                pairing.pairs[names[0]] = alike[0]
-            elif alike:
-                pairing.clashes += names
+        pairing.add(_by_key(left, key), _by_key(right, key))
+    if not pairing.pairs and not pairing.clashes:  # never to explain away a few unmatched ids
+        others = _by_key(right, _as_r_writes)
+        pairing.add(_by_key(left, partial(_end_of_file_name, others)), others)
     pairing.clashes = [name for name in dict.fromkeys(pairing.clashes) if name not in pairing.pairs]
     return pairing
 

@@ -75,6 +75,8 @@ def _rank(side: Margins, at: int, texts: list[str], of_samples: bool) -> int | N
     if len(body) > 1 and is_counter(body) and is_titled:
         return 5
     repeats = len(set(body)) < len(body)
+    if of_samples and at == 0 and not (is_text or is_titled) and vocabulary.titles_subjects(title):
+        return None if repeats else 5
     if (
         at == 0
         and "description" not in title.lower()

@@ -2,13 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
-from hdlss.io.records import CELL
+from hdlss.io.records import CELL, cells
 from hdlss.numerics.arrays import Bools, Floats
 
 MISSING = frozenset(
@@ -25,6 +27,7 @@ _FRACTION = {mark: re.compile(rf"[-+\u2212]?[\d.,'\s]*[{mark}]\d+([eE][-+]?\d+)?
 _UNUSED = "\x1d"
 _OTHER = {".": ",", ",": "."}
 _SWAP_MARKS = str.maketrans(_OTHER)
+_SHAPES = str.maketrans("12345678", "9" * 8)
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,8 @@ class NumberStyle:
     def parse(self, text: str, in_bulk: bool = False) -> tuple[Floats, Bools]:
         """Return the value of each cell of a record, and whether it is a word instead.
 
-        Polars parses `in_bulk` five times as fast, but takes longer to import than a small table
-        takes to read.
+        Polars parses `in_bulk` at least twice as fast, but takes longer to import than a small
+        table takes to read.
         """
         if self.decimal == ",":
             text = text.translate(_SWAP_MARKS)
@@ -81,19 +84,19 @@ class NumberStyle:
 
 
 def number_style(
-    sample: Iterable[str], separator: str | None, decimal: str | None, codes: Sequence[str]
+    sample: str, separator: str | None, decimal: str | None, codes: Sequence[str]
 ) -> NumberStyle:
-    """Tell the decimal mark from some cells. One such as ``1,234`` proves nothing."""
+    """Tell the decimal mark from a record of some cells. One such as ``1,234`` proves nothing."""
     if decimal:
         return NumberStyle(decimal, True, codes)
     proof, doubt, whole = {".": 0, ",": 0}, {".": 0, ",": 0}, 0
-    for cell in sample:
-        whole += cell.isdigit() and len(cell) > 1
+    for cell, count in Counter(cells(sample.translate(_SHAPES))).items():
+        whole += count * (cell.isdigit() and len(cell) > 1)
         for mark, other in _OTHER.items():
             if _GROUPED[other].fullmatch(cell) and cell.count(mark) > 1:
-                proof[other] += 1
+                proof[other] += count
             elif cell.count(mark) == 1 and _FRACTION[mark].fullmatch(cell):
-                (doubt if _GROUPED[other].fullmatch(cell) else proof)[mark] += 1
+                (doubt if _GROUPED[other].fullmatch(cell) else proof)[mark] += count
     if proof[","] > proof["."] or (separator == ";" and doubt[","] > 20 * whole + doubt["."]):
         return NumberStyle(",", proof[","] > 0, codes)
     if separator in (";", "\t") and not proof["."] and doubt["."] and 10 * whole > doubt["."]:
@@ -103,20 +106,27 @@ def number_style(
 
 
 def _float(cell: str) -> float:
+    if cell[:1].isalpha() or "_" in cell:  # Python alone reads 1_2 as twelve
+        return math.nan
     try:
-        return math.nan if "_" in cell else float(cell)  # Python alone reads 1_2 as twelve
+        return float(cell)
     except ValueError:
         return math.nan
 
 
 def _floats(text: str, missing: frozenset[str]) -> tuple[Floats, list[int], list[str]]:
     """Return the values, and the place and text of each cell that needs a second look."""
-    cells = text.split(CELL)
-    values = np.fromiter(map(_float, cells), float, len(cells))
+    if text.strip():
+        with suppress(ValueError):  # NumPy is four times as fast, but takes only plain numbers
+            values = np.loadtxt([text], delimiter=CELL, comments=None, ndmin=1)
+            if np.isfinite(values).all():
+                return values, [], []
+    texts = text.split(CELL)
+    values = np.fromiter(map(_float, texts), float, len(texts))
     failed = np.flatnonzero(~np.isfinite(values)).tolist()
-    doubtful = [at for at in failed if cells[at] not in missing]
+    doubtful = [at for at in failed if texts[at] not in missing]
     values[np.isinf(values)] = np.nan
-    return values, doubtful, [cells[at] for at in doubtful]
+    return values, doubtful, [texts[at] for at in doubtful]
 
 
 def _bulk_floats(text: str, missing: frozenset[str]) -> tuple[Floats, list[int], list[str]]:
@@ -131,6 +141,8 @@ def _bulk_floats(text: str, missing: frozenset[str]) -> tuple[Floats, list[int],
     column = read(schema={"cell": pl.Float64}, ignore_errors=True).to_series()
     values = column.to_numpy(writable=True)[1:]
     failed = np.flatnonzero(~np.isfinite(values))
+    if not len(failed):
+        return values, [], []
     values[failed] = np.nan
     if 50 * len(failed) < len(values):
         ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(CELL))

@@ -18,7 +18,6 @@ class Expected:
     features: Sequence[str] = ()
     kind: Kind = "table"
     target: str | None = None
-    classes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,7 @@ def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
     if options.kind in (None, "distances"):
         yield "", is_square  # either way will do, so there is nothing to note
     if sheet and not sheet.ordered:
+        yield "by the sheet's ids", lambda side: any(map(sheet.lists, names(side)))  # the quickest
         yield "by the sheet's ids", lambda side: max(map(sheet.agreement, names(side)))
     if named := {name for name in options.named if not (sheet and sheet.has(name))}:
         yield "by the columns named", lambda side: len(named & {*map(folded, titles(side))})

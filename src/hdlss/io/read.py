@@ -168,10 +168,9 @@ def _finished(
         check_cells(draft, ragged=True)
         complete_distances(draft)
     elif kind == "table" and draft.features.named:
-        summaries = [
-            vocabulary.is_summary(name) and name not in options.measured
-            for name in draft.features.names
-        ]
+        summaries = np.zeros(len(draft.features.names), bool)
+        for at in vocabulary.find_summaries(draft.features.names):
+            summaries[at] = draft.features.names[at] not in options.measured
         draft.drop(draft.features, summaries, "summing up the others")
     if sheet:
         attach_sheet(draft, sheet, options)
@@ -223,9 +222,9 @@ def _dataset(draft: Draft, kind: Kind, target: str | None, groups: str | None) -
     X = draft.take_values()
     has_features = kind in ("table", "distances")
     sheet = {title: np.array(texts, str) for title, texts in draft.samples.annotations.items()}
-    labels = next(iter(draft.features.annotations.values()), None)
-    if labels is not None:
-        labels = ["" if text in MISSING else text for text in labels]
+    readable = next(iter(draft.features.annotations.values()), [])
+    labels = ["" if text in MISSING else text for text in readable]
+    is_labelled = kind == "table" and any(labels) and labels != draft.features.names
     return Dataset(
         X=as_series(X, draft) if kind == "series" else X,
         y=sheet[target] if target else None,
@@ -237,7 +236,7 @@ def _dataset(draft: Draft, kind: Kind, target: str | None, groups: str | None) -
         notes=draft.notes,
         kind=kind,
         assay=draft.assay,
-        feature_labels=labels if kind == "table" and labels != draft.features.names else None,
+        feature_labels=labels if is_labelled else None,
         sheet=sheet,
         target=target,
         format=draft.format,

@@ -23,7 +23,7 @@ _FILLER = f"{CELL} \t\xa0\x1a"
 _NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
 _QUOTED = re.compile(r'"[^"]*"')
 _LONGEST_CELL = 1 << 24  # MaxQuant lists every spectrum of a protein in one
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 400_000
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 100_000
 
 
 @dataclass
@@ -56,6 +56,11 @@ class Records:
 def cells(record: str) -> list[str]:
     """Split a record, dropping the spaces around each cell."""
     return [cell.strip() for cell in record.split(CELL)]
+
+
+def is_number(cell: str) -> bool:
+    """Tell whether a cell is a number, with either decimal mark."""
+    return _NUMBER.fullmatch(cell) is not None
 
 
 def joined(row: Iterable[object]) -> str:
@@ -104,7 +109,16 @@ def split(lines: Lines, separator: str, quote: str = '"', escape: str | None = N
             yield number, quoted + line[end:].replace(separator, CELL)
         else:
             rest = (f"\n{following}" for _, following in lines)
-            yield number, _parsed(chain([line], rest), number, {**dialect, "strict": True})
+            record = _parsed(chain([line], rest), number, {**dialect, "strict": True})
+            # Two stray marks would make one cell of all the lines between them.
+            if re.search(rf"({re.escape(separator)}[-\d.eENA]{{1,30}}){{2}}\n", record):
+                raise _unclosed(number)
+            yield number, record
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    """Return the cells of one line."""
+    return cells(next(split(iter([(1, line)]), separator))[1])
 
 
 def _parsed(lines: Iterable[str], number: int, dialect: dict[str, Any]) -> str:
@@ -113,10 +127,14 @@ def _parsed(lines: Iterable[str], number: int, dialect: dict[str, Any]) -> str:
     try:
         return CELL.join(next(csv.reader(lines, skipinitialspace=True, **dialect)))
     except csv.Error:
-        raise InputError(
-            f"Line {number} has a quotation mark that is never closed, or a cell too long to be "
-            "one. Close the quotation or remove the mark."
-        ) from None
+        raise _unclosed(number) from None
+
+
+def _unclosed(number: int) -> InputError:
+    return InputError(
+        f"Line {number} has a quotation mark that is never closed, or a cell too long to be one. "
+        "Close the quotation or remove the mark."
+    )
 
 
 def _separator(sample: list[str]) -> str:
@@ -126,10 +144,12 @@ def _separator(sample: list[str]) -> str:
     common = [mark for mark in "\t;, |" if 2 * sum(mark in line for line in body) >= len(body)]
     if "\t" in common or not common:
         return "\t"
+    if common in ([","], [";"]):
+        return common[0]
 
     def merit(mark: str) -> tuple[int, bool, int, int]:
         rows = [line.split(None if mark == " " else mark) for line in body]
-        numbers = sum(bool(_NUMBER.fullmatch(cell)) for row in rows for cell in row)
+        numbers = sum(is_number(cell) for row in rows for cell in row)
         mostly_numbers = 2 * numbers > sum(map(len, rows))
         agreeing = max(Counter(len(row) for row in rows).values())
         return numbers * mostly_numbers, mark in ";,", agreeing, numbers
@@ -143,7 +163,7 @@ def _separator(sample: list[str]) -> str:
 
 
 def _masked(quoted: re.Match[str]) -> str:
-    return "0" if _NUMBER.fullmatch(quoted[0][1:-1]) else "text"
+    return "0" if is_number(quoted[0][1:-1]) else "text"
 
 
 def from_header(records: Records, named: set[str], ragged: bool = False) -> Records:
@@ -155,9 +175,7 @@ def from_header(records: Records, named: set[str], ragged: bool = False) -> Reco
     usual = sorted(filled[len(filled) // 2 :])[len(filled) // 4]
     needed = min(2, usual) if ragged else usual // 2 + 1
     start = next(place for place, count in enumerate(filled) if count >= needed)
-    if (
-        max(filled) < 8 and not ragged
-    ):  # a line such as "Exported by,Ann" is then as wide as half the table
+    if max(filled) < 8 and not ragged:  # "Exported by,Ann" is then half as wide as the table
         start = _header_of_narrow_table([cells(text) for _, text in sample], filled, named)
     line = sample[start][0]
     table = records.starting_at(line)
@@ -179,9 +197,7 @@ def _header_of_narrow_table(rows: list[list[str]], filled: list[int], named: set
     if first and max(filled) == 2 and len(rows[first - 1]) == 1:
         # Above a single column, R's header is one cell, as a title would be.
         last = rows[first][-1]
-        return first - bool(
-            _NUMBER.fullmatch(last) or any(last in row for row in rows[first + 1 :])
-        )
+        return first - (is_number(last) or any(last in row for row in rows[first + 1 :]))
     return first
 
 

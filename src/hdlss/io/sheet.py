@@ -79,6 +79,10 @@ class Sheet:
             default=(None, Pairing({})),
         )
 
+    def lists(self, ids: Sequence[str]) -> bool:
+        """Tell whether some names are exactly the sheet's ids."""
+        return len(ids) == len(self) and any({*ids} == {*self.columns[t]} for t in self.id_titles)
+
     def agreement(self, ids: Sequence[str]) -> float:
         """Return how well some names and the sheet's ids cover each other, from 0 to 1."""
         tried = ids[: 2 * len(self) + 200]  # loose spelling is too slow for a million features
@@ -110,6 +114,10 @@ def sheet_from_records(name: str, records: Records, options: Options) -> Sheet:
     lines = [pair for pair in records if not is_comment(pair[1])]
     # QIIME 2 puts the types of the columns below the header.
     lines[1:] = [pair for pair in lines[1:] if not pair[1].startswith("#q2:")]
+    # cBioPortal describes them in several lines above it.
+    start = next((at for at, (_, record) in enumerate(lines) if record[0] != "#"), 0)
+    if start > 2 and vocabulary.titles_ids(cells(lines[start][1])[0]):
+        del lines[:start]
     corner = missing_corner([record for _, record in lines[:200]])
     titles = cells(CELL * corner + lines[0][1])
     limits.check_cells(len(lines), len(titles), limits.MAX_WORKBOOK_CELLS)

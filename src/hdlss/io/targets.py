@@ -11,8 +11,9 @@ from hdlss.io import vocabulary
 from hdlss.io.dataset import Dataset, find_column, folded
 from hdlss.io.draft import Draft
 from hdlss.io.margins import MARGIN, are_categories, are_codes
-from hdlss.io.numbers import MARKED_NUMBER, MISSING
+from hdlss.io.numbers import MARKED_NUMBER, MISSING, NumberStyle
 from hdlss.io.options import Options
+from hdlss.io.records import joined
 from hdlss.io.sheet import Sheet
 from hdlss.numerics.arrays import Floats
 
@@ -90,26 +91,50 @@ def set_aside_recodings(draft: Draft, target: str | None, options: Options) -> N
     """Leave out the numeric columns that only repeat the classes or a named column.
 
     A measurement may separate the classes as perfectly, so values alone never decide: the title
-    must read like a code, or the column hold small codes at the edge, named unlike its neighbour.
+    must read like a code, or the column hold small codes at the edge, unlike the features.
     """
     features, samples = draft.features, draft.samples
     if draft.values.ndim != 2 or len(features) < 2 or not features.named:
         return
     labels = samples.annotations[target] if target else []
     related = [target or "", *set(labels)]
-    titles = {folded(title): texts for title, texts in samples.annotations.items()}
+    annotations = {folded(title): texts for title, texts in samples.annotations.items()}
+    edges = {
+        at: draft.values[samples.places, features.places[at]]
+        for at in {*range(len(features))[:MARGIN], *range(len(features))[-MARGIN:]}
+    }
+
+    def stands_out(at: int) -> bool:
+        others = [other for other in edges if other != at]
+        return (
+            at in (0, len(features) - 1)
+            and are_codes(edges[at])
+            and 2 * sum(are_codes(edges[other]) for other in others) <= len(others)
+            and not vocabulary.names_measurement(
+                features.names[at], [features.names[other] for other in others]
+            )
+        )
+
     is_code = np.zeros(len(features), bool)
-    for at in {*range(len(features))[:MARGIN], *range(len(features))[-MARGIN:]}:
-        name, values = features.names[at], draft.values[samples.places, features.places[at]]
+    for at, values in edges.items():
+        name = features.names[at]
         if name in options.measured:
             continue
-        if folded(name) in options.named and folded(name) in titles:
-            is_code[at] = _recodes(values, titles[folded(name)])
+        if texts := annotations.get(folded(name)):
+            is_named = folded(name) in options.named
+            is_code[at] = _recodes(values, texts) if is_named else _repeats(values, texts)
         elif labels and _recodes(values, labels):
-            unlike = vocabulary.stem(name) != vocabulary.stem(features.names[at - 1 if at else 1])
-            outermost = at in (0, len(features) - 1) and unlike and are_codes(values)
-            is_code[at] = outermost or vocabulary.suggests_code(name, related)
-    draft.drop(features, is_code, "recoding an annotation (--keep overrides this)")
+            is_code[at] = vocabulary.suggests_code(name, related) or stands_out(at)
+            if not is_code[at] and are_codes(values):
+                draft.notes.append(
+                    f"Kept {name!r} as a measurement, though it has one value for each class. If "
+                    "it is the class in code, name it with --metadata."
+                )
+    draft.drop(features, is_code, "repeating an annotation (--keep overrides this)")
+
+
+def _repeats(values: Floats, texts: Sequence[str]) -> bool:
+    return np.array_equal(values, NumberStyle().parse(joined(texts))[0], equal_nan=True)
 
 
 def _recodes(values: Floats, labels: Sequence[str]) -> bool:

@@ -8,8 +8,11 @@ import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from charset_normalizer import from_bytes
 
 from hdlss.errors import InputError
 from hdlss.io import limits
@@ -17,9 +20,9 @@ from hdlss.io import limits
 Lines = Iterator[tuple[int, str]]
 
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
-_SAMPLE_BYTES = 1 << 18
-_PIECE_CHARACTERS = 1 << 16
-_CHECKED_FROM = 1 << 23
+_SAMPLE_BYTES = 1 << 20
+_START = 1 << 18
+_CHECKED_EVERY = 1 << 23
 _IMPLAUSIBLE_PACKING = 700  # deflate reaches 1,030 on one repeated byte, and tables about 5
 
 
@@ -47,10 +50,10 @@ class TextFile:
         limits.check_unpacked(self.size)
         with unpacked(path) as (stream, _):
             sample = stream.read(_SAMPLE_BYTES)
-        self.encoding = encoding or ("utf_8" if sample.isascii() else _likely_encoding(sample))
+        self.encoding = encoding or _likely_encoding(sample)
         try:
             #: The beginning of the text, from its first visible character.
-            self.start = sample.decode(self.encoding, "replace").lstrip("\ufeff \t\r\n")
+            self.start = sample.decode(self.encoding, "replace").lstrip("\ufeff \t\r\n")[:_START]
         except LookupError:
             raise InputError(f"There is no encoding named {encoding!r}.") from None
         if "\0" in self.start:
@@ -64,18 +67,15 @@ class TextFile:
         """Yield each line with its number, and without its line end."""
         encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
         with unpacked(self.path) as (stream, stored), io.TextIOWrapper(stream, encoding) as text:
-            count, length, rest = 1, 0, ""
+            length, checked = 0, _CHECKED_EVERY
+            read_line = partial(text.readline, limits.MAX_LINE_CHARACTERS)
             try:
-                # Cutting large pieces is much quicker than reading a line at a time.
-                while piece := text.read(max(_PIECE_CHARACTERS, len(rest))):
-                    *lines, rest = (rest + piece).split("\n")
-                    length += len(piece)
-                    if length > _CHECKED_FROM:
-                        self._check_size(len(rest), length / stored.tell())
-                    yield from enumerate(lines, count)
-                    count += len(lines)
-                if rest:
-                    yield count, rest
+                for number, line in enumerate(iter(read_line, ""), 1):
+                    length += len(line)
+                    if length > checked:
+                        checked = length + _CHECKED_EVERY
+                        self._check_size(len(line), length / stored.tell())
+                    yield number, line.rstrip("\n")
             except UnicodeError:
                 raise InputError(
                     f"The text is not all {self.encoding}. Save it as UTF-8, or name its encoding, "
@@ -98,8 +98,6 @@ _NOT_TEXT = (
 
 
 def _likely_encoding(sample: bytes) -> str:
-    from charset_normalizer import from_bytes
-
     if len(sample) == _SAMPLE_BYTES:
         sample = sample.rstrip(bytes(range(128, 256)))  # the sample may end inside a character
     best = from_bytes(

@@ -5,7 +5,9 @@ and ``sample.id`` are one title.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
 _NUMBERED = r"(s|id|ids|name|names|no|nr|num|number|code)?"
 _SAMPLE = r"(sample|specimen|patient|subject|participant|run|file|barcode|cell|array|spectrum)"
@@ -28,14 +30,18 @@ _TECHNICAL = (
 _COVARIATE = (
     r"age(years|yrs|months|at\w+)?|sex|gender|bmi|(body)?weight(kg|g)?|height(cm)?|time|timepoint"
     r"|day|week|month|year|visit|dose|stage|grade|rin|smoker|smoking|race|ethnicity|numotus"
+    r"|(survival|followup|os|pfs|dfs|rfs)(time|status|event)|injectionvolume"
 )
-_OF_SAMPLES = (
-    rf"({_SAMPLE}|{_CLASS}|{_TECHNICAL}|donor|person|animal|mouse|individual|pair|case){_NUMBERED}"
-    rf"|id|{_COVARIATE}"
+_SUBJECT = rf"(donor|person|animal|mouse|individual|case|lab|record){_NUMBERED}|[peus]?id|mrn"
+_OF_SAMPLES = rf"({_SAMPLE}|{_CLASS}|{_TECHNICAL}|pair){_NUMBERED}|{_SUBJECT}|{_COVARIATE}"
+#: The last word of a longer title, as in ``Tumour stage`` or ``OS_months``.
+_LAST_OF_SAMPLES = (
+    r"age|sex|gender|bmi|stage|grade|date|days|weeks|months|years|batch|plate|id|specimen|survival"
 )
 _OF_FEATURES = (
     rf"{_FEATURE}|id|(gene|exon|transcript|effective|eff)?(length|width|size|start|end|stop)"
-    r"|chr|chrom|chromosome|seqnames?|strand|(start|end)?pos(ition)?|gc|gccontent|(ncbi)?taxid"
+    r"|(gene)?(chr|chrom|chromosome)(name)?|seqnames?|strand|(start|end)?pos(ition)?|description"
+    r"|gc|\w*gccontent|(ncbi)?taxid|calcmw"
     r"|(row|average|avg)?(mz|mass|rt|retentiontime|retentionindex|ri)(min|max|med|sec|s)?|npeaks"
     r"|(molecular|mol)weight(kda)?|mw|charge|score|confidence|(pubchem|kegg|hmdb|chebi)(id|cid)?"
     r"|basemean|log2?(fc|foldchange|cpm)|foldchange|lfcse|stat|aveexpr|(adj)?[pq]val(ue)?|padj|fdr"
@@ -43,21 +49,15 @@ _OF_FEATURES = (
     r"|n(proteotypic)?sequences|proteotypic|precursorcharge|\w*detectionpval(ue)?\d*"
 )
 #: Compared in lower case only: there can be a million names to look through.
-SUMMARIES = frozenset(
-    [
-        *[
-            "total",
-            "totals",
-            "grand total",
-            "sum",
-            "mean",
-            "average",
-            "total counts",
-            "total reads",
-        ],
-        *["library size", "no_feature", "ambiguous", "too_low_aqual", "not_aligned", "eweight"],
-        *["alignment_not_unique", "n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous"],
-    ]
+_SUMMARIES = frozenset(
+    {"total", "totals", "grand total", "sum", "mean", "average", "library size", "eweight"}
+    | {"no_feature", "ambiguous", "too_low_aqual", "not_aligned", "alignment_not_unique"}
+    | {"n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous", "total counts", "total reads"}
+)
+#: Summaries only at the ends of a table, since ``Max`` is also a gene.
+_STATISTIC = (
+    r"(row|col|column|grand)?(totals?|sums?|means?|average|avg|median|sd|std|std?dev|sem|cv|rsd"
+    r"|standarddeviation|variance|(min|max)(imum)?)(counts?|reads|intensity|area|abundance)?"
 )
 #: Words written in place of a value that could not be measured.
 PLACEHOLDER = re.compile(
@@ -82,24 +82,48 @@ _READABLE = [
         r"(gene|firstprotein)?(description|title)|fastaheaders",
     )
 ]
+_PUNCTUATION = re.compile(r"[\W_]")
 
 
 def squeezed(title: str) -> str:
     """Return a title as it is compared."""
-    return re.sub(r"[\W_]", "", title.casefold())
+    title = title.casefold()
+    return title if title.isalnum() else _PUNCTUATION.sub("", title)
 
 
 def _test(pattern: str) -> Callable[[str], bool]:
     return lambda title: re.fullmatch(pattern, squeezed(title)) is not None
 
 
+def _without_unit(title: str) -> str:
+    return re.sub(r"[(\[][^(\[]*[)\]]$", "", title)
+
+
+def _words(title: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", title)]
+
+
 titles_samples = _test(rf"{_SAMPLE}{_NUMBERED}|geoaccession")
+titles_subjects = _test(_SUBJECT)
 titles_features = _test(_FEATURE)
 titles_ids = _test(rf"{_SAMPLE}{_NUMBERED}|{_FEATURE}|ids?|names?")
 is_class_title = _test(_CLASS)
 is_technical = _test(rf"{_TECHNICAL}{_NUMBERED}")
-describes_samples = _test(_OF_SAMPLES)
 describes_features = _test(_OF_FEATURES)
+
+
+def describes_samples(title: str) -> bool:
+    """Tell whether a title is one such as ``Batch``, ``Age (y)`` or ``Collection date``."""
+    title = _without_unit(title)
+    if re.fullmatch(_OF_SAMPLES, squeezed(title)):
+        return True
+    words = [] if re.search(r"\d", title) else _words(title)
+    return len(words) > 1 and re.fullmatch(_LAST_OF_SAMPLES, words[-1]) is not None
+
+
+def titles_text(title: str) -> bool:
+    """Tell whether a title is one that stands above words."""
+    return titles_ids(title) or describes_samples(title) or describes_features(title)
 
 
 def titles_counter(title: str) -> bool:
@@ -112,20 +136,35 @@ def stem(name: str) -> str:
     return re.sub(r"\d+", "0", name)
 
 
-def is_summary(name: str) -> bool:
-    """Tell whether a row or column sums up the others, as HTSeq's ``__no_feature`` does."""
-    return name.lower() in SUMMARIES or name.startswith("__")
+def find_summaries(names: Sequence[str]) -> set[int]:
+    """Return where rows or columns sum up the others, as ``Total`` and ``__no_feature`` do."""
+    found = {at for at, name in enumerate(names) if name.lower() in _SUMMARIES or name[:2] == "__"}
+
+    def is_statistic(at: int) -> bool:
+        return at in found or bool(re.fullmatch(_STATISTIC, squeezed(_without_unit(names[at]))))
+
+    return found | {*takewhile(is_statistic, reversed(range(len(names))))}
+
+
+def names_measurement(title: str, others: Sequence[str]) -> bool:
+    """Tell whether a title is like those of some features, or like a marker's, not a label's."""
+    stems = Counter(map(stem, others))
+    symbols = 2 * len(stems) > len(others) and 2 * sum(map(str.isupper, others)) > len(others)
+    return (
+        stem(title) in stems
+        or (symbols and title.isupper())
+        or re.search(r"\d|marker|gene|snp|mut(ation|ated)?$|feature", title.lower()) is not None
+    )
 
 
 def suggests_code(title: str, related: Iterable[str]) -> bool:
     """Tell whether a title reads like ``group_code``, or repeats one of the `related` names."""
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", title)
-    names = {squeezed(name) for name in related}
-    if re.fullmatch(r"[A-Za-z]+[-_. ]?\d+", title) and not _CODE_WORDS.fullmatch(words[0].lower()):
+    words, names = _words(title), {squeezed(name) for name in related}
+    if squeezed(title) in names:
+        return True
+    if re.fullmatch(r"[A-Za-z]+[-_. ]?\d+", title) and not _CODE_WORDS.fullmatch(words[0]):
         return False
-    return squeezed(title) in names or any(
-        _CODE_WORDS.fullmatch(word.lower()) or word.lower() in names for word in words
-    )
+    return any(_CODE_WORDS.fullmatch(word) or word in names for word in words)
 
 
 def readable_title(titles: Iterable[str]) -> str | None:

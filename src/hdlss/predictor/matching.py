@@ -54,7 +54,7 @@ def match_columns(
     respelt = _respelt(names, wanted, positions)
     positions[list(respelt)] = list(respelt.values())
     present = np.flatnonzero(positions >= 0)
-    absent = [wanted[column] for column in np.flatnonzero(positions < 0)]
+    absent = [wanted[column] for column in np.flatnonzero(positions < 0).tolist()]
     if not len(present):
         raise InputError(
             f"The data has none of the model's {noun}s. The model has {listed(wanted, 3)}; the "
@@ -66,6 +66,12 @@ def match_columns(
         notes.append(
             f"Names matched despite their spelling: {len(respelt):,}, such as "
             f"{names[position]!r} for {wanted[column]!r}."
+        )
+    moved = (np.diff(positions[present]) < 0).any()
+    if moved and (twins := [name for name in wanted if name.endswith(" (2)")]):
+        notes.append(
+            f"The {noun}s are in another order than in training, so those that share a name, such "
+            f"as {twins[0][:-4]!r}, may be swapped. Give them distinct names in both files."
         )
     if extra := len(names) - len(present):
         notes.append(f"Ignored {extra:,} {noun}{'s' * (extra > 1)} that the model does not use.")
@@ -98,10 +104,13 @@ def _positions(names: Sequence[str], wanted: Sequence[str], noun: str) -> Ints:
 
 def _respelt(names: Sequence[str], wanted: Sequence[str], positions: Ints) -> dict[int, int]:
     """Pair the names left over on both sides, where their spellings agree one to one."""
-    needed = [(_spelling(wanted[column]), column) for column in np.flatnonzero(positions < 0)]
+    absent = np.flatnonzero(positions < 0).tolist()
+    needed = [(_spelling(wanted[column]), column) for column in absent]
     if not needed:
         return {}
-    spare = [(_spelling(names[at]), at) for at in np.setdiff1d(range(len(names)), positions)]
+    spare = [
+        (_spelling(names[at]), at) for at in np.setdiff1d(range(len(names)), positions).tolist()
+    ]
     offers, requests = (Counter(key for key, _ in side) for side in (spare, needed))
     position_of = dict(spare)
     pairs = {col: position_of[key] for key, col in needed if offers[key] == requests[key] == 1}

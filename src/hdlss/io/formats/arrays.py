@@ -27,6 +27,10 @@ def load_numpy(path: Path) -> dict[str, Any]:
         with np.load(path, allow_pickle=False) as bundle:
             size = sum(entry.file_size for entry in bundle.zip.infolist())
             limits.check_unpacked(size, 8 * limits.MAX_CELLS)
+            if {"format", "shape", "data"} <= {*bundle}:
+                from scipy.sparse import load_npz
+
+                return {"X": load_npz(path)}
             return dict(bundle)
 
 
@@ -66,6 +70,9 @@ def _hdf5_variables(path: Path) -> dict[str, Any]:
 
 def read_bundle(bundle: dict[str, Any], name: str, options: Options, sheet: Sheet | None) -> Draft:
     """Take one matrix as the values, and the vectors that fit its sides as their annotations."""
+    if options.expected and not any(getattr(values, "ndim", 0) > 1 for values in bundle.values()):
+        sample = (len(options.expected.features),)  # a single new one is a mere vector
+        bundle = {k: v[None] if getattr(v, "shape", 0) == sample else v for k, v in bundle.items()}
     chosen = _matrix_name(bundle, options.quantity)
     X, notes = bundle[chosen], []
     vectors = {

@@ -1,5 +1,6 @@
 """What is already in memory (data frames, AnnData, arrays, lists), and Parquet and h5ad files."""
 
+import json
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -73,8 +74,10 @@ def parquet(path: Path) -> Any:
         titles = lazy.collect_schema().names()
         limits.check_cells(lazy.select(pl.len()).collect().item(), len(titles))
         frame = lazy.collect()
-    index = "__index_level_0__"
-    return frame.select(pl.col(index).alias(""), pl.exclude(index)) if index in titles else frame
+        described = json.loads(pl.read_parquet_metadata(path).get("pandas", "{}"))
+        index = [title for title in described.get("index_columns", []) if title in titles]
+    frame = frame[[*index, *(title for title in titles if title not in index)]] if index else frame
+    return frame.rename({"__index_level_0__": ""}, strict=False)
 
 
 def _with_index(frame: Any) -> Any:
@@ -101,7 +104,10 @@ def read_frame(frame: Any, options: Options, sheet: Sheet | None, name: str) -> 
         raise InputError("The table is empty.")
     header, is_pandas = texts(frame.columns), hasattr(frame, "iloc")
     types = [str(dtype).lower() for dtype in frame.dtypes]
-    numeric = [at for at, dtype in enumerate(types) if dtype.startswith(("float", "int", "uint"))]
+    # One column of truth values is a label; a table of them is presence and absence.
+    truths = ["bool"] if 2 * sum(dtype.startswith("bool") for dtype in types) > width else []
+    kinds = ("float", "int", "uint", *truths)
+    numeric = [at for at, dtype in enumerate(types) if dtype.startswith(kinds)]
     single = "float32" in types and "float64" not in types and 2 * types.count("float32") > width
     values = np.full((height + 1, width), np.nan, np.float32 if single else float)
     words = np.zeros(values.shape, bool)

@@ -3,8 +3,9 @@
 import re
 from itertools import islice
 
-from hdlss.errors import InputError
+from hdlss.errors import InputError, listed
 from hdlss.io import limits
+from hdlss.io.dataset import folded
 from hdlss.io.draft import Draft
 from hdlss.io.grid import read_grid
 from hdlss.io.layout import Layout, arrange
@@ -40,31 +41,46 @@ def read(file: TextFile, options: Options) -> Draft:
 
 
 def is_cls(file: TextFile) -> bool:
-    return re.match(r"\d+[ \t]+\d+[ \t]+1\s*[\r\n]\s*#|#numeric\s", file.start) is not None
+    counts = r"\d+[ \t]+\d+[ \t]+1\s*[\r\n]\s*"
+    return re.match(rf"{counts}(#|[^\r\n]+\s*$)|#numeric\s", file.start) is not None
 
 
 def read_cls(file: TextFile, options: Options) -> Sheet:
-    """Read a count line, a line of class names, and one label for each sample."""
+    """Read a count line, perhaps a line of class names, and one label for each sample."""
     counts, *lines = [line.strip() for _, line in file.lines() if line.strip()]
-    if counts.startswith("#") or len(lines) < 2:
+    heading = lines.pop(0).lstrip("#").strip() if lines and lines[0][0] == "#" else ""
+    if counts.startswith("#") or not lines:
         raise InputError("This CLS file holds no classes; it may be a continuous profile.")
-    names = lines[0].lstrip("#").split()
-    if len(names) != int(counts.split()[1][:9]):
-        names = [name.strip() for name in lines[0].lstrip("#").strip().split("\t")]
-    labels = " ".join(lines[1:]).split()
+    n_labels, n_classes = (int(count[:9]) for count in counts.split()[:2])
+    labels = " ".join(lines).split()
     used = list(dict.fromkeys(labels))
-    if len(labels) != int(counts.split()[0][:9]) or len(used) > len(names):
+    names = heading.split() or used
+    if len(names) != n_classes and heading:
+        names = [name.strip() for name in heading.split("\t")]
+    if len(labels) != n_labels or len(used) > len(names):
         raise InputError(
             f"The first line reads {counts!r}, but there are {len(labels)} labels of {len(used)} "
             f"classes and {len(names)} class names. Correct the file."
         )
-    notes = []
-    meaning = {label: label for label in used}
-    if not set(used) <= set(names):
-        meaning = dict(zip(used, names, strict=False))
-        pairs = ", ".join(f"{code} is {name}" for code, name in meaning.items())
-        notes.append(
-            f"In {file.path.name}, {pairs}: labels take names in order of appearance, as in GSEA."
-        )
-    column = [meaning[label] for label in labels]
+    meaning, note = _class_names(used, names)
+    column = [meaning.get(label, label) for label in labels]
+    notes = [f"In {file.path.name}, {note}"] if note else []
     return Sheet(file.path.name, {options.target or "class": column}, ordered=True, notes=notes)
+
+
+def _class_names(used: list[str], names: list[str]) -> tuple[dict[str, str], str]:
+    """Return the name that each label stands for, and a note if that needs one.
+
+    GenePattern gives 0 the first name, and GSEA gives it to the label that appears first.
+    """
+    if {*map(folded, used)} <= {*map(folded, names)}:
+        return {}, ""
+    meaning = dict(zip(used, names, strict=False))
+    first = int("0" not in used and "1" in used)
+    by_number = {str(number): name for number, name in enumerate(names, first)}
+    if meaning.keys() <= by_number.keys() and not meaning.items() <= by_number.items():
+        return {}, (
+            f"the classes keep their numbers, since GenePattern and GSEA would give them the names "
+            f"{listed(names)} in different orders. Write the names in place of the numbers."
+        )
+    return meaning, ", ".join(f"{code} is {name}" for code, name in meaning.items()) + "."

@@ -9,7 +9,7 @@ from hdlss.io.draft import Draft
 from hdlss.io.grid import read_grid
 from hdlss.io.layout import Layout, arrange
 from hdlss.io.options import Options
-from hdlss.io.records import cells, delimited, split
+from hdlss.io.records import delimited, split_line
 from hdlss.io.text import Lines, TextFile
 
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
@@ -56,14 +56,14 @@ def _is_marker(line: str, marker: str) -> bool:
 def sample_annotations(file: TextFile) -> dict[str, list[str]]:
     """Return the characteristics by key, and the other lines that tell the samples apart."""
     lines = []
-    for number, line in file.lines():
+    for _, line in file.lines():
         if _is_marker(line, _BEGIN):
             break
         found = re.match(r'"?!sample_\w+"?([\t,;])', line, re.IGNORECASE)
         if found and found[1] == "\t":  # GEO does not escape the quotation marks inside a cell
             lines.append([cell.strip().strip('"').strip() for cell in line.split("\t")])
         elif found:
-            lines.append(cells(next(split(iter([(number, line)]), found[1]))[1]))
+            lines.append(split_line(line, found[1]))
     count = max((max(at for at, cell in enumerate(row) if cell) for row in lines), default=0)
     if not count:
         raise InputError("There are no !Sample_ lines. Give the series_matrix.txt file.")

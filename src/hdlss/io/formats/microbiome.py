@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+import numpy as np
+
 from hdlss.errors import InputError, listed
 from hdlss.io.draft import Draft
 from hdlss.io.grid import Grid
@@ -21,6 +23,8 @@ RANKS = {
     "strain": "t",
 }
 _LINEAGE = re.compile(r"([kd]|D_0)__\w")
+_TAXON = re.compile(r"__|^un(assigned|classified|known)|^others?$", re.IGNORECASE)
+_LOOK = 300
 
 
 def mothur(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
@@ -30,18 +34,15 @@ def mothur(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None)
         return None
     label, group = titles.index("label"), titles.index("group")
     labels = grid.columns[label]
-    cut_offs = [text for text, _ in Counter(labels[1:]).most_common()]
+    cut_offs = [text for text, _ in Counter(labels).most_common() if text != labels[0]]
     chosen = options.rank or next(iter(cut_offs), "")
     if chosen not in cut_offs and cut_offs:
         raise InputError(f"--rank must be one of this file's labels: {listed(cut_offs)}.")
     rows = [at for at, text in enumerate(labels) if at and text == chosen]
     # A coarser cut-off has fewer OTUs than the header.
-    width = max((grid.widths[row] for row in rows), default=0) if len(cut_offs) > 1 else None
-    columns = [
-        at
-        for at, title in enumerate(grid.rows[0][:width])
-        if at not in (label, group, counts[0]) and title and not grid.words[rows, at].all()
-    ]
+    lacking = np.isnan(grid.values[rows]) if len(cut_offs) > 1 else grid.words[rows]
+    unused = set(np.flatnonzero(lacking.all(axis=0)).tolist()) | {label, group, counts[0]}
+    columns = [at for at, title in enumerate(grid.rows[0]) if title and at not in unused]
     draft = arrange(
         grid, Layout("mothur", "rows", group, 0, rows, columns, "composition"), options, sheet
     )
@@ -54,24 +55,30 @@ def mothur(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None)
 
 def taxa(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
     """Read a table whose features are OTUs or lineages, in either orientation."""
-    if "relativeabundance" in titles and titles[0] == "cladename":
+    is_profile = "relativeabundance" in titles and titles[0] == "cladename"
+    if is_profile and not options.expected:
         raise InputError(
             "This is the profile of one sample. Join the profiles with merge_metaphlan_tables.py."
         )
     id_titles = [at for at, title in enumerate(titles) if title in ("otuid", "asvid", "cladename")]
-    in_rows = any(map(_LINEAGE.match, grid.columns[0][1:6]))
-    if in_rows or id_titles:
+    if is_profile:
+        layout = Layout(
+            "MetaPhlAn", "columns", 0, 0, [titles.index("relativeabundance")], None, "composition"
+        )
+    elif any(map(_LINEAGE.match, grid.columns[0][1:_LOOK])):
         layout = Layout("QIIME", "columns", name_line=[*id_titles, 0][0], assay="composition")
-    elif any(map(_LINEAGE.match, grid.rows[0][1:40])):
+    elif any(map(_LINEAGE.match, grid.rows[0][1:_LOOK])):
         layout = Layout("QIIME", "rows", name_line=0, assay="composition")
+    elif id_titles:
+        layout = Layout(
+            "QIIME", options.samples_in or "columns", None, id_titles[0], assay="composition"
+        )
     else:
         return None
     draft = arrange(grid, layout, options, sheet)
     features = draft.features
-    if layout.samples_in == "rows":
-        _keep_lineages(draft)
-    barred = any("|" in name and _LINEAGE.match(name) for name in features.names[:50])
-    if barred or "cladename" in titles:
+    _keep_lineages(draft, trailing=layout.samples_in == "rows")
+    if _stacks_ranks(features.names[:50]) or "cladename" in titles:
         draft.format = "MetaPhlAn"
         _keep_rank(draft, options.rank)
     elif options.rank:
@@ -81,12 +88,21 @@ def taxa(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -
     return draft
 
 
-def _keep_lineages(draft: Draft) -> None:
-    """QIIME 2's bar plots export the numeric columns of the sample sheet after the taxa."""
+def _stacks_ranks(names: list[str]) -> bool:
+    lineages = list(filter(_LINEAGE.match, names))
+    # R turns the bars into points, as it does QIIME's semicolons.
+    return any("|" in name or name.rpartition(".")[0] in lineages for name in lineages)
+
+
+def _keep_lineages(draft: Draft, trailing: bool) -> None:
+    """Numbers about the samples may come before the taxa or, in QIIME 2's bar plots, after."""
     features, samples = draft.features, draft.samples
-    others = [
-        not re.search(r"__|^un(assigned|classified|known)", name, re.I) for name in features.names
-    ]
+    others = [not _TAXON.search(name) for name in features.names]
+    if 2 * sum(others) > len(others) and not trailing:
+        return
+    if not trailing:
+        first = others.index(False) if others else 0
+        others = [at < first for at in range(len(others))]
     places = [at for at, other in zip(features.places.tolist(), others, strict=True) if other]
     assert draft.grid is not None
     for texts in draft.grid.columns.many(places).values():
@@ -96,7 +112,10 @@ def _keep_lineages(draft: Draft) -> None:
 
 def _keep_rank(draft: Draft, rank: str | None) -> None:
     """Each rank repeats the abundance of those below it, so only one is kept."""
-    levels = [re.split("[|;]", name)[-1].partition("__")[0] for name in draft.features.names]
+    levels = [
+        re.split(r"[|;]|\.(?=[a-z]__)", name)[-1].partition("__")[0]
+        for name in draft.features.names
+    ]
     present = [name for name, letters in RANKS.items() if set(letters).intersection(levels)]
     if not present:
         return

@@ -26,7 +26,9 @@ _DIA_NN_IDS = ["precursorid", "proteingroup", "genes"]
 def max_quant(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
     """Read ``proteinGroups.txt`` or ``peptides.txt``: one family of columns, less flagged rows."""
     id_titles = [name for name in ("proteinids", "majorityproteinids") if name in titles]
-    if not id_titles and titles[:2] != ["sequence", "ntermcleavagewindow"]:
+    is_peptides = titles[:2] == ["sequence", "ntermcleavagewindow"]
+    has_lfq = sum(title.startswith("lfqintensity") for title in titles) > 1
+    if not (id_titles or is_peptides or has_lfq):
         return None
     header = grid.rows[0]
     families = {family: found for family in _FAMILIES if (found := _family(header, family))}
@@ -39,7 +41,7 @@ def max_quant(grid: Grid, titles: list[str], options: Options, sheet: Sheet | No
         draft = arrange(grid, layout, options, sheet)
     else:
         family, names = next(iter(families.items()))
-        name_line = titles.index(id_titles[0]) if id_titles else 0
+        name_line = titles.index(id_titles[0]) if id_titles else 0 if is_peptides else None
         layout = Layout("MaxQuant", "columns", 0, name_line, list(names), assay="intensities")
         draft = arrange(grid, layout, options, sheet)
         draft.samples.annotations["column"] = draft.samples.names  # a sheet may use these
@@ -59,7 +61,9 @@ def max_quant(grid: Grid, titles: list[str], options: Options, sheet: Sheet | No
 def _family(header: list[str], family: str) -> dict[int, str]:
     """Return the sample that each column of a family names. R turns the spaces into points."""
     prefix = r"[ ._/]+".join(map(re.escape, re.split(r"[ /]", family)))
-    pattern = re.compile(rf"{prefix}[ ._](?!(?:peptides|[LMH]|count[ .].*)$)(.+)", re.IGNORECASE)
+    # With SILAC, L, M and H alone are sums over the samples.
+    silac = "|[LMH]" if any(re.match(r"Ratio.[HM].L", title) for title in header) else ""
+    pattern = re.compile(rf"{prefix}[ ._](?!(?:peptides{silac}|count[ .].*)$)(.+)", re.IGNORECASE)
     found = {at: match[1] for at, title in enumerate(header) if (match := pattern.fullmatch(title))}
     # With named experiments, columns that give only a reporter channel are sums over them.
     named = {at: name for at, name in found.items() if not name.isdigit()}

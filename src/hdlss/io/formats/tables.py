@@ -46,7 +46,7 @@ def _feature_counts(
 
 
 def _htseq(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
-    names = grid.columns[grid.first_text_column]
+    names = grid.columns[int(grid.words[-1].argmax())]  # the first that ends in a word
     if not {"__no_feature", "N_noFeature", "no_feature"}.intersection(names[:8] + names[-8:]):
         return None
     return arrange(grid, Layout("HTSeq", "columns", assay="counts"), options, sheet)
