@@ -21,6 +21,7 @@ def test_replicates_of_noise_stay_at_chance(quick, checks, option):
     studies = [quick(replicated(seed), SPECIMEN % 2, **given) for seed in range(12)]
     assert 0.4 < np.mean([study.balanced_error for study in studies]) < 0.6
     assert {study.cohort.n_units for study in studies} == {12}
+    assert ("--independent" in repr(studies[0])) == (option is None)
     assert ("near-duplicates" in checks(studies[0])) == (option is None)
 
 

@@ -124,3 +124,12 @@ def test_the_methods_paragraph_cites_what_it_uses(table):
     assert "5-fold cross-validation, repeated 2 times" in methods.methods
     assert any(reference.startswith("Fan and Fan (2008)") for reference in methods.references)
     assert not any("Horikawa" in reference for reference in methods.references)
+
+
+def test_one_wild_sample_does_not_hide_the_features(table, quick):
+    X, y = table(24, shift=2.5)
+    X[0] *= 1000
+    study = quick(X, y)
+    assert study.features.reliable[:10].sum() >= 8
+    assert study.p_value < 0.005
+    assert any("wild samples" in note for note in study.notes)

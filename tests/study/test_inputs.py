@@ -116,3 +116,32 @@ def test_workers_are_limited_by_memory(monkeypatch):
     assert memory.affordable_workers((200, 10**6), 2, wanted=16) == 2
     with pytest.raises(hdlss.InputError, match="at most 5,000"):
         memory.affordable_workers((6_000, 10), 2)
+
+
+def test_metrics_may_be_functions_or_name_the_kind(table):
+    X, y = table(12, 30, 3)
+    options = {"method": "DissimilarityNN", "repeats": 1}
+    named = hdlss.analyze(X, y, metric="manhattan", **options)
+    own = hdlss.analyze(X, y, metric=lambda a, b: np.abs(a - b).sum(), **options)
+    given = hdlss.analyze(
+        hdlss.pairwise_distances(X, metric="manhattan"), y, metric="precomputed", **options
+    )
+    assert given.method == "dissimilarity-nn"
+    for study in (own, given):
+        np.testing.assert_allclose(
+            study.performance.probabilities, named.performance.probabilities, atol=1e-4
+        )
+
+
+@pytest.mark.parametrize("d", [5, 30])
+def test_a_frame_with_one_label_per_row_has_its_samples_in_rows(table, quick, d):
+    X, y = table(d=d, shift=0)
+    assert quick(pd.DataFrame(X), y).balanced_error == quick(X, y).balanced_error
+
+
+def test_a_sample_without_values_is_left_out(table, quick):
+    X, y = table()
+    X[3] = np.nan
+    study = quick(X, y)
+    assert "(row 4)" not in study.cohort.samples
+    assert any("without any value: '(row 4)'" in note for note in study.notes)

@@ -65,6 +65,7 @@ def run(args: argparse.Namespace) -> None:
     from hdlss.io.output import check_folder
 
     check_folder(args.out, args.overwrite)
+    args.kind = args.kind or {"precomputed": "distances", "series": "series"}.get(args.metric)
     test_column = args.test and args.test.partition("=")[0]
     data = read_from_arguments(args, metadata=[args.batch, args.replicates, test_column])
     print_notes(data.notes)

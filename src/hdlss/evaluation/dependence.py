@@ -1,5 +1,7 @@
 """Finding rows that are not independent of each other, from their distances."""
 
+from collections import Counter
+
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.sparse import coo_array
@@ -18,6 +20,7 @@ LOOSEST = 0.95
 #: The share of samples that must be in clusters before they are taken for a design.
 DESIGN_SHARE = 0.8
 FEWEST_CLUSTERS = 6
+MOST_LEVELS = 3
 REMOVED_AXES = (0, 1, 2, 3, 5, 8, 13)
 
 
@@ -30,19 +33,22 @@ def tight_clusters(distances: Floats, loosest: float = LOOSEST) -> list[tuple[In
     for smooth spectra. Many mildly isolated clusters are evidence too, as in a design with every
     specimen in duplicate. Clusters may lie inside one another.
     """
-    clusters = _closed_clusters(distances, loosest)
-    if not clusters:
-        return []
-    dimension = _intrinsic_dimension(distances)
-    chances = np.array([ratio ** ((len(rows) - 1) * dimension) for rows, ratio in clusters])
-    order = np.argsort(chances, kind="stable")
-    found = np.arange(1, len(order) + 1)
-    expected = chances[order] * len(distances) / 2
-    if gammainc(found, expected).min() > FALSE_ALARM:
-        return []
-    # Joining independent samples costs little and splitting copies much, so be generous.
-    kept = order[: found[expected <= found / 2].max(initial=0)]
-    return sorted((clusters[index] for index in kept), key=lambda cluster: -len(cluster[0]))
+    found: list[tuple[Ints, float]] = []
+    leader = np.arange(len(distances))
+    # Copies would count as fresh evidence for a cluster around them, so each level is judged
+    # with one sample from every cluster of the level below.
+    for _ in range(MOST_LEVELS):
+        leaders = np.unique(leader)
+        taken = np.zeros(len(leaders), dtype=bool)
+        for places, ratio in _remarkable_clusters(distances[np.ix_(leaders, leaders)], loosest):
+            if not taken[places].any():
+                taken[places] = True
+                rows = np.flatnonzero(np.isin(leader, leaders[places]))
+                leader[rows] = rows[0]
+                found.append((rows, ratio))
+        if not taken.any():
+            break
+    return sorted(found, key=lambda cluster: -len(cluster[0]))
 
 
 def replicate_design(values: Floats, axes: Floats) -> list[tuple[Ints, float]]:
@@ -59,11 +65,13 @@ def replicate_design(values: Floats, axes: Floats) -> list[tuple[Ints, float]]:
         rest /= np.maximum(np.linalg.norm(rest, axis=1, keepdims=True), 1e-12)
         distances = np.sqrt(np.maximum(squared_distances(rest), 0))
         closed = _closed_clusters(distances, 1.0)
-        # Mutual nearest neighbours are common; larger closed sets, all of one size, are not.
-        sizes = {len(rows) for rows, _ in closed} - {2}
-        alike = [[one for one in closed if len(one[0]) == size] for size in sorted(sizes)]
-        for found in [*alike, tight_clusters(distances, 1.0)]:
-            clusters = [one for one in found if len(one[0]) <= len(axes) / FEWEST_CLUSTERS]
+        largest = len(axes) / FEWEST_CLUSTERS
+        options = [[one for one in tight_clusters(distances, 1.0) if len(one[0]) <= largest]]
+        # Mutual nearest neighbours are common; many larger closed sets of one size are not.
+        for size, count in Counter(len(rows) for rows, _ in closed).items():
+            if 2 < size <= largest and count >= FEWEST_CLUSTERS and size * count >= len(axes) / 2:
+                options.append([one for one in closed if len(one[0]) <= size])
+        for clusters in options:
             if (covered := len({row for rows, _ in clusters for row in rows})) >= needed:
                 best, needed = clusters, covered + 1
     return best
@@ -122,6 +130,23 @@ def joined(*codes: Ints) -> Ints:
 def crossed(*codes: Ints) -> Ints:
     """Return one code for each combination of the given ones."""
     return np.unique(np.column_stack(codes), axis=0, return_inverse=True)[1].ravel()
+
+
+def _remarkable_clusters(distances: Floats, loosest: float) -> list[tuple[Ints, float]]:
+    """Return the closed clusters that chance does not explain, tightest first."""
+    clusters = _closed_clusters(distances, loosest)
+    if not clusters:
+        return []
+    dimension = _intrinsic_dimension(distances)
+    chances = np.array([ratio ** ((len(rows) - 1) * dimension) for rows, ratio in clusters])
+    order = np.argsort(chances, kind="stable")
+    found = np.arange(1, len(order) + 1)
+    expected = chances[order] * len(distances) / 2
+    if gammainc(found, expected).min() > FALSE_ALARM:
+        return []
+    # Joining independent samples costs little and splitting copies much, so be generous.
+    kept = order[: found[expected <= found / 2].max(initial=0)]
+    return sorted((clusters[index] for index in kept), key=lambda cluster: cluster[1])
 
 
 def _closed_clusters(distances: Floats, loosest: float) -> list[tuple[Ints, float]]:

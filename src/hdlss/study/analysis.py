@@ -21,6 +21,9 @@ from hdlss.study.significance import LEVEL
 from hdlss.study.trial import run_trial
 from hdlss.study.verdict import by_severity, study_verdict
 
+#: The classifiers take these kinds of data under the name of a metric.
+KIND_OF_METRIC: dict[str, Kind] = {"precomputed": "distances", "series": "series"}
+
 
 def analyze(
     data: Any,
@@ -37,7 +40,7 @@ def analyze(
     test: Any = None,
     kind: Kind | None = None,
     method: Any = "auto",
-    metric: str | None = None,
+    metric: Any = None,
     transform: str = "auto",
     panel: int | None = None,
     cv: int = 5,
@@ -82,7 +85,7 @@ def analyze(
         What the values are, if not a table.
     method : str or classifier of hdlss
         What is evaluated and saved: `AutoClassifier`, or a rule such as ``"fair"``.
-    metric : str, optional
+    metric : str or callable, optional
         The distance between samples; by default chosen for the kind of data.
     transform : str
         How a table is prepared: ``"auto"``, ``"none"``, or names joined by commas.
@@ -105,6 +108,8 @@ def analyze(
     -------
     Study
     """
+    if isinstance(metric, str) and metric in KIND_OF_METRIC:
+        kind, metric = KIND_OF_METRIC[metric], None
     settings = Settings(
         method=method,
         metric=metric,
@@ -154,7 +159,8 @@ def _study(
     if selection.test is not None:
         validation = score_set_aside(selection.test, model, material, seen, settings, command)
         found += checks.check_test_cohort(performance, validation.performance)
-    verdict = study_verdict(cohort, performance, test, found, batch_error, validation)
+    inferred = cohort.n_units < selection.cohort.n_units
+    verdict = study_verdict(cohort, performance, test, found, batch_error, validation, inferred)
     if verdict.outcome == "separable":  # a poorer model is no judge of a label
         found += checks.check_misclassified(performance, cohort)
 

@@ -17,6 +17,8 @@ TELLING_SHARE, TELLING_LEVEL = 0.35, 0.002
 SUSPICIOUS_EFFECT, RECODED_EFFECT = 6.0, 15.0
 MOST_LONE_FEATURES = 3
 MOST_FEW_SUBJECTS = 4
+#: A mistake is confident if the true class gets this share of an even probability.
+CONFIDENT_MISS = 0.2
 OUTLIER_SCORE, OUTLIER_RATIO = 5.0, 1.4
 
 
@@ -137,21 +139,22 @@ def check_outliers(distances: Floats, cohort: Cohort) -> list[Check]:
 def check_misclassified(performance: Performance, cohort: Cohort) -> list[Check]:
     """Name the samples that every repeat got wrong."""
     own = performance.probabilities[np.arange(len(cohort.labels)), cohort.labels]
+    sure = own < CONFIDENT_MISS / len(cohort.classes)
     # With few repeats, being wrong in all of them is little more than being wrong.
-    clear = len(performance.repeat_errors) >= 3 or own < 0.5 / len(cohort.classes)
-    always = np.flatnonzero((performance.miss_rate == 1) & clear)
-    if not len(always):
+    always = (performance.miss_rate == 1) & (sure | (len(performance.repeat_errors) >= 3))
+    if not always.any():
         return []
-    names = [cohort.samples[row] for row in always[np.argsort(own[always], kind="stable")]]
+    names = [cohort.samples[row] for row in np.argsort(own, kind="stable") if always[row]]
+    advice = "That is to be expected where classes overlap."
+    if doubted := names[: (always & sure).sum()]:
+        advice = f"The model is confident about {listed(doubted)}: check the records for a mix-up."
     return [
         Check(
             "always-misclassified",
             "note",
-            "Some samples are always misclassified",
-            f"{counted(len(always), 'sample')} ({percent(len(always) / len(cohort.labels))}) went "
-            f"to a wrong class in every repeat, the clearest first: {listed(names)}.",
-            "Check their labels against the records. Removing them because they are hard would "
-            "make the error look better than it is.",
+            "Some samples were consistently misclassified",
+            f"{counted(len(names), 'sample')} of {len(own):,}, clearest first: {listed(names)}.",
+            f"{advice} Removing hard samples would make the error look better than it is.",
             tuple(names),
         )
     ]

@@ -74,11 +74,16 @@ def panel_curve(results: list[tuple[Candidate, Bools]], design: Design, real: bo
     mistakes = [wrong for _, wrong in results]
     curve = _curve(sizes, mistakes, design, "shrinkage LDA on features chosen in each fold")
     best = int(curve.errors.argmin())
-    if not real or curve.high[best] >= _chance(design):
+    if not real:
+        summary = "The permutation test shows no real difference, so trust no point of this curve."
+        return replace(curve, summary=summary)
+    if curve.high[best] >= _chance(design):
         return replace(curve, summary="No panel is shown to do better than guessing.")
     misses = mistakes[best].mean(axis=0)
     noise = np.sqrt(balanced_mean_variance(misses, design.labels, design.units))
     least = int(np.flatnonzero(curve.errors <= curve.errors[best] + noise + 1e-12)[0])
+    if least == len(sizes) - 1:
+        return replace(curve, summary=f"No smaller panel matches {sizes[least]:,} features.")
     summary = (
         f"A panel of {counted(int(sizes[least]), 'feature')} reaches {percent(curve.errors[least])}"
         ", within one standard error of the best size. A size picked from this curve looks a "

@@ -15,7 +15,7 @@ from hdlss.evaluation.geometry import describe_geometry
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.study import checks
 from hdlss.study.design import Design, with_safe_specimens
-from hdlss.study.features import class_profiles, describe_features
+from hdlss.study.features import class_profiles, describe_features, tamed
 from hdlss.study.final import Fit, fit_all_rows
 from hdlss.study.hidden_groups import observed_design
 from hdlss.study.inputs import Selection
@@ -88,6 +88,8 @@ def describe(
     rng = np.random.default_rng([settings.random_state, 1])
     labellings = design.labellings(max(settings.permutations, PERMUTATIONS), rng)
     runs = labellings if settings.refit else labellings[: settings.permutations + 1]
+    if table is not None:
+        table = tamed(table, distances, design.units, data.samples, notes)
     test = fixed_test(table, shape, design, runs, n_jobs)
     with progress.task("Final model"):
         fit = fit_all_rows(chosen.rule, prepared, learned, design, selection, settings.panel)
@@ -114,7 +116,7 @@ def describe(
         sample_map=shape.sample_map(material.distance_words),
         features=features,
         profiles=class_profiles(data.X, data.features, cohort) if material.has_axis else None,
-        neighbours=_neighbours(distances, design, material.metric) if table is None else None,
+        neighbours=_neighbours(distances, design, material.metric_name) if table is None else None,
         fit=fit,
         checks=found,
     )

@@ -49,10 +49,7 @@ def as_dataset(
         X = check_table(data, allow_nan=True)
         dataset = Dataset(X, samples=numbered("row", X.shape[0]))
     else:
-        test = settings.test.partition("=")[0] if isinstance(settings.test, str) else None
-        options = settings.groups, settings.replicates, settings.batch, test
-        columns = [option for option in options if isinstance(option, str)]
-        dataset = read(data, target=y if isinstance(y, str) else None, kind=kind, metadata=columns)
+        dataset = _read(data, y, kind, settings)
     target = dataset.target
     if isinstance(y, str):
         y, target = (dataset.y if y == target else dataset.column(y)), y
@@ -87,6 +84,7 @@ def select_samples(data: Dataset, values: dict[str, Any], settings: Settings) ->
     y, notes = data.y, list(data.notes)
     groups, replicates, batches = _annotations(data, settings)
     rows = class_names.choose_rows(y, settings.classes, notes)
+    rows &= _measured(data, rows, notes)
     checks = class_names.check_spelling(y[rows])
     tested = _test_rows(data, settings.test)
     kept = rows & ~tested
@@ -130,6 +128,23 @@ def select_samples(data: Dataset, values: dict[str, Any], settings: Settings) ->
     pooled = np.isin(y, list(filter(class_names.is_pooled, set(y.tolist()) - set(classes))))
     controls = data.X[pooled & ~tested] if data.kind == "table" and pooled.any() else None
     return Selection(training, cohort, design, class_values, controls, test, checks, notes)
+
+
+def _read(data: Any, y: Any, kind: Kind | None, settings: Settings) -> Dataset:
+    test = settings.test.partition("=")[0] if isinstance(settings.test, str) else None
+    options = settings.groups, settings.replicates, settings.batch, test
+    columns = [option for option in options if isinstance(option, str)]
+    if y is None or isinstance(y, str):
+        return read(data, target=y, kind=kind, metadata=columns)
+    one_each = hasattr(data, "__len__") and not isinstance(data, str) and len(data) == len(y)
+    in_rows = one_each and hasattr(data, "columns")
+    dataset = read(data, kind=kind, metadata=columns, samples_in="rows" if in_rows else None)
+    if one_each and len(dataset.samples) < len(y):
+        raise InputError(
+            f"Only {len(dataset.samples):,} of the {len(y):,} samples could be read, so y no "
+            f"longer matches them; remove the others from both. {' '.join(dataset.notes)}"
+        )
+    return dataset
 
 
 def _is_bare_table(data: Any) -> bool:
@@ -180,6 +195,20 @@ def _annotations(data: Dataset, settings: Settings) -> list[Texts | None]:
         groups = ids
     given = {"groups": groups, "replicates": settings.replicates, "batch": settings.batch}
     return [None if v is None else per_sample(v, data, option) for option, v in given.items()]
+
+
+def _measured(data: Dataset, rows: Bools, notes: list[str]) -> Bools:
+    """Return which samples have any value, and note those of `rows` that have none."""
+    empty = np.zeros_like(rows)
+    if data.kind == "table" and isinstance(data.X, np.ndarray) and data.X.dtype.kind == "f":
+        for row in np.flatnonzero(rows & np.isnan(data.X[:, :100]).all(axis=1)):
+            empty[row] = np.isnan(data.X[row]).all()
+    if not (rows & ~empty).any():
+        raise InputError("Every value of the table is missing.")
+    if empty.any():
+        names = listed(np.array(data.samples)[empty])
+        notes.append(f"Left out {counted(int(empty.sum()), 'sample')} without any value: {names}.")
+    return ~empty
 
 
 def _test_rows(data: Dataset, test: Any) -> Bools:

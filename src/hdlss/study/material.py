@@ -12,7 +12,7 @@ from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 from hdlss.io.dataset import Dataset
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.numerics.distances import check_objects
+from hdlss.numerics.distances import MetricLike, check_objects
 from hdlss.numerics.parallel import worker_count
 from hdlss.predictor.preparation import InPlace
 from hdlss.preprocessing.plan import Plan, choose_plan
@@ -36,7 +36,7 @@ class Material:
     plan: Plan
     ready: Summaries
     #: The distance by which single rules and the checks compare samples.
-    metric: str
+    metric: MetricLike
     metric_params: dict[str, Any] | None
     #: How many folds may be worked on at once.
     fold_jobs: int
@@ -52,11 +52,20 @@ class Material:
         return self.plan.kind == "spectra" or (self.data.kind == "series" and self.data.X.ndim == 2)
 
     @property
+    def metric_name(self) -> str:
+        """The metric's name, or its function's."""
+        return str(getattr(self.metric, "__name__", self.metric))
+
+    @property
     def distance_words(self) -> str:
         """The distances, for a caption."""
         if self.metric == "precomputed":
             return "the given distances"
-        name = self.metric.replace("_", " ").replace("euclidean", "Euclidean").replace("dtw", "DTW")
+        name = (
+            self.metric_name.replace("_", " ")
+            .replace("euclidean", "Euclidean")
+            .replace("dtw", "DTW")
+        )
         return f"{name} distances" + " between the prepared samples" * (self.data.kind == "table")
 
     def for_all_rows(self) -> tuple[Sequence[InPlace], Summaries]:
@@ -114,11 +123,13 @@ def _refuse_table_options(data: Dataset, settings: Settings) -> None:
         raise InputError(f"--panel chooses among features, and {data.kind} have none.")
     if settings.transform not in ("auto", "none"):
         raise InputError(f"--transform applies to tables, and this is read as {data.kind}.")
-    if data.kind == "distances" and settings.metric not in (None, "precomputed"):
+    if data.kind == "distances" and settings.metric is not None:
         raise InputError("--metric does not apply: the data are distances already.")
 
 
-def _object_metric(data: Dataset, metric: str | None) -> tuple[str, dict[str, Any] | None]:
+def _object_metric(
+    data: Dataset, metric: MetricLike | None
+) -> tuple[MetricLike, dict[str, Any] | None]:
     from hdlss.rules.auto.objects import standard_metric
 
     if data.kind == "distances":

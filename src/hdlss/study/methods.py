@@ -185,5 +185,6 @@ def _samples(cohort: Cohort) -> str:
         f"{name}, n = {size:,}" for name, size in zip(cohort.classes, sizes, strict=True)
     )
     if len(sizes) > MOST_CLASSES_NAMED:
-        classes = f"{len(sizes)} classes of {sizes.min():,} to {sizes.max():,}"
+        span = " to ".join(f"{size:,}" for size in sorted({sizes.min(), sizes.max()}))
+        classes = f"{len(sizes)} classes of {span}"
     return f"{counted(int(sizes.sum()), 'sample')} ({classes})"

@@ -12,6 +12,7 @@ from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 from hdlss.evaluation.comparison import difference_p_value, holm
 from hdlss.evaluation.interval import error_interval
+from hdlss.io.vocabulary import squeezed
 from hdlss.numerics.arrays import Bools, Floats, Ints
 from hdlss.numerics.probability import balanced_weights, fit_temperature
 from hdlss.rules.auto.classifier import AutoClassifier
@@ -56,7 +57,7 @@ def chosen_method(settings: Settings, material: Material) -> Candidate:
     method, kind = settings.method, material.data.kind
     if isinstance(method, Rule):
         return Candidate(type(method).__name__, type(method).__name__, clone(method))
-    name = str(method).strip().lower().replace("_", "-").replace("neighbour", "neighbor")
+    name = _method_names().get(_spelling(str(method)), "")
     if name == AUTO:
         metric = settings.metric or {"distances": "precomputed", "series": "series"}.get(kind)
         rule = AutoClassifier() if metric is None else AutoClassifier(metric=metric)
@@ -124,6 +125,19 @@ def calibrate(scores: Floats, design: Design, fold_of: Ints) -> tuple[Floats, fl
             scaled[repeat, rows] = factor * scores[repeat, rows]
     stacked = scores.reshape(-1, scores.shape[-1])
     return scaled, float(fit_temperature(stacked, np.tile(labels, len(scores)), n_units))
+
+
+def _spelling(name: str) -> str:
+    return squeezed(name).replace("neighbour", "neighbor")
+
+
+def _method_names() -> dict[str, str]:
+    """Map each method's own name, title and class name to the first of these."""
+    names = {AUTO: AUTO, "autoclassifier": AUTO}
+    for name, entry in RULES.items():
+        for alias in (name, entry.title, type(entry.make()).__name__):
+            names[_spelling(alias)] = name
+    return names
 
 
 def _from_catalogue(name: str, material: Material) -> Candidate:

@@ -24,7 +24,7 @@ class Settings:
     """See `analyze`."""
 
     method: Any
-    metric: str | None
+    metric: Any
     transform: str
     panel: int | None
     classes: Sequence[object] | None
@@ -43,6 +43,11 @@ class Settings:
     random_state: int
 
     def __post_init__(self) -> None:
+        if isinstance(self.cv, str):
+            raise InputError(
+                f"cv must be a number of folds, not {self.cv!r}: leave-one-out biases the error in "
+                "high dimension and gives no AUC. For it, use cross_validate."
+            )
         check_count("cv (--folds)", self.cv, least=2)
         check_count("random_state (--seed)", self.random_state, least=0)
         if self.panel is not None:
@@ -68,7 +73,9 @@ class Settings:
             if field.name == "classes" and value is not None:
                 value = [str(name) for name in value]
             elif not isinstance(value, str | int | float | None):
-                value = repr(value) if field.name == "method" else "(one value per sample)"
+                value = (
+                    repr(value) if field.name in ("method", "metric") else "(one value per sample)"
+                )
             values[field.name] = value
         return values
 

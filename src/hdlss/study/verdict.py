@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from hdlss.engine.folds import units_per_class
+from hdlss.evaluation.interval import wilson
 from hdlss.study.batches import CONFOUNDED, IMBALANCED
 from hdlss.study.parts import Check, Cohort, Outcome, Performance, Significance, Verdict
+from hdlss.study.performance import predictive_values
 from hdlss.study.result import Validation
 from hdlss.study.significance import LEVEL
 from hdlss.study.words import area, counted, is_missing, p_equals, percent, percent_range
@@ -23,6 +26,7 @@ def study_verdict(
     checks: Sequence[Check],
     batch_error: float | None,
     validation: Validation | None,
+    inferred_units: bool,
 ) -> Verdict:
     """Call the classes separable only if the test and the interval both say so."""
     significant = test.p_value <= LEVEL
@@ -61,6 +65,12 @@ def study_verdict(
             doubts.append(f"The error is below chance, but the test does not confirm it.{further}")
 
     details = [_error_sentence("In cross-validation", performance), tested]
+    if outcome != "separable" and inferred_units:
+        details.append(
+            f"These figures treat the samples as {cohort.n_units:,} independent sets, some "
+            "inferred from the data. If the similar samples are subtypes among unrelated subjects, "
+            "that is too cautious: run again with --independent."
+        )
     if any(check.code in (CONFOUNDED, IMBALANCED) for check in checks):
         details.append(f"The batch alone gives a balanced error of {percent(batch_error)}.")
     if validation is not None and validation.p_value is not None:
@@ -123,8 +133,16 @@ def _rate_sentences(cohort: Cohort, performance: Performance) -> list[str]:
     ]
     values = performance.predictive_values
     if values is not None and not is_missing(values.positive + values.negative):
+        rates = performance.sensitivity[[cohort.positive, 1 - cohort.positive]]
+        sizes = units_per_class(cohort.labels, cohort.units, 2)[
+            [cohort.positive, 1 - cohort.positive]
+        ]
+        sensitivity, specificity = (wilson(*pair)[0] for pair in zip(rates, sizes, strict=True))
+        least = predictive_values(sensitivity, specificity, values.prevalence)
         sentences.append(
             f"At a prevalence of {100 * values.prevalence:g}%, {percent(values.positive)} of "
-            f"positive calls and {percent(values.negative)} of negative calls would be right."
+            f"positive calls and {percent(values.negative)} of negative calls would be right; with "
+            f"both rates at their lower 95% limits, {percent(least.positive)} and "
+            f"{percent(least.negative)}."
         )
     return sentences
