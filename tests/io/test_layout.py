@@ -365,3 +365,40 @@ def test_stacked_headers_from_pandas(study, write):
     header, *rows = study.columns("sample")
     stacked = [["class", *study.classes], header, ["gene", *[""] * 6], *rows]
     study.check(read(write(stacked), target="class"))
+
+
+@pytest.mark.parametrize(("at", "title"), [(42, ""), (42, "Summe"), (2, "lib.size")])
+def test_a_total_is_known_by_its_values(study, write, at, title):
+    study.X = np.abs(study.X)
+    rows = study.with_column(study.labelled(), at, title, study.X.sum(axis=1).round(2))
+    study.check(read(write(turned(rows)), target="class"))
+
+
+def test_class_means_and_a_second_header_are_no_samples(study, write):
+    study.features = [str(900 + 2 * at) for at in range(40)]
+    rows = study.labelled()
+    rows[3:3] = [["Mean of cases", "case", *study.X[0]], rows[0]]
+    study.check(read(write(rows), target="class"))
+
+
+def test_a_feature_named_y(write):
+    data = read(write("gene,a,b,c\nx,1,2,3\ny,4,5,6\n"), {"a": "u", "b": "v", "c": "u"})
+    assert data.features == ["x", "y"]
+
+
+@pytest.mark.parametrize("values", [[17, 81, 40, 3, 55, 62], [1.0, 1.5, 2.0, 2.5, 3.0, 3.5]])
+def test_a_first_feature_is_not_taken_for_ids(study, write, values):
+    study.X[:, 0] = values
+    rows = study.with_column(study.rows(), 41, "class", study.classes)
+    assert read(write([row[1:] for row in rows])).features == study.features
+
+
+def test_a_recoded_label_behind_another_column(study, write):
+    codes = [int(label == "case") for label in study.classes]
+    study.check(read(write(study.with_column(study.labelled(), 3, "sick", codes)), target="class"))
+
+
+def test_a_feature_that_is_mostly_one_word_is_refused(study, write):
+    rows = study.with_column(study.labelled(), 20, "zinc", [*["trace"] * 4, 0.25, 1.5])
+    with pytest.raises(InputError, match="'trace'"):
+        read(write(rows), target="class")

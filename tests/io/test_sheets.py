@@ -116,6 +116,11 @@ def test_labels_that_differ_in_case_are_pointed_out(study, match):
     assert "typo" in " ".join(data.notes)
 
 
+def test_a_label_written_with_and_without_decimals_is_one_class(study, match):
+    data = match(study.samples, study.samples, ["1", "1", "1.0", "10", "1.10", "1.1"])
+    assert list(data.y) == ["1", "1", "1", "10", "1.10", "1.1"]
+
+
 def test_two_records_under_one_id_are_kept_but_a_copy_is_not(study, write):
     rows = study.labelled()
     rows[3][0] = "S1"

@@ -13,7 +13,7 @@ from hdlss.io import vocabulary
 from hdlss.io.dataset import Assay, folded
 from hdlss.io.draft import Axis, Draft, counted
 from hdlss.io.grid import Grid
-from hdlss.io.margins import MARGIN, Margins, are_codes, find_margins
+from hdlss.io.margins import MARGIN, Margins, are_codes, find_margins, near_edges
 from hdlss.io.matching import told_apart
 from hdlss.io.naming import feature_line, id_line
 from hdlss.io.numbers import MARKED_NUMBER
@@ -173,7 +173,7 @@ class _Table:
         listed_ids = self.sheet.pair(self.ids)[1].pairs if self.sheet else {}
         # A sample that the sheet lists is one even if words fill it; they are then refused.
         rows = sorted({*rows, *(at for at in self.margins.text_rows if self.ids[at] in listed_ids)})
-        edges = {*rows[:MARGIN], *rows[-MARGIN:]}
+        edges = {rows[at] for at in near_edges(len(rows))}
         others = {rows[at] for at in vocabulary.find_summaries([self.ids[at] for at in rows])}
         if "AveExpr" in self.ids:  # limma's statistics
             others |= {at for at in rows if self.ids[at] in ("t", "B", "F")}
@@ -190,7 +190,9 @@ class _Table:
                 return False
             if name in listed_ids or name in self.options.keep:
                 return True
-            if at in others or folded(name) in self.options.named:
+            if self.name_row is not None and name == self.ids[self.name_row]:  # a second header
+                return False
+            if at in others or vocabulary.titles_mean(name) or folded(name) in self.options.named:
                 return False
             if self.grid.transposed and vocabulary.describes_features(name):
                 return False
@@ -209,7 +211,7 @@ class _Table:
         if self.id_column is not None:
             # Nothing above the header is a feature.
             is_feature[0 if self.grid.transposed else self.id_column : self.id_column + 1] = False
-        edges = sorted({*range(len(titles))[:MARGIN], *range(len(titles))[-MARGIN:]})
+        edges = near_edges(len(titles))
         for at in edges:
             is_feature[at] = is_feature[at] and not self._describes_samples(at, rows)
         is_feature[self._coded_columns([at for at in edges if is_feature[at]], rows)] = False
@@ -257,7 +259,8 @@ class _Table:
             return True
         if at < 3 and len(rows) > 4 and values[0] in (0, 1) and (np.diff(values) == 1).all():
             return vocabulary.stem(title) != vocabulary.stem(self.titles[-1])
-        if len(title) <= 2 and (values % 1 > 0).any():  # Y may be yttrium, and NO nitric oxide
+        # Y may be yttrium, and NO nitric oxide.
+        if (len(title) == 1 and not are_codes(values)) or (len(title) == 2 and any(values % 1 > 0)):
             return False
         if self.grid.transposed and np.isnan(values).all() and self._is_remark(at):
             return True

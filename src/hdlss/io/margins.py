@@ -90,9 +90,15 @@ def _without_faulty(margins: Margins) -> list[int]:
             for word in words
         )
         is_dose = not has_numbers and are_categories(words) and " " in words[0]
-        if at == 0 or is_dose or 2 * faulty <= len(words):
+        one_word_among_fractions = len(set(words)) == 1 and (grid.values[rows, at] % 1 > 0).any()
+        if at == 0 or is_dose or (2 * faulty <= len(words) and not one_word_among_fractions):
             kept.append(at)
     return kept + margins.text_columns[5 * MARGIN :]
+
+
+def near_edges(count: int, margin: int = MARGIN) -> list[int]:
+    """Return the first and last few of some places."""
+    return sorted({*range(count)[:margin], *range(count)[-margin:]})
 
 
 def are_distinct(texts: list[str]) -> bool:

@@ -3,6 +3,8 @@
 Each function takes margins turned so that what is to be named lies in rows, and returns a column.
 """
 
+import re
+
 import numpy as np
 
 from hdlss.errors import InputError, listed
@@ -77,6 +79,8 @@ def _rank(side: Margins, at: int, texts: list[str], of_samples: bool) -> int | N
     repeats = len(set(body)) < len(body)
     if of_samples and at == 0 and not (is_text or is_titled) and vocabulary.titles_subjects(title):
         return None if repeats else 5
+    if of_samples and not is_text and side.grid.words[0, at] and re.search(r"\d", title):
+        return None  # such as g0 or A1BG
     if (
         at == 0
         and "description" not in title.lower()

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from hdlss.errors import InputError, listed
-from hdlss.io import vocabulary
 from hdlss.io.cell_checks import check_cells
 from hdlss.io.dataset import Dataset, Kind, find_column
 from hdlss.io.draft import Draft
@@ -22,6 +21,7 @@ from hdlss.io.options import Expected, Options, Orientation
 from hdlss.io.selection import (
     distinct_names,
     drop_empty_samples,
+    drop_summaries,
     exclude_named,
     refuse_long_table,
     tell_samples_apart,
@@ -168,10 +168,7 @@ def _finished(
         check_cells(draft, ragged=True)
         complete_distances(draft)
     elif kind == "table" and draft.features.named:
-        summaries = np.zeros(len(draft.features.names), bool)
-        for at in vocabulary.find_summaries(draft.features.names):
-            summaries[at] = draft.features.names[at] not in options.measured
-        draft.drop(draft.features, summaries, "summing up the others")
+        drop_summaries(draft, options.measured)
     if sheet:
         attach_sheet(draft, sheet, options)
     target, groups = _label(draft, options, sheet)

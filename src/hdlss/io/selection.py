@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from hdlss.errors import InputError, listed
+from hdlss.io import vocabulary
 from hdlss.io.draft import Draft, counted
 from hdlss.io.matching import pair_ids, told_apart
 
@@ -42,6 +43,20 @@ def exclude_named(draft: Draft, patterns: list[str], square: bool) -> None:
         raise InputError(f"There is no sample or feature {listed(sorted(unused))} to exclude.")
     if not len(draft.samples):
         raise InputError("Every sample was excluded.")
+
+
+def drop_summaries(draft: Draft, measured: set[str]) -> None:
+    """Leave out the features titled as summaries, and an outermost one that adds up the rest."""
+    features = draft.features
+    found = vocabulary.find_summaries(features.names)
+    if len(features) > 10:
+        some = draft.values[np.ix_(draft.samples.places[:8], features.places)]
+        total = np.nansum(some, axis=1)
+        if total.all() and not (some < 0).any():  # centred values may add up to anything
+            found |= {at for at in (0, -1) if np.allclose(2 * some[:, at], total, 1e-4, 0)}
+    mask = np.zeros(len(features), bool)
+    mask[[at for at in found if features.names[at] not in measured]] = True
+    draft.drop(features, mask, "summing up the others")
 
 
 def drop_empty_samples(draft: Draft) -> None:

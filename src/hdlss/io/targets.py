@@ -1,5 +1,6 @@
 """The classes: which annotation holds them, and which numbers merely repeat them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,7 +11,7 @@ from hdlss.errors import listed
 from hdlss.io import vocabulary
 from hdlss.io.dataset import Dataset, find_column, folded
 from hdlss.io.draft import Draft
-from hdlss.io.margins import MARGIN, are_categories, are_codes
+from hdlss.io.margins import are_categories, are_codes, near_edges
 from hdlss.io.numbers import MARKED_NUMBER, MISSING, NumberStyle
 from hdlss.io.options import Options
 from hdlss.io.records import joined
@@ -68,19 +69,19 @@ def choose_target(draft: Draft, options: Options, sheet: Sheet | None) -> str | 
 
 
 def tidy_labels(draft: Draft, title: str) -> None:
-    """Merge labels that differ only as ``Case`` and ``case`` do. ``Aa`` and ``AA`` stay apart."""
+    """Merge labels that differ only as ``Case`` and ``case``, or ``1`` and ``1.0``, do."""
     texts = draft.samples.annotations[title]
     spellings = defaultdict(list)
     usual: dict[str, str] = {}
     for text, _ in Counter(texts).most_common():
-        spellings[folded(text).rstrip(".") or text].append(text)
+        spellings[re.sub(r"(?<=\d)\.0$", "", folded(text)).rstrip(".") or text].append(text)
     for key, alike in spellings.items():
-        if len(alike) > 1 and sum(map(str.isalpha, key)) > 2:
+        if len(alike) > 1 and not 0 < sum(map(str.isalpha, key)) <= 2:
             usual |= dict.fromkeys(alike, alike[0])
             draft.notes.append(
                 f"{title!r} has {listed(alike)}, likely a typo: all were read as {alike[0]!r}."
             )
-        elif len(alike) > 1:
+        elif len(alike) > 1:  # such as the genotypes Aa and AA
             draft.notes.append(
                 f"{title!r} has {listed(alike)}. They were kept apart; is one a typo?"
             )
@@ -100,14 +101,13 @@ def set_aside_recodings(draft: Draft, target: str | None, options: Options) -> N
     related = [target or "", *set(labels)]
     annotations = {folded(title): texts for title, texts in samples.annotations.items()}
     edges = {
-        at: draft.values[samples.places, features.places[at]]
-        for at in {*range(len(features))[:MARGIN], *range(len(features))[-MARGIN:]}
+        at: draft.values[samples.places, features.places[at]] for at in near_edges(len(features))
     }
 
     def stands_out(at: int) -> bool:
         others = [other for other in edges if other != at]
         return (
-            at in (0, len(features) - 1)
+            at in near_edges(len(features), 3)
             and are_codes(edges[at])
             and 2 * sum(are_codes(edges[other]) for other in others) <= len(others)
             and not vocabulary.names_measurement(

@@ -44,7 +44,7 @@ _OF_FEATURES = (
     r"|gc|\w*gccontent|(ncbi)?taxid|calcmw"
     r"|(row|average|avg)?(mz|mass|rt|retentiontime|retentionindex|ri)(min|max|med|sec|s)?|npeaks"
     r"|(molecular|mol)weight(kda)?|mw|charge|score|confidence|(pubchem|kegg|hmdb|chebi)(id|cid)?"
-    r"|basemean|log2?(fc|foldchange|cpm)|foldchange|lfcse|stat|aveexpr|(adj)?[pq]val(ue)?|padj|fdr"
+    r"|basemean|log2?(fc|foldchange|cpm)|foldchange|fc|lfcse|stat|aveexpr|(adj)?[pq]val(ue)?|padj|fdr"
     r"|(unique)?peptides|coverage|sd|stdev|std|cv|rsd|min|max|median|variance|gweight"
     r"|n(proteotypic)?sequences|proteotypic|precursorcharge|\w*detectionpval(ue)?\d*"
 )
@@ -119,6 +119,11 @@ def describes_samples(title: str) -> bool:
         return True
     words = [] if re.search(r"\d", title) else _words(title)
     return len(words) > 1 and re.fullmatch(_LAST_OF_SAMPLES, words[-1]) is not None
+
+
+def titles_mean(title: str) -> bool:
+    """Tell whether a sample's name is one such as ``Mean of controls``."""
+    return re.fullmatch(r"(mean|average|avg)[ ._]\D+", title, re.IGNORECASE) is not None
 
 
 def titles_text(title: str) -> bool:

@@ -31,7 +31,12 @@ def load_numpy(path: Path) -> dict[str, Any]:
                 from scipy.sparse import load_npz
 
                 return {"X": load_npz(path)}
-            return dict(bundle)
+            try:
+                return dict(bundle)
+            except ValueError as error:
+                raise InputError(
+                    f"{error}. Pickled arrays can run code: save names and labels as .astype(str)."
+                ) from None
 
 
 def load_mat(path: Path) -> dict[str, Any]:

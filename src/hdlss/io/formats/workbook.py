@@ -19,6 +19,7 @@ from hdlss.io.sheet import Sheet, sheet_from_records
 
 _ABOUT_SAMPLES = re.compile(r"sample|meta(?!bo)|label|pheno|design|clinical|patient|class|group")
 _ABOUT_FEATURES = re.compile(r"feature|peak|gene|metabolite|variable|compound|protein")
+_NUMERIC = re.compile(rf"{CELL}-?[\d.,]+(?:e[-+]\d+)?(?={CELL})")
 
 
 def is_zipped(path: Path) -> bool:
@@ -69,9 +70,6 @@ def _worksheets(path: Path) -> tuple[dict[str, Records], dict[str, int]]:
     if not pages:
         raise InputError("The workbook is empty.")
     return pages, numbers
-
-
-_NUMERIC = re.compile(rf"{CELL}-?[\d.,]+(?:e[-+]\d+)?(?={CELL})")
 
 
 def _rows(worksheet: Any) -> list[list[Any]]:
