@@ -95,7 +95,7 @@ def make_folds(
         per_class = units_per_class(labels, units, len(classes))
         if per_class.min() < 2:
             raise InputError(
-                f"class {listed(classes[per_class < 2])} has only one "
+                f"class {listed(classes[per_class < 2][:1])} has only one "
                 f"{'sample' if groups is None else 'group'}, so it cannot be both learned and "
                 "tested; leave it out or merge it with another class"
             )
@@ -109,7 +109,10 @@ def make_folds(
 
     if hasattr(cv, "split"):
         rows = np.zeros((n, 1)) if X is None else X
-        splits = [pair for _ in range(repeats) for pair in cv.split(rows, classes[labels], groups)]
+        try:
+            splits = [s for _ in range(repeats) for s in cv.split(rows, classes[labels], groups)]
+        except ValueError as error:
+            raise InputError(f"{type(cv).__name__} cannot split these samples: {error}") from None
     elif isinstance(cv, Iterable):
         splits = list(cv) * repeats
     else:
@@ -128,7 +131,10 @@ def random_generator(random_state: Any) -> np.random.Generator:
     """Accept a seed, a generator, or the older ``RandomState`` that scikit-learn users pass."""
     if isinstance(random_state, np.random.RandomState):
         random_state = random_state.randint(2**31 - 1)
-    return np.random.default_rng(random_state)
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise InputError(f"the seed must be a whole number from 0, not {random_state!r}") from None
 
 
 def units_per_class(labels: Ints, units: Ints, n_classes: int) -> Ints:
@@ -171,6 +177,8 @@ def from_splits(labels: Ints, splits: list[Any], classes: NDArray[Any]) -> Folds
         train[b, train_rows], tested[b, test_rows] = True, True
         if np.count_nonzero(train[b] | tested[b]) < len(train_rows) + len(test_rows):
             raise InputError(f"split {b} of cv lists a row twice, or on both sides")
+        if len(set(labels[train_rows])) < 2:
+            raise InputError(f"split {b} of cv trains on one class only; use stratified folds")
         if seen[test_rows].any():
             run[b:] += 1
             seen[:] = False

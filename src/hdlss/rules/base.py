@@ -117,7 +117,7 @@ class Rule(ClassifierMixin, SampleReader):
         if counts.min() < least:
             raise InputError(
                 f"{type(self).__name__} needs at least {least} training samples in each class, "
-                f"but class {listed(classes[counts.min(axis=0) < least])} has {counts.min()} sample"
+                f"but class {listed([classes[counts.min(axis=0).argmin()]])} has {counts.min()} sample"
                 f"{'s' * int(counts.min() > 1)}"
             )
 
