@@ -13,9 +13,9 @@ from hdlss.io.numbers import NumberStyle, number_style
 from hdlss.io.options import Options
 from hdlss.io.records import CELL, Records, cells, first_lines, from_header, is_comment, is_number
 from hdlss.io.text import Lines
-from hdlss.numerics.arrays import Bools, Floats
+from hdlss.numerics.arrays import Bools, Floats, slices
 
-BLOCK_CHARACTERS = 1 << 20
+BLOCK_CHARACTERS = 1 << 19
 BULK_CHARACTERS = 1 << 22  # from here on, importing Polars pays
 
 
@@ -157,15 +157,17 @@ def parse_grid(
             yield CELL.join(block), slice(len(widths) - len(block), len(widths))
 
     def store(block: str, lines: slice, in_bulk: bool) -> None:
-        for whole, part in zip((values, words), style.parse(block, in_bulk), strict=True):
+        parts = style.parse(block, in_bulk and lines.start > 0)  # a header is no quicker in bulk
+        for whole, part in zip((values, words), parts, strict=True):
             if lines.stop > len(whole):  # in place, since joining blocks would double the memory
                 whole.resize((lines.stop, width), refcheck=False)
             whole[lines, 1:] = part.reshape(lines.stop - lines.start, -1)
 
     _store_all(blocks(), store, size)
-    for whole, part in zip((values, words), style.parse(CELL.join(first_column)), strict=True):
+    for whole in values, words:
         whole.resize((len(widths), width), refcheck=False)
-        whole[:, 0] = part
+    for lines in slices(len(widths), 4096):
+        values[lines, 0], words[lines, 0] = style.parse(CELL.join(first_column[lines]))
 
     def rows(wanted: list[int]) -> list[list[str]]:
         places = set(wanted)
