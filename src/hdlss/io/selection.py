@@ -50,7 +50,7 @@ def drop_summaries(draft: Draft, measured: set[str]) -> None:
     features = draft.features
     found = vocabulary.find_summaries(features.names)
     if len(features) > 10:
-        some = draft.values[np.ix_(draft.samples.places[:8], features.places)]
+        some = draft.values[np.ix_(draft.samples.places[:3], features.places)]
         total = np.nansum(some, axis=1)
         if total.all() and not (some < 0).any():  # centred values may add up to anything
             found |= {at for at in (0, -1) if np.allclose(2 * some[:, at], total, 1e-4, 0)}
