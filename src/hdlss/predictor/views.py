@@ -47,19 +47,23 @@ class Ranks(Step, kind="ranks"):
 
 @dataclass(frozen=True, eq=False)
 class ClippedLinear(Step, kind="clipped_linear"):
-    """Score class k by ``weights[k] @ z + offsets[k]``, with z as `z_scores` gives it."""
+    """Score class k by ``weights[k] @ z + offsets[k]``, with z as `z_scores` gives it.
+
+    With `folded`, z loses its sign, so the scores follow each feature's spread.
+    """
 
     centre: Floats
     scale: Floats
     limit: float
     weights: Floats
     offsets: Floats
+    folded: bool = False
 
     def apply(self, X: Table) -> Floats:
         scores = np.tile(self.offsets, (X.shape[0], 1))
         for part in column_blocks(*X.shape):
             z = z_scores(dense(X[:, part]), self.centre[part], self.scale[part], self.limit)
-            scores += z.astype(np.float64) @ self.weights[:, part].T
+            scores += (np.abs(z) if self.folded else z).astype(np.float64) @ self.weights[:, part].T
         return scores
 
 

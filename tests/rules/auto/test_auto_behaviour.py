@@ -90,6 +90,38 @@ def test_sees_a_class_made_of_two_opposite_groups():
     assert AutoClassifier().fit(X[:80], y[:80]).score(X[80:], y[80:]) > 0.85
 
 
+def test_sees_subtypes_that_differ_in_no_mean():
+    rng = np.random.default_rng(0)
+    X, y = classes(rng, [100, 100], d=300)
+    subtype = np.tile([-1.5, 1.5], 100)[:, None]
+    X[:, :20] += subtype
+    X[:, 20:40] += subtype * (2 * y[:, None] - 1)
+    assert AutoClassifier().fit(X[::5], y[::5]).score(X[1::5], y[1::5]) > 0.9
+
+
+def test_sees_spread_in_single_features():
+    X, y = classes(np.random.default_rng(0), [100, 100], d=300)
+    X[y == 0, :20] *= 3
+    X[y == 1, 20:40] *= 3
+    model = AutoClassifier().fit(X[::5], y[::5])
+    assert model.score(X[1::5], y[1::5]) > 0.9
+    assert leading_kinds([model]) == {"spread"}
+
+
+def test_tells_one_class_by_its_mean_and_another_by_its_spread():
+    X, y = classes(np.random.default_rng(0), [60, 60, 60])
+    X[y == 1, :20] += 1.5
+    X[y == 2] *= 0.85
+    model = AutoClassifier().fit(X[::5], y[::5])
+    assert model.score(X[1::5], y[1::5]) > 0.9
+    assert 0.1 < model.vote_["spread"] < 0.9
+
+
+@pytest.mark.parametrize(("sizes", "shift"), [([4] * 20, 2.2), ([3, 3], 2.5), ([2, 20], 2.5)])
+def test_finds_each_class_s_few_markers(sizes, shift):
+    assert trials(3, sizes, shifted=10, shift=shift)[1] < 0.1
+
+
 def test_looks_at_slopes_only_in_curves():
     rng = np.random.default_rng(0)
     X, y = classes(rng, [15, 15], d=300, shifted=1, shift=8.0)

@@ -154,11 +154,11 @@ def test_one_group_per_class_gives_fixed_weights():
     assert sum(model.vote_.values()) == pytest.approx(1)
 
 
-def test_peak_memory_is_under_twice_a_float32_table():
+def test_peak_memory_is_under_three_times_a_float32_table():
     X = np.random.default_rng(0).standard_normal((100, 20_000), dtype=np.float32)
     AutoClassifier().fit(*table())
     tracemalloc.start()
     AutoClassifier().fit(X, np.arange(100) % 2)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2 * X.nbytes
+    assert peak < 3 * X.nbytes

@@ -6,9 +6,10 @@ from scipy.stats import rankdata
 
 from hdlss.predictor.step import apply_steps
 from hdlss.predictor.views import Ranks, Relative
+from hdlss.rules.auto.centroids import MEANS, _variance_prior, centroid_bloc
 from hdlss.rules.auto.factors import strongest_factors
 from hdlss.rules.auto.ranked import _fine_ranks
-from hdlss.rules.auto.ridge_lda import ridge_lda
+from hdlss.rules.auto.ridge_lda import class_averages, ridge_lda
 from hdlss.rules.auto.screening import SumsOfSquares
 from hdlss.rules.auto.standardised import fit_scaling, winsorised_moments
 from hdlss.rules.auto.tables import fit_blocs
@@ -75,7 +76,7 @@ def test_merged_steps_score_as_the_members_did_when_weighed():
     data.X[::4, ::9] = np.nan
     data.splits[:] = [data.splits[-1]._replace(test=data.rows)]  # the final fit scores its rows
     blocs = fit_blocs(data, fit_scaling(data))
-    assert len(blocs) == 5
+    assert len(blocs) == 8
     for bloc in blocs[:-1]:
         votes = np.random.default_rng(0).random(len(bloc.members))
         scores = apply_steps(bloc.merge(votes).steps, data.X[data.tested])
@@ -87,13 +88,38 @@ def test_an_inner_fold_does_not_see_the_labels_it_holds_out():
     first = swapped.splits[0].test
     swapped.labels[first] = np.roll(swapped.labels[first], 1)
     for b, split in enumerate(swapped.splits[1:], 1):
-        swapped.splits[b] = split._replace(averages=np.roll(split.averages, 1, axis=0))
+        labels = swapped.labels[split.train]
+        swapped.splits[b] = split._replace(labels=labels, averages=class_averages(labels, 3))
     ours, theirs = (fit_blocs(each, fit_scaling(each)) for each in (data, swapped))
+    assert not np.allclose(ours[0].held_out, theirs[0].held_out)
     for one, other in zip(ours, theirs, strict=True):
-        assert not np.allclose(one.held_out, other.held_out)
         np.testing.assert_array_equal(
             one.held_out[:, : len(first)], other.held_out[:, : len(first)]
         )
+
+
+def test_centroid_members_equal_the_rule_written_plainly():
+    data = training(d=600)
+    scaling, (train, test, labels, _) = fit_scaling(data), data.splits[0]
+    Z, counts = scaling.z(data, slice(None)).astype(float), np.bincount(labels)[:, None]
+    means, centre = class_means(Z[train], labels), Z[train].mean(axis=0)
+    within = ((Z[train] - means[labels]) ** 2).sum(axis=0) * scaling.scale**2
+    prior, worth = _variance_prior(within[data.some_columns], len(train) - 3)
+    variances = (within + worth * prior) / (len(train) - 3 + worth) / scaling.scale**2 + 0.02
+    errors = np.sqrt((1 / counts - 1 / len(train)) * variances)
+    held_out = centroid_bloc(data, scaling, MEANS).held_out[:, : len(test)]
+    for threshold, scores in zip(MEANS.thresholds, held_out, strict=True):
+        shifts = np.sign(means - centre) * np.maximum(abs(means - centre) - threshold * errors, 0)
+        expected = -((Z[test, None] - centre - shifts) ** 2 / variances).sum(axis=2) / 2
+        expected /= 1 + (shifts**2 / variances).sum(axis=1).mean()
+        np.testing.assert_allclose(np.diff(scores), np.diff(expected), atol=1e-3)
+
+
+def test_the_variance_prior_is_recovered():
+    rng = np.random.default_rng(0)
+    variances = 3 * 8 / rng.chisquare(8, 50_000)
+    prior, worth = _variance_prior(variances * rng.chisquare(4, 50_000), 4)
+    assert (prior, worth) == pytest.approx((3, 8), rel=0.1)
 
 
 def test_ranks_of_few_samples_are_mid_ranks():

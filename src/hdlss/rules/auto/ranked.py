@@ -6,16 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from hdlss.numerics.arrays import Floats, Ints, column_blocks
+from hdlss.numerics.gram import squared_distances
+from hdlss.numerics.ranking import best_columns
 from hdlss.predictor.scores import Linear, Select
 from hdlss.predictor.step import Step
 from hdlss.predictor.views import GaussianKernel, Ranks, Relative, Slopes, relative, row_moments
 from hdlss.predictor.voting import Vote
 from hdlss.rules.auto.factors import no_factors
-from hdlss.rules.auto.screening import shortlists
+from hdlss.rules.auto.ridge_lda import ridge_lda
+from hdlss.rules.auto.screening import SHORTLIST, shortlists
 from hdlss.rules.auto.standardised import Scaling
-from hdlss.rules.auto.training import Bloc, Merged, Training
-from hdlss.rules.auto.weighting import fit_weighted, weighted_members
+from hdlss.rules.auto.training import Bloc, Member, Merged, Training
+from hdlss.rules.auto.weighting import KERNEL_DECAY, KERNEL_PENALTY, fit_weighted, weighted_members
 
+_VARIABLE_PRIOR = 0.5
 _LEVELS = 24
 _SCREENING_LEVELS = 7
 _TIE_WIDTH = 1e-4  # of a feature's range: values this close to a quantile count as equal to it
@@ -90,6 +94,37 @@ def ranked_bloc(training: Training, source: Source) -> Bloc:
 
     members = weighted_members(source.name, source.kernels)
     return Bloc(members, np.concatenate(held_out, axis=1), merge)
+
+
+def variable_bloc(training: Training, scaling: Scaling) -> Bloc:
+    """Fit a Gaussian kernel on the most variable features, chosen and weighed without labels.
+
+    It finds classes made of subtypes, whose features differ in no class mean.
+    """
+    deviations = np.where(np.isfinite(scaling.scale), scaling.scale, 0.0)
+    (columns,) = best_columns(deviations[None], SHORTLIST)
+    thresholds, ranks = _fine_ranks(training.read(columns))
+    deviations = deviations[columns] / (deviations.max() or 1.0)
+    scales = deviations / np.maximum(ranks.std(axis=0, dtype=np.float32), 1)
+    squares = squared_distances(ranks * scales)
+    decay = KERNEL_DECAY / (squares.mean() or 1.0)
+    closeness = np.exp(-decay * squares)
+
+    held_out = []
+    for split in training.splits:
+        to_train = closeness[:, split.train]
+        problem = to_train[split.train], [KERNEL_PENALTY]
+        (weights,), (offsets,) = ridge_lda([problem], split.labels, training.n_classes)
+        held_out.append(to_train[split.test] @ weights + offsets)
+
+    def merge(votes: Floats) -> Merged:
+        rule = GaussianKernel(ranks, scales * np.sqrt(decay), votes * weights.T, votes * offsets)
+        reliance = np.zeros(training.X.shape[1], dtype=np.float32)
+        reliance[columns] = votes * deviations**2 / (deviations @ deviations or 1.0)
+        return Merged((Select(columns), Ranks(thresholds), rule), reliance)
+
+    member = Member("many features", "most variable features, Gaussian kernel", _VARIABLE_PRIOR)
+    return Bloc([member], np.concatenate(held_out)[None], merge)
 
 
 def _is_curve(training: Training, scaling: Scaling) -> bool:

@@ -14,6 +14,7 @@ from hdlss.rules.auto.training import Bloc, Member, Merged, Training
 from hdlss.rules.auto.weighting import PENALTIES, fit_weighted, weighted_members
 
 Z_LIMIT = 4.0
+_MOST_CELLS_KEPT = 2_500_000
 
 
 class Scaling(NamedTuple):
@@ -21,14 +22,15 @@ class Scaling(NamedTuple):
 
     centre: Floats
     scale: Floats
+    kept: list[Floats] | None = None  # the blocks of a small table, computed once
 
     def z(self, training: Training, columns: slice | Ints) -> Floats:
         """Return the training rows' clipped z-scores."""
         return z_scores(training.read(columns), self.centre[columns], self.scale[columns], Z_LIMIT)
 
     def blocks(self, training: Training) -> Iterator[Floats]:
-        """Yield all z-scores, a block of columns at a time."""
-        return (self.z(training, columns) for columns in training.blocks)
+        """Yield all z-scores, a block of columns at a time; callers must not change them."""
+        yield from self.kept or (self.z(training, columns) for columns in training.blocks)
 
     def redundancy(self, training: Training) -> float:
         """Return how many rows tell as much as one independent sample: the design effect."""
@@ -49,7 +51,10 @@ def fit_scaling(training: Training) -> Scaling:
     parts = [winsorised_moments(training.read(columns)) for columns in training.blocks]
     centre, deviation, extent = map(np.concatenate, zip(*parts, strict=True))
     floor = typical(deviation if deviation.any() else extent) / 2
-    return Scaling(centre, np.where(extent > 0, np.hypot(deviation, floor), np.inf))
+    scaling = Scaling(centre, np.where(extent > 0, np.hypot(deviation, floor), np.inf))
+    if len(training.rows) * len(centre) > _MOST_CELLS_KEPT:
+        return scaling
+    return scaling._replace(kept=list(scaling.blocks(training)))
 
 
 def winsorised_moments(block: Floats) -> tuple[Floats, Floats, Floats]:

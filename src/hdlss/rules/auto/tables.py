@@ -5,12 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.probability import fit_temperature
 from hdlss.predictor.voting import Vote
-from hdlss.rules.auto.ranked import ranked_bloc, sources
+from hdlss.rules.auto.centroids import MEANS, SPREADS, centroid_bloc
+from hdlss.rules.auto.ranked import ranked_bloc, sources, variable_bloc
 from hdlss.rules.auto.spread import spread_bloc
 from hdlss.rules.auto.standardised import Scaling, fit_scaling, standardised_bloc
 from hdlss.rules.auto.training import Bloc, Member, Training
 from hdlss.rules.auto.vote import Ballot, fixed_ballot, weigh_members
+
+_TANDEM_PRIOR = 0.1
 
 
 class TableFit(NamedTuple):
@@ -44,6 +48,8 @@ def fit_blocs(training: Training, scaling: Scaling) -> list[Bloc]:
     return [
         standardised_bloc(training, scaling),
         *(ranked_bloc(training, source) for source in sources(training, scaling)),
+        *(centroid_bloc(training, scaling, view) for view in (MEANS, SPREADS)),
+        variable_bloc(training, scaling),
         spread_bloc(training, scaling),
     ]
 
@@ -55,7 +61,26 @@ def _ballot(
     if not len(training.tested):
         return fixed_ballot(priors, training.n_classes)
     held_out = np.concatenate([bloc.held_out for bloc in blocs], dtype=np.float64)
-    return weigh_members(held_out, training.labels[training.tested], priors, redundancy=redundancy)
+    labels = training.labels[training.tested]
+    if priors[-1] < 1:
+        return weigh_members(held_out, labels, priors, redundancy=redundancy)
+
+    # Spread, the last member, evidently differs. Shares can only choose between it and the
+    # means, so every other member also stands in tandem with it, adding their evidence.
+    sizes = np.ptp(held_out, axis=2).mean(axis=1)
+    temperatures = fit_temperature(held_out, labels)
+    alone = np.eye(len(members))
+    tandems = alone[:-1] + alone[-1]
+    mixes = np.vstack([alone, tandems * np.where(sizes > 0, temperatures, 1.0)])
+    ballot = weigh_members(
+        np.tensordot(mixes, held_out, 1),
+        labels,
+        np.r_[priors, _TANDEM_PRIOR * priors[:-1]],
+        redundancy=redundancy,
+    )
+    sway = mixes * (sizes + 1e-300)
+    shares = ballot.shares @ (sway / sway.sum(axis=1, keepdims=True))
+    return Ballot(shares, ballot.factors @ mixes, ballot.offsets)
 
 
 def _highest_class(training: Training, scaling: Scaling) -> Ints:

@@ -69,7 +69,7 @@ class Training:
     @cached_property
     def some_columns(self) -> Ints:
         """Evenly spaced columns, enough to judge the table's character."""
-        return np.unique(np.linspace(0, self.X.shape[1] - 1, 200).astype(np.intp))
+        return np.unique(np.linspace(0, self.X.shape[1] - 1, 500).astype(np.intp))
 
     def read(self, columns: slice | Ints) -> Floats:
         """Return a copy of some columns."""

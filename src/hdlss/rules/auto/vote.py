@@ -12,7 +12,7 @@ _LOSS_FLOOR = 0.03  # differences among losses far below this count for little
 _NEGLIGIBLE = 0.01  # of the largest share
 _OFFSET_PRIOR = 8.0  # the precision of the offsets' prior, in samples' worth
 _SCEPTICISM = 2.5  # the held-out log likelihood ratio at which signal and noise are even
-_FIXED_TEMPERATURE = 2.0
+_FIXED_TEMPERATURE = 1.0
 
 
 class Ballot(NamedTuple):

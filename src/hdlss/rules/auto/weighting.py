@@ -12,8 +12,8 @@ from hdlss.rules.auto.training import Member, Split
 
 #: Ridge penalties, with their members' shares before any evidence.
 PENALTIES = {0.02: 0.9, 0.3: 1.5, 3.0: 0.6}
-_KERNEL_DECAY = 2.5  # closeness is exp(-this) at the mean squared distance
-_KERNEL_PENALTY = 0.1
+KERNEL_DECAY = 2.5  # closeness is exp(-this) at the mean squared distance
+KERNEL_PENALTY = 0.1
 _KERNEL_PRIOR = 2.5
 _SIGNIFICANT_MARGIN = 3.5  # over the root of the degrees of freedom: p is about 1e-5
 _LEAST_WEIGHT = 1e-12  # keeps products clear of subnormal numbers, which are very slow
@@ -91,9 +91,9 @@ def fit_weighted(Z: Floats, split: Split, kernels: bool) -> Fitted:
             yield gram, weighting.penalties
             if kernels and weighting.kernel:
                 lengths = gram.diagonal().astype(np.float64)
-                decay = _KERNEL_DECAY / float(2 * lengths.mean() or 1.0)
+                decay = KERNEL_DECAY / float(2 * lengths.mean() or 1.0)
                 members.append((w, decay))
-                yield np.exp(decay * (2 * gram - lengths - lengths[:, None])), [_KERNEL_PENALTY]
+                yield np.exp(decay * (2 * gram - lengths - lengths[:, None])), [KERNEL_PENALTY]
 
     coefficients, offsets = ridge_lda(problems(), split.labels, n_classes)
     mixes = coefficients.mT.reshape(-1, len(rows)).astype(np.float32)
@@ -106,7 +106,7 @@ def fit_weighted(Z: Floats, split: Split, kernels: bool) -> Fitted:
     for m, (w, decay) in enumerate(members):
         if decay is not None:
             scales = np.sqrt(decay * emphases[w])
-            gradient = weights[m] * float(2 * decay * np.exp(-_KERNEL_DECAY))
+            gradient = weights[m] * float(2 * decay * np.exp(-KERNEL_DECAY))
             curved.append(Kernel(scales, coefficients[m].T, offsets[m], gradient))
             held_out.append(
                 _closeness(tested * scales, rows * scales) @ coefficients[m] + offsets[m]
