@@ -152,6 +152,37 @@ def test_data_frames_are_checked_by_name(model):
         model.predict(frame.iloc[:, ::-1])
 
 
+@pytest.mark.parametrize("empty", [0, np.nan])
+def test_a_triangle_trains_but_its_empty_half_is_never_a_distance(empty):
+    X, y = separated()
+    D = hdlss.pairwise_distances(X)
+    triangle = np.where(np.tri(10), D, empty)
+    model = hdlss.DissimilarityNN("precomputed").fit(triangle, y)
+    assert_array_equal(model.predict(D), y)
+    assert hdlss.cross_validate(model, triangle, y).error == 0
+    with pytest.raises(hdlss.InputError, match=r"triangle|NaN"):
+        model.predict(triangle)
+
+
+def test_a_missing_distance_is_named():
+    X, y = separated()
+    D = hdlss.pairwise_distances(X)
+    D[1, 2] = np.nan
+    with pytest.raises(hdlss.InputError, match="sample 2 and sample 3 is a missing value"):
+        hdlss.MADD("precomputed").fit(D, y)
+
+
+def test_samples_of_the_wrong_kind_get_advice():
+    (X, y), words = separated(), ["AAAA", "AAAC"] * 2 + ["AACA"] + ["GGTT", "GTTT"] * 2 + ["GGGT"]
+    for fitted_on, new in (X, words), (words, X):
+        with pytest.raises(hdlss.InputError, match="was fitted on"):
+            hdlss.AutoClassifier().fit(fitted_on, y).predict(new)
+    with pytest.raises(hdlss.InputError, match="'edit'"):
+        hdlss.DissimilarityNN().fit(words, y)
+    with pytest.raises(hdlss.InputError, match="'series'"):
+        hdlss.AutoClassifier().fit([[1, 2], [1, 2, 3]] * 5, y)
+
+
 def test_pipelines_and_grid_searches():
     X, y = separated(10)
     search = GridSearchCV(

@@ -14,6 +14,10 @@ from hdlss.numerics.arrays import Ints, Table, column_blocks, dense
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _LARGEST = 1e100  # sums of squares of larger values could overflow
+_ADVICE = {
+    "string": ". Sequences go in a list, with AutoClassifier() or a metric such as 'edit'.",
+    "inhomogeneous": " Series of unequal length need AutoClassifier('series') or metric='dtw'.",
+}
 
 
 def check_count(name: str, value: Any, least: int = 1) -> None:
@@ -38,7 +42,8 @@ def check_table(X: Any, allow_nan: bool = False) -> Table:
         try:
             X = check_array(X, accept_sparse="csc", dtype=list(_FLOATS), ensure_all_finite=False)
         except ValueError as error:
-            raise InputError(str(error)) from None
+            advice = next((say for sign, say in _ADVICE.items() if sign in str(error)), "")
+            raise InputError(f"{error}{advice}") from None
     values = X if isinstance(X, np.ndarray) else X.data
     if values.flags.forc:
         flat = values.ravel(order="K")

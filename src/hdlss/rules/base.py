@@ -20,6 +20,7 @@ from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Floats, Ints, dense
 from hdlss.numerics.distances import check_distance_matrix, check_objects, takes_vectors
+from hdlss.numerics.distances.matrix import ROUNDING, SIMILARITIES
 from hdlss.predictor.predictor import Predictor
 from hdlss.predictor.step import Step, apply_steps
 
@@ -36,11 +37,7 @@ class SampleReader(BaseEstimator):
         """Return the samples in the form that the engine and the steps take."""
         metric = self._metric()
         if metric == "precomputed":
-            X = dense(check_table(X))
-            if X.min() < 0:
-                raise InputError("Negative values in data: are these similarities, not distances?")
-            if training:
-                X = check_distance_matrix(X)
+            X = _checked_distances(X, training)
         elif takes_vectors(metric, X):
             X = check_table(X, self._allows_nan)
         else:
@@ -54,10 +51,19 @@ class SampleReader(BaseEstimator):
         if not training and not hasattr(self, "n_samples_fit_"):
             check_is_fitted(self, "n_samples_fit_")
         checked = self._check_samples(X, training)
+        if training:
+            self.n_samples_fit_, self._fitted_ndim = checked.shape[0], checked.ndim
+            self._fitted_on_triangle = self._metric() == "precomputed" and _is_triangle(X, checked)
+        elif checked.ndim != self._fitted_ndim:
+            expected = "a table of numbers" if self._fitted_ndim == 2 else "a list of objects"
+            raise InputError(f"this estimator was fitted on {expected}, so it needs one now")
+        elif self._fitted_on_triangle and (checked == 0).sum(axis=1).max() > 1:
+            raise InputError(
+                "these rows seem cut from one triangle of a distance matrix, whose empty half "
+                "would count as zero distances; use the full matrix, D + D.T"
+            )
         if checked.ndim == 2:
             check_columns(self, X, checked, reset=training)
-        if training:
-            self.n_samples_fit_ = checked.shape[0]
         return checked
 
     def __sklearn_tags__(self) -> Tags:
@@ -66,6 +72,22 @@ class SampleReader(BaseEstimator):
         tags.input_tags.allow_nan = self._allows_nan
         tags.input_tags.pairwise = tags.input_tags.positive_only = self._metric() == "precomputed"
         return tags
+
+
+def _checked_distances(X: Any, training: bool) -> Floats:
+    shape = X.shape if hasattr(X, "shape") else (len(X),) * 2 if isinstance(X, list) else ()
+    # The check of a whole matrix completes a triangle, and names the pair at fault.
+    whole = training and len(set(shape)) == 1
+    X = dense(X if whole and len(shape) == 1 else check_table(X, allow_nan=whole))
+    if not whole and (least := X.min()) < 0:
+        if least < -ROUNDING * X.max():
+            raise InputError(f"Negative values in data. {SIMILARITIES}")
+        X = np.maximum(X, 0)
+    return check_distance_matrix(X) if training else X
+
+
+def _is_triangle(given: Any, completed: Floats) -> bool:
+    return given is not completed and np.count_nonzero(dense(given)) < np.count_nonzero(completed)
 
 
 class Rule(ClassifierMixin, SampleReader):

@@ -47,15 +47,15 @@ def check_distance_matrix(D: Any, ids: Sequence[str] | None = None) -> Floats:
     if (infinite := np.isinf(D)).any():
         refuse(infinite, "The distance between {a} and {b} is infinite. Give it a finite value.")
     tolerance = ROUNDING * np.abs(D).max()
-    if (nonzero := np.abs(D.diagonal()) > tolerance).any():
-        refuse(
-            np.diag(nonzero), "The distance from {a} to itself is {value:g}, not 0. " + SIMILARITIES
-        )
     if (negative := -tolerance > D).any():
         refuse(
             negative,
             "Negative values in data: the distance between {a} and {b} is {value:g}. "
             + SIMILARITIES,
+        )
+    if (nonzero := np.abs(D.diagonal()) > tolerance).any():
+        refuse(
+            np.diag(nonzero), "The distance from {a} to itself is {value:g}, not 0. " + SIMILARITIES
         )
     if (uneven := np.abs(D - D.T) > tolerance).any():
         refuse(
