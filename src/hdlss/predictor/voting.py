@@ -12,19 +12,17 @@ from hdlss.predictor.step import Step, apply_steps
 
 @dataclass(frozen=True, eq=False)
 class Vote(Step, kind="vote"):
-    """Add up the members' class scores, each times its factor, and one offset per class."""
+    """Add up the members' class scores and one offset per class."""
 
     members: tuple[tuple[Step, ...], ...]
-    factors: Floats
     offsets: Floats
 
     @classmethod
     def of(cls, members: Sequence[tuple[Step, ...]], offsets: Floats) -> "Vote":
-        """Return the plain sum of members whose factors are already part of their steps."""
-        return cls(tuple(members), np.ones(len(members)), offsets)
+        return cls(tuple(members), offsets)
 
     def apply(self, X: Any) -> Floats:
         scores = np.tile(self.offsets, (X.shape[0], 1))
-        for factor, steps in zip(self.factors, self.members, strict=True):
-            scores += factor * apply_steps(steps, X)
+        for steps in self.members:
+            scores += apply_steps(steps, X)
         return scores

@@ -40,7 +40,7 @@ class ObjectFit(NamedTuple):
     def vote(self, data: Summaries) -> Vote:
         """Return the step that scores new objects, given that all of `data` was trained on."""
         members = tuple((*_measuring_steps(view, data), step) for view, step in self.parts)
-        return Vote(members, np.ones(len(members)), self.offsets)
+        return Vote(members, self.offsets)
 
     def scores(self, data: Summaries, train: Ints, test: Ints) -> Floats:
         """Return the scores of other rows of `data`."""
@@ -96,7 +96,7 @@ def learn_objects(
         name = f"{DESCRIPTIONS[rule]}, from {view.name}"
         voters.append((kind, name, float(ballot.shares[own].sum())))
     parts = [
-        (view, Vote(tuple(chains), np.ones(len(chains)), np.zeros(n_classes)))
+        (view, Vote(tuple(chains), np.zeros(n_classes)))
         for view in views
         if (chains := members[view.name])
     ]
