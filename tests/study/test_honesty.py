@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import hdlss
 from hdlss.engine.folds import make_folds
@@ -64,7 +65,12 @@ def test_imbalance_does_not_look_like_accuracy(table):
 def test_results_do_not_depend_on_the_workers(table):
     X, y = table(24, 12_000, 1.0)
     X[0, 0] = np.nan
-    one, two = (hdlss.analyze(X, y, repeats=1, cv=3, n_jobs=jobs) for jobs in (1, 2))
+    studies = []
+    for jobs in (1, 2):
+        with threadpool_limits(jobs):
+            studies.append(hdlss.analyze(X, y, repeats=1, cv=3, n_jobs=jobs))
+    one, two = studies
+    np.testing.assert_array_equal(one.model.predict_proba(X[1:]), two.model.predict_proba(X[1:]))
     np.testing.assert_array_equal(one.performance.probabilities, two.performance.probabilities)
     np.testing.assert_array_equal(one.significance.null, two.significance.null)
     np.testing.assert_array_equal(one.features.fdr, two.features.fdr)
@@ -101,6 +107,10 @@ def test_one_subject_per_class_is_too_small_to_test(table):
     X, y = table()
     with pytest.raises(hdlss.InputError, match="too small to test"):
         hdlss.analyze(X, y, groups=y)
+
+
+def test_two_subjects_with_both_classes_are_too_small_to_test(table, quick):
+    assert quick(*table(), groups=np.arange(30) // 15).verdict.outcome == "too small"
 
 
 def test_refitted_permutations(table, quick):

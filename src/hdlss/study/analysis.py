@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from hdlss.evaluation.interval import error_interval
 from hdlss.io.dataset import Kind
 from hdlss.study import batches, checks
@@ -130,8 +132,10 @@ def analyze(
         refit=refit,
         random_state=random_state,
     )
-    selection = select_samples(*as_dataset(data, y, kind, settings), settings)
-    return _study(selection, prepare_material(selection, settings, n_jobs), settings, command)
+    # BLAS rounds differently on several threads, so only whole folds and blocks run in parallel.
+    with threadpool_limits(1, user_api="blas"):
+        selection = select_samples(*as_dataset(data, y, kind, settings), settings)
+        return _study(selection, prepare_material(selection, settings, n_jobs), settings, command)
 
 
 def _study(

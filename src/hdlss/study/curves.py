@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hdlss.engine.folds import Folds
 from hdlss.engine.summaries import Summaries
@@ -45,9 +44,6 @@ class Thinned(Rule):
                 kept = units[np.argsort(self.turns[folds.run[b], units])[:count]]
                 train[b] |= np.isin(self.units, kept)
         return replace(folds, train=train & folds.train)
-
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
-        pass
 
     def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         return Attempt(self.rule)._held_out(data, self.thin(folds), groups)

@@ -85,11 +85,12 @@ def given_design(
 
 
 def with_safe_specimens(design: Design) -> Design:
-    """Count a subject's samples of one class as one specimen, if there are subjects enough.
+    """Count a subject's samples of one class as one specimen, as they may be repeat measurements.
 
-    They may be repeat measurements, which must not be shuffled apart.
+    With a handful of subjects that would leave no test, so their samples are trusted. Two
+    subjects can show nothing about others in either case.
     """
-    if len(np.unique(design.units[design.paired])) < ENOUGH_PAIRS:
+    if design.units.max() > 1 and len(np.unique(design.units[design.paired])) < ENOUGH_PAIRS:
         return design
     return Design(design.labels, design.units, crossed(design.units, design.labels), design.batches)
 
