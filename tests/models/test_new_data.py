@@ -188,6 +188,8 @@ def test_distances_are_matched_by_training_id():
     model = build_model(rule.predictor_, D[:30], kind="distances", samples=ids)
     new = pd.DataFrame(D[30:], columns=ids).iloc[:, ::-1]
     assert_array_equal(model.predict(new), rule.predict(D[30:]))
+    notes = model.classify(new.assign(other=1.0)).notes
+    assert "Ignored 1 distance column that the model does not use." in notes
     for data, message in [
         (new.iloc[:, 1:], r"training samples \('t29'\)"),
         (new * 100, "another scale"),

@@ -74,7 +74,8 @@ def match_columns(
             f"as {twins[0][:-4]!r}, may be swapped. Give them distinct names in both files."
         )
     if extra := len(names) - len(present):
-        notes.append(f"Ignored {extra:,} {noun}{'s' * (extra > 1)} that the model does not use.")
+        unit = noun if noun == "feature" else "distance column"
+        notes.append(f"Ignored {extra:,} {unit}{'s' * (extra > 1)} that the model does not use.")
     if not absent:
         return X[:, positions], notes
 

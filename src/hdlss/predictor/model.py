@@ -113,7 +113,8 @@ class Model:
             lack most of their values.
         """
         new = take_samples(data, self.kind)
-        samples, X, notes = new.ids, new.X, []
+        samples, X = new.ids, new.X
+        notes: list[str] = []
         gappy = np.zeros(len(samples), dtype=bool)
         if self.n_features is not None:
             X, notes = self._columns(new)
@@ -155,7 +156,8 @@ class Model:
     def _columns(self, new: Samples) -> tuple[Table, list[str]]:
         """Return the model's columns of the new data as floats, and notes on them."""
         noun = "training sample" if self.kind == "distances" else "feature"
-        X, notes = new.X, []
+        X = new.X
+        notes: list[str] = []
         named = [not is_numbered(names) for names in (self.features or (), new.features)]
         if all(named):
             X, notes = match_columns(X, new.features, self.features or (), self.absence, noun)

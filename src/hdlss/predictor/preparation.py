@@ -44,7 +44,8 @@ def prepared_rows(steps: Sequence[InPlace], X: Table) -> Iterator[tuple[slice, F
     if hasattr(X, "tocsr"):
         X = X.tocsr()
     for rows in _row_blocks(X):
-        block = np.array(dense(X[rows]), float_type(X), order="C", copy=True if steps else None)
+        copy = True if steps else None
+        block: Floats = np.array(dense(X[rows]), float_type(X), order="C", copy=copy)
         for step in steps:
             step.rewrite(block)
         yield rows, block
