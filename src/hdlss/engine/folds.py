@@ -220,7 +220,8 @@ def _deal(labellings: Ints, units: Ints, turns: Ints, n_folds: int, n_classes: i
             ends[label[unit]] += 1
 
         filled, fold_sizes = np.zeros((n_folds, n_classes)), np.zeros(n_folds, dtype=np.intp)
-        for u in queue:
+        for turn in range(n_units):
+            u = int(queue[turn])
             best, least = 0, np.inf
             for f in range(n_folds):
                 crowding = 0.0

@@ -87,7 +87,9 @@ def _checked_distances(X: Any, training: bool) -> Floats:
 
 
 def _is_triangle(given: Any, completed: Floats) -> bool:
-    return given is not completed and np.count_nonzero(dense(given)) < np.count_nonzero(completed)
+    if given is completed:
+        return False
+    return int(np.count_nonzero(dense(given))) < int(np.count_nonzero(completed))
 
 
 class Rule(ClassifierMixin, SampleReader):
