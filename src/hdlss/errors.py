@@ -1,4 +1,4 @@
-"""The error that bad input raises, and help with wording it."""
+"""The error that bad input raises, and help with wording messages."""
 
 from collections.abc import Iterable
 
@@ -12,3 +12,8 @@ def listed(items: Iterable[object], most: int = 5) -> str:
     names = [repr(str(item)) for item in items]
     shown = ", ".join(names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Write ``1 sample`` or ``1,200 samples``."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -163,3 +163,12 @@ def test_one_feature_is_enough():
 def test_bad_input_is_named(pilot, call, message):
     with pytest.raises(InputError, match=message):
         call(*pilot)
+
+
+def test_one_wild_sample_barely_moves_a_pilots_forecast():
+    y = np.arange(40) % 2
+    X = np.random.default_rng(0).normal(size=(40, 500))
+    X[:, :20] += 1.2 * y[:, None]
+    clean = plan_from_pilot(X, y).accuracy([60])
+    X[0] *= 1000
+    assert plan_from_pilot(X, y).accuracy([60]) == pytest.approx(clean, abs=0.03)

@@ -1,6 +1,8 @@
 """Parse the command line, run one command and turn its failures into exit codes."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -24,6 +26,7 @@ BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the ``hdlss`` command and return its exit status."""
+    atexit.register(gc.freeze)  # or Python spends half a second collecting the libraries' objects
     words = list(sys.argv[1:] if argv is None else argv)
     args = _parser(words).parse_args(words, argparse.Namespace(command_line=["hdlss", *words]))
     try:

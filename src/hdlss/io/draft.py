@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdlss.errors import listed
+from hdlss.errors import counted, listed
 from hdlss.io.dataset import Assay, Kind, numbered
 from hdlss.io.grid import Grid
 from hdlss.numerics.arrays import Ints, slices
@@ -102,8 +102,3 @@ def _packed(values: NDArray[Any], rows: Ints, columns: Ints) -> NDArray[Any]:
     for block in slices(len(rows), (1 << 17) // values.shape[1]):
         packed[block] = values[rows[block]][:, picked]
     return packed
-
-
-def counted(count: int, noun: str) -> str:
-    """Return "1 sample" or "2 samples"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

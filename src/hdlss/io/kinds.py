@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
 from hdlss.io.dataset import Kind
-from hdlss.io.draft import Axis, Draft, counted
+from hdlss.io.draft import Axis, Draft
 from hdlss.io.matching import is_counter, pair_ids
 from hdlss.io.options import Options
 

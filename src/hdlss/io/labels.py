@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 from hdlss.io.dataset import folded
-from hdlss.io.draft import Axis, Draft, counted
+from hdlss.io.draft import Axis, Draft
 from hdlss.io.matching import Pairing, is_counter
 from hdlss.io.numbers import MISSING
 from hdlss.io.options import Options

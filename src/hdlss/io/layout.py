@@ -8,10 +8,10 @@ from itertools import takewhile
 
 import numpy as np
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
 from hdlss.io.dataset import Assay, folded
-from hdlss.io.draft import Axis, Draft, counted
+from hdlss.io.draft import Axis, Draft
 from hdlss.io.grid import Grid
 from hdlss.io.margins import MARGIN, Margins, are_codes, find_margins, near_edges
 from hdlss.io.matching import told_apart

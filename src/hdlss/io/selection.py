@@ -5,9 +5,9 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
-from hdlss.io.draft import Draft, counted
+from hdlss.io.draft import Draft
 from hdlss.io.matching import pair_ids, told_apart
 
 

@@ -31,7 +31,8 @@ def cluster_map(
     for attempts_left in reversed(range(_ATTEMPTS)):
         sent = [_send(client, value) for value in shared]
         futures = [
-            client.submit(_call, function, *sent, _Parcel(item), pure=False) for item in items[done:]
+            client.submit(_call, function, *sent, _Parcel(item), pure=False)
+            for item in items[done:]
         ]
         try:
             for future in futures:

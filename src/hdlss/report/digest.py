@@ -5,10 +5,11 @@ from pathlib import PurePath
 
 import numpy as np
 
+from hdlss.errors import counted
 from hdlss.report import tables
 from hdlss.report.text import Grid, shorten
 from hdlss.study.result import Study, Validation
-from hdlss.study.words import area, counted, decimal, percent, percent_range, probability
+from hdlss.study.words import area, decimal, percent, percent_range, probability
 
 _STANDINGS = {
     "chosen": "reported here",

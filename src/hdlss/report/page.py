@@ -8,6 +8,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from hdlss import __version__
+from hdlss.errors import counted
 from hdlss.report import text
 from hdlss.study import words
 
@@ -41,6 +42,6 @@ def _environment(package: str) -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else text.visible(value),
     )
-    formats = (words.percent, words.percent_range, words.decimal, words.p_equals, words.counted)
+    formats = (words.percent, words.percent_range, words.decimal, words.p_equals, counted)
     environment.filters.update({format_.__name__: format_ for format_ in formats})
     return environment

@@ -130,7 +130,7 @@ class Rule(ClassifierMixin, SampleReader):
         classes, labels = encode_labels(y, checked.shape[0])
         self._check_task(np.bincount(labels)[None], classes)
         groups = None if groups is None else group_codes(groups, len(labels))
-        self.predictor_ = Predictor(tuple(self._learn_from(data, labels, groups)), classes)
+        self.predictor_ = Predictor(tuple(self._learn(data, labels, groups)), classes)
         self.classes_ = classes
         return self
 
@@ -152,12 +152,9 @@ class Rule(ClassifierMixin, SampleReader):
                 f"for {counts.shape[1]} classes"
             )
 
-    def _learn(self, X: Any, labels: Ints, groups: Ints | None) -> list[Step]:
+    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         """Return the steps from samples to class scores; may set fitted attributes."""
         raise NotImplementedError
-
-    def _learn_from(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
-        return self._learn(data.X, labels, groups)
 
     def _is_batched(self) -> bool:
         """Whether `_held_out` is much quicker on many folds at once than on one at a time."""
@@ -173,7 +170,7 @@ class Rule(ClassifierMixin, SampleReader):
                 X, labels = X[train][:, train] if precomputed else X[train], labels[train]
                 inner = None if groups is None else groups[train]
             inner = None if inner is None else group_codes(inner, len(labels))
-            steps = self._unfitted()._learn_from(Summaries(X), labels, inner)
+            steps = self._unfitted()._learn(Summaries(X), labels, inner)
             X = data.X[test][:, train] if precomputed else data.X[test]
             scores[b, : len(test)] = apply_steps(steps, X)
         return scores

@@ -134,10 +134,10 @@ class FAIR(LinearAttributes, Rule):
             )
         self._require_class_size(2, counts, classes)
 
-    def _learn(self, X: Table, labels: Ints, groups: Ints | None) -> list[Step]:
-        moments = class_moments(X, labels, 2)
+    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+        moments = class_moments(data.X, labels, 2)
         if self.n_features is None:
-            self.selected_ = annealed_features(X, labels, moments)
+            self.selected_ = annealed_features(data.X, labels, moments)
         else:
             statistics = welch_statistics(moments)[0]
             columns = best_columns(statistics, self.n_features)[0]

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from hdlss.engine.folds import Folds
 from hdlss.engine.summaries import Summaries, submatrix
-from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense, typical_row
-from hdlss.numerics.gram import centred_gram
+from hdlss.numerics.arrays import Floats, Ints, column_blocks, dense, typical_row
 from hdlss.predictor.scores import Linear
 from hdlss.predictor.step import Step
 from hdlss.rules.base import LinearAttributes, Rule
@@ -60,12 +59,12 @@ class FisherLDA(LinearAttributes, Rule):
     def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         self._require_freedom(1, counts)
 
-    def _learn(self, X: Table, labels: Ints, groups: Ints | None) -> list[Step]:
-        dual = fisher_rule(centred_gram(X), labels, labels.max() + 1)
+    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+        dual = fisher_rule(data.gram(), labels, labels.max() + 1)
         combinations = np.vstack([np.full(len(labels), 1 / len(labels)), dual.weights])
-        primal = np.empty((len(combinations), X.shape[1]))
-        for columns in column_blocks(*X.shape):
-            block = dense(X[:, columns])
+        primal = np.empty((len(combinations), data.X.shape[1]))
+        for columns in column_blocks(*data.X.shape):
+            block = dense(data.X[:, columns])
             origin = typical_row(block)
             primal[:, columns] = combinations @ (block - origin)
             primal[:1, columns] += origin

@@ -48,7 +48,7 @@ class GeometricRule(UsesMetric, Rule):
     def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         self._require_class_size(2, counts, classes)
 
-    def _learn_from(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         counts = np.bincount(labels)[None]
         if self.metric == "euclidean" and not self.metric_params:
             moments = class_moments(data.X, labels, counts.size)

@@ -9,7 +9,7 @@ from hdlss.engine.folds import Folds
 from hdlss.engine.inputs import check_count
 from hdlss.engine.moment_route import moment_scores
 from hdlss.engine.summaries import Summaries
-from hdlss.numerics.arrays import Floats, Ints, Table
+from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.moments import ClassMoments, class_moments
 from hdlss.numerics.ranking import Selection, best_columns, strengths
 from hdlss.predictor.scores import Select
@@ -41,10 +41,10 @@ class MomentRule(Rule):
             check_count("n_features", self.n_features)
         self._require_freedom(1, counts)
 
-    def _learn(self, X: Table, labels: Ints, groups: Ints | None) -> list[Step]:
-        self._moments = moments = class_moments(X, labels, labels.max() + 1)
+    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+        self._moments = moments = class_moments(data.X, labels, labels.max() + 1)
         if self.n_features is None:
-            self.selected_ = np.arange(X.shape[1])
+            self.selected_ = np.arange(data.X.shape[1])
             return [only(self._form(moments))]
         columns = best_columns(strengths(moments, self._ranking_power()), self.n_features)
         self.selected_ = columns[0]

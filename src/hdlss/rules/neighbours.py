@@ -70,7 +70,7 @@ class ProfileRule(NeighbourRule):
             return Profiles(distances, power, np.arange(len(distances)) if skip_self else None)
         return Profiles(distances[:, kept], power, kept if skip_self and len(kept) > 1 else None)
 
-    def _learn_from(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         distances = self._distances(data)
         kept = self._choose_prototypes(distances, labels)
         self.prototypes_ = np.arange(len(labels)) if kept is None else kept
@@ -116,8 +116,11 @@ class NearestNeighbor(NeighbourRule):
         Settings of the metric.
     """
 
-    def _learn(self, X: Any, labels: Ints, groups: Ints | None) -> list[Step]:
-        return [*self._measuring_steps(X), Nearest(labels, int(labels.max()) + 1, self.n_neighbors)]
+    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+        return [
+            *self._measuring_steps(data.X),
+            Nearest(labels, int(labels.max()) + 1, self.n_neighbors),
+        ]
 
     def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         return self._from_rows(self._distances(data), folds)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.engine.inputs import check_choice
+from hdlss.engine.summaries import Summaries
 from hdlss.numerics.arrays import Floats, Ints, Table
 from hdlss.numerics.moments import VARIANCE_FLOOR, class_moments
 from hdlss.numerics.residuals import Residuals
@@ -136,8 +137,8 @@ class ShrinkageLDA(LinearAttributes, Rule):
         check_choice("priors", self.priors, (None, "equal"))
         self._require_freedom(1, counts)
 
-    def _learn(self, X: Table, labels: Ints, groups: Ints | None) -> list[Step]:
-        estimates = ShrinkageEstimates(X, labels, self.diagonal, self.priors == "equal")
+    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+        estimates = ShrinkageEstimates(data.X, labels, self.diagonal, self.priors == "equal")
         self.correlation_shrinkage_ = estimates.correlation_shrinkage
         self.variance_shrinkage_ = estimates.variance_shrinkage
         self.frequency_shrinkage_ = estimates.frequency_shrinkage

@@ -146,17 +146,17 @@ class ShrunkenCentroids(LinearAttributes, TunedRule):
     def _centroids(self, moments: ClassMoments) -> StandardisedCentroids:
         return standardised_centroids(moments, self.priors == "equal")
 
-    def _learn(self, X: Table, labels: Ints, groups: Ints | None) -> list[Step]:
-        centroids = self._centroids(class_moments(X, labels, labels.max() + 1))
+    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+        centroids = self._centroids(class_moments(data.X, labels, labels.max() + 1))
         strongest = np.abs(centroids.statistics[0]).max(axis=0)
         self.thresholds_ = np.linspace(0, strongest.max(), N_THRESHOLDS)
         self.threshold_, self.cv_errors_ = float(self.threshold or 0), None
         if self.threshold is None and len(folds := self._inner_folds(labels, groups)):
-            self.cv_errors_ = errors = self._errors(X, folds)
+            self.cv_errors_ = errors = self._errors(data.X, folds)
             self.threshold_ = float(self.thresholds_[errors <= errors.min() + 1e-12][-1])
         self.selected_ = kept = np.flatnonzero(strongest > self.threshold_)
         rule = only(centroids.shrunken(self.threshold_))
-        if 2 * len(kept) > X.shape[1]:  # gathering most columns costs more than it saves
+        if 2 * len(kept) > data.X.shape[1]:  # gathering most columns costs more than it saves
             return [rule]
         return [Select(kept), Linear(rule.centre[kept], rule.weights[:, kept], rule.offsets)]
 

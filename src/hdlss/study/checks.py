@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.stats import kruskal
 
-from hdlss.errors import listed
+from hdlss.errors import counted, listed
 from hdlss.io.dataset import Dataset
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.predictor.preparation import prepared_rows
 from hdlss.study.design import Design
 from hdlss.study.parts import Check, Cohort, Features, Performance
-from hdlss.study.words import counted, percent
+from hdlss.study.words import percent
 
 #: A side quantity gives the label away if its ranks are this much explained by the classes.
 TELLING_SHARE, TELLING_LEVEL = 0.35, 0.002

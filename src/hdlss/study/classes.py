@@ -6,11 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 from hdlss.io.dataset import Texts, folded
 from hdlss.numerics.arrays import Bools
 from hdlss.study.parts import Check
-from hdlss.study.words import counted
 
 #: With more distinct numbers than this, a target is a measurement.
 MOST_NUMBERED_CLASSES = 30

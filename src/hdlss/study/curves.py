@@ -7,6 +7,7 @@ import numpy as np
 
 from hdlss.engine.folds import Folds
 from hdlss.engine.summaries import Summaries
+from hdlss.errors import counted
 from hdlss.evaluation.interval import balanced_mean_variance, error_interval
 from hdlss.numerics.arrays import Bools, Floats, Ints
 from hdlss.numerics.probability import balanced_weights
@@ -16,7 +17,7 @@ from hdlss.study.design import Design
 from hdlss.study.panel import RANKED, Panel
 from hdlss.study.parts import Curve
 from hdlss.study.rules import Attempt, Candidate
-from hdlss.study.words import counted, percent
+from hdlss.study.words import percent
 
 PANEL_SIZES = (1, 2, 5, 10, 20, 50, 100, 200, RANKED)
 TRAINING_SHARES = (0.25, 0.5, 0.75)

@@ -10,12 +10,13 @@ import numpy as np
 from hdlss import progress
 from hdlss.engine.folds import Folds, make_folds
 from hdlss.engine.inputs import require_variation
-from hdlss.errors import InputError
+from hdlss.errors import InputError, listed
 from hdlss.evaluation.geometry import describe_geometry
+from hdlss.evaluation.wild_samples import tamed
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.study import checks
 from hdlss.study.design import Design, with_safe_specimens
-from hdlss.study.features import class_profiles, describe_features, tamed
+from hdlss.study.features import class_profiles, describe_features
 from hdlss.study.final import Fit, fit_all_rows
 from hdlss.study.hidden_groups import observed_design
 from hdlss.study.inputs import Selection
@@ -89,7 +90,13 @@ def describe(
     labellings = design.labellings(max(settings.permutations, PERMUTATIONS), rng)
     runs = labellings if settings.refit else labellings[: settings.permutations + 1]
     if table is not None:
-        table = tamed(table, distances, design.units, data.samples, notes)
+        table, wild = tamed(table, distances, design.units)
+        if wild.any():
+            notes.append(
+                "For the permutation test and the feature statistics only, these wild samples were "
+                "moved in to a usual distance from the others: "
+                f"{listed(np.array(data.samples)[wild])}."
+            )
     test = fixed_test(table, shape, design, runs, n_jobs)
     with progress.task("Final model"):
         fit = fit_all_rows(chosen.rule, prepared, learned, design, selection, settings.panel)

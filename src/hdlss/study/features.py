@@ -4,16 +4,15 @@ import numpy as np
 from scipy.stats import false_discovery_control
 
 from hdlss.engine.folds import Folds
-from hdlss.errors import listed
+from hdlss.errors import counted
 from hdlss.evaluation.feature_tests import feature_tests, selection_frequency
 from hdlss.io.dataset import Dataset
-from hdlss.numerics.arrays import Floats, Ints, Table, dense
+from hdlss.numerics.arrays import Floats, Table, dense
 from hdlss.numerics.moments import class_moments
 from hdlss.study.design import Design
-from hdlss.study.memory import LARGE_BYTES
 from hdlss.study.parts import Cohort, Features, Profiles, Significance
 from hdlss.study.significance import FEW, LEVEL, MANY
-from hdlss.study.words import counted, percent
+from hdlss.study.words import percent
 
 RELIABLE_FDR = 0.05
 RELIABLE_FREQUENCY = 0.8
@@ -22,7 +21,6 @@ CONVINCING_FDR = 0.01
 FEWEST_SELECTED = 10
 MOST_PICTURED = 40
 #: A sample is wild if its nearest neighbour is this many times as far as is usual.
-WILD_RATIO = 5
 
 
 def describe_features(
@@ -75,27 +73,6 @@ def describe_features(
         summary=_summary(int(reliable.sum()), n_found, len(fdr), significance),
         top_values=dense(table[:, order[:MOST_PICTURED]]).astype(float),
     )
-
-
-def tamed(table: Table, distances: Floats, units: Ints, ids: list[str], notes: list[str]) -> Table:
-    """Pull wild samples in towards the rest, without using the labels.
-
-    One sample on another scale would swell every feature's variance, and so hide every effect.
-    """
-    gaps = np.where(units[:, None] == units, np.inf, distances).min(axis=1)
-    usual = np.median(gaps)
-    wild = gaps > WILD_RATIO * usual
-    copyable = isinstance(table, np.ndarray) and table.nbytes < LARGE_BYTES
-    if not (copyable and usual > 0 and 0 < wild.sum() <= max(1, len(wild) / 10)):
-        return table
-    centre = table.mean(axis=0, where=~wild[:, None])
-    table = np.array(table)
-    table[wild] = centre + (table[wild] - centre) * (usual / gaps[wild, None])
-    notes.append(
-        f"For the permutation test and the feature statistics only, these wild samples were moved "
-        f"in to a usual distance from the others: {listed(np.array(ids)[wild])}."
-    )
-    return table
 
 
 def class_profiles(table: Table, names: list[str], cohort: Cohort) -> Profiles:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hdlss.engine.folds import units_per_class
-from hdlss.errors import listed
+from hdlss.errors import counted, listed
 from hdlss.evaluation.dependence import (
     crossed,
     joined,
@@ -20,7 +20,6 @@ from hdlss.numerics.arrays import Floats, Ints
 from hdlss.study.design import Design, codes
 from hdlss.study.parts import Check
 from hdlss.study.shape import Shape
-from hdlss.study.words import counted
 
 #: A cluster of more samples than this may be a subtype, so it is joined only on strong evidence.
 MOST_ORDINARY_REPLICATES = 4

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.engine.inputs import check_table
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 from hdlss.io.dataset import Dataset, Kind, Texts, folded, numbered
 from hdlss.io.read import read
 from hdlss.numerics.arrays import Bools, Table
@@ -18,7 +18,6 @@ from hdlss.study.hidden_groups import names_subjects
 from hdlss.study.memory import take_rows
 from hdlss.study.parts import Check, Cohort
 from hdlss.study.settings import Settings, check_prevalence
-from hdlss.study.words import counted
 
 _MISSING_LABELS = {"", "NA", "N/A", "<NA>", "NaN", "nan", "NaT"}
 

@@ -8,9 +8,9 @@ from importlib.metadata import version
 import numpy as np
 
 from hdlss import __version__
+from hdlss.errors import counted
 from hdlss.io.dataset import Dataset
 from hdlss.study.parts import Cohort, Provenance, Significance
-from hdlss.study.words import counted
 
 MOST_CLASSES_NAMED = 6
 

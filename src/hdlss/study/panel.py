@@ -70,10 +70,10 @@ class Panel(TunedRule):
     def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         self.rule._check_task(counts, classes)
 
-    def _learn(self, X: Table, labels: Ints, groups: Ints | None) -> list[Step]:
-        columns = panel_columns(X, labels, self.size)
-        narrow = Summaries(dense(X[:, columns]))
-        return [Select(columns), *self.rule._unfitted()._learn_from(narrow, labels, groups)]
+    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+        columns = panel_columns(data.X, labels, self.size)
+        narrow = Summaries(dense(data.X[:, columns]))
+        return [Select(columns), *self.rule._unfitted()._learn(narrow, labels, groups)]
 
     def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         scores = folds.blank_scores()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 from hdlss.evaluation.dependence import near_copies
 from hdlss.io.dataset import Dataset
 from hdlss.numerics.distances import pairwise_distances
@@ -16,7 +16,6 @@ from hdlss.study.material import Material
 from hdlss.study.result import Validation
 from hdlss.study.settings import Settings
 from hdlss.study.validation import validate
-from hdlss.study.words import counted
 
 
 def score_set_aside(

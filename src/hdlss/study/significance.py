@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hdlss.engine.folds import Folds, deal
+from hdlss.errors import counted
 from hdlss.evaluation import signal
 from hdlss.evaluation.errors import error_rates
 from hdlss.numerics.arrays import Floats, Ints, Table, slices
@@ -12,7 +13,6 @@ from hdlss.numerics.probability import TIE_TOLERANCE
 from hdlss.study.design import Design
 from hdlss.study.parts import Significance
 from hdlss.study.shape import Shape
-from hdlss.study.words import counted
 
 LEVEL = 0.05
 #: A refitted test stops once this many permutations have done as well (Besag and Clifford).

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hdlss.engine.permutations import permuted_labels
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 from hdlss.evaluation.errors import error_rates
 from hdlss.evaluation.interval import external_interval
 from hdlss.evaluation.signal import permutation_p_value
@@ -22,7 +22,7 @@ from hdlss.study.result import Validation
 from hdlss.study.settings import PERMUTATIONS, check_prevalence
 from hdlss.study.significance import LEVEL
 from hdlss.study.verdict import by_severity, validation_verdict
-from hdlss.study.words import area, counted, percent
+from hdlss.study.words import area, percent
 
 
 def validate(

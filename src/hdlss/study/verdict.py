@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from hdlss.engine.folds import units_per_class
+from hdlss.errors import counted
 from hdlss.evaluation.interval import wilson
 from hdlss.study.batches import CONFOUNDED, IMBALANCED
 from hdlss.study.parts import Check, Cohort, Outcome, Performance, Significance, Verdict
 from hdlss.study.performance import predictive_values
 from hdlss.study.result import Validation
 from hdlss.study.significance import LEVEL
-from hdlss.study.words import area, counted, is_missing, p_equals, percent, percent_range
+from hdlss.study.words import area, is_missing, p_equals, percent, percent_range
 
 _SEVERITIES = ("serious", "warning", "note")
 

@@ -50,8 +50,3 @@ def probability(value: float | None) -> str:
 def p_equals(value: float) -> str:
     """Write ``p = 0.012``."""
     return f"p = {probability(value)}".replace("= <", "< ")
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """Write ``1 sample`` or ``1,200 samples``."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
+from hdlss.evaluation.wild_samples import tamed
 from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.distances import pairwise_distances
 from hdlss.theory.checks import check_range
 from hdlss.theory.learning_curve import expected_accuracy
 from hdlss.theory.pilot import DOUBT, Evidence, weigh_pilot
@@ -151,6 +153,9 @@ def plan_from_pilot(
             f"fewer in {listed(classes[sizes < FEWEST_PER_PILOT_CLASS])}; "
             "leave those out, or plan from an assumed effect"
         )
+    X, wild = tamed(X, pairwise_distances(X), np.arange(len(labels)))
+    if wild.any():
+        notes.append(f"Moved {counted(int(wild.sum()), 'wild sample')} in towards the others.")
 
     def for_pair(a: int, b: int) -> Plan:
         rows = (labels == a) | (labels == b)

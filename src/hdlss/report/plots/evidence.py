@@ -4,13 +4,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from hdlss.errors import counted
 from hdlss.report import style
 from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing
 from hdlss.report.text import capitalised
 from hdlss.study.parts import Curve
 from hdlss.study.result import Study
-from hdlss.study.words import counted, p_equals
+from hdlss.study.words import p_equals
 
 
 def permutation(study: Study) -> Drawing | None:

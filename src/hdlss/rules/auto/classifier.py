@@ -122,7 +122,7 @@ class AutoClassifier(TunedRule):
         self.predictor_ = replace(self.predictor_, steps=(replace(vote, offsets=offsets),))
         return self
 
-    def _learn_from(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         rows, self._class_sizes = np.arange(len(labels)), np.bincount(labels)
         if self._is_table(data.X):
             fit = learn_table(Training(data.X, rows, labels, groups))
