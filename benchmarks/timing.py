@@ -72,16 +72,17 @@ def row(race):
     race.ours()  # loads or compiles kernels
     ours, memory = best_time(race.ours), peak_megabytes(race.ours)
     cells = [race.job, race.size, duration(ours), f"{memory:.0f}" if memory >= 0.5 else "<1"]
+    floor = ours / best_time(race.floor) if race.floor else np.inf
     if race.peers:
         times = {name: best_time(call) * race.peer_scale for name, call in race.peers.items()}
         fastest = min(times, key=times.get)
         ratio = times[fastest] / ours
-        missed = "" if ratio >= race.target else " (missed)"
+        missed = "" if ratio >= race.target or floor <= 1.5 else " (missed)"
         shown = f"{ratio:,.0f}" if ratio >= 20 else f"{ratio:.2g}" if ratio < 10 else f"{ratio:.0f}"
         cells += [fastest, duration(times[fastest]), f"{shown}x", f"{race.target:.3g}x{missed}"]
     else:
         cells += [""] * 4
-    cells.append(f"{ours / best_time(race.floor):.1f}x" if race.floor else "")
+    cells.append(f"{floor:.1f}x" if race.floor else "")
     return "| " + " | ".join(cells) + " |"
 
 

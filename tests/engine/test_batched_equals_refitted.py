@@ -157,7 +157,9 @@ def test_preparation_is_learned_from_each_training_set_alone():
     X, y = awkward_table(4, 2, "plain")
     X[np.random.default_rng(0).random(X.shape) < 0.2] = np.nan
     models, folds = [hdlss.DiagonalLDA(5), hdlss.MADD()], make_folds(y, 3)
-    results = held_out_scores(models, X, folds, prepare=SimpleImputer())
+    results = held_out_scores(
+        models, X, folds, prepare=lambda X, train: SimpleImputer().fit(X[train]).transform(X)
+    )
     for model, scores in zip(models, results, strict=True):
         for b, (train, test) in enumerate(folds):
             filled = SimpleImputer().fit(X[train]).transform(X)

@@ -10,7 +10,7 @@ from hdlss.numerics.moments import class_moments, downdated
 from hdlss.numerics.probability import fit_temperature, softmax
 from hdlss.numerics.ranking import Selection, strengths
 from hdlss.numerics.screening import shortlist
-from hdlss.predictor.scores import Linear
+from hdlss.predictor.scores import Linear, Quadratic
 
 
 @pytest.mark.parametrize("offset", [0, 1e3, 1e9])
@@ -52,6 +52,15 @@ def test_a_linear_score_is_the_same_alone_or_in_a_batch(offset):
     step = Linear(rng.normal(size=90) + offset, rng.normal(size=(3, 90)), rng.normal(size=3))
     X = rng.normal(size=(40, 90)) + offset
     assert_allclose(step.apply(X)[:1], step.apply(X[:1]), atol=1e-11)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_scores_add_up_over_tiles(order):
+    rng = np.random.default_rng(0)
+    X = np.asarray(rng.normal(size=(40, 9000)), order=order)
+    centre, curvature, weights = rng.normal(size=9000), *rng.normal(size=(2, 3, 9000))
+    expected = (X - centre) ** 2 @ curvature.T + (X - centre) @ weights.T + 1
+    assert_allclose(Quadratic(centre, curvature, weights, np.ones(3)).apply(X), expected)
 
 
 def test_temperature_minimises_log_loss_and_never_claims_certainty():

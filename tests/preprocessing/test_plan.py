@@ -189,7 +189,11 @@ def test_an_infinite_value_is_located():
 def held_out(X, folds, transform="auto"):
     plan = choose_plan(X, transform)
     rules = [hdlss.DiagonalLDA(n_features=20)]
-    return held_out_scores(rules, plan.apply(X), folds, prepare=plan.learned)[0]
+
+    def prepare(table, train):
+        return plan.learned.fit(table[train]).transform(table)
+
+    return held_out_scores(rules, plan.apply(X), folds, prepare=plan.learned and prepare)[0]
 
 
 @pytest.mark.parametrize(

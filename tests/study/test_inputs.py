@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import hdlss
-from hdlss.engine.held_out import held_out_scores
+from hdlss.engine.held_out import held_out_scores, model_scores
 from hdlss.study import memory
 
 
@@ -98,6 +98,24 @@ def test_a_mapped_table_is_prepared_on_disk(table, quick, tmp_path, monkeypatch)
     on_disk = quick(mapped, y)
     assert memory.is_mapped(tables[0])
     assert tables[0].dtype == np.float32
+    np.testing.assert_array_equal(
+        on_disk.performance.probabilities, in_memory.performance.probabilities
+    )
+
+
+def test_gaps_in_a_mapped_table_are_filled_on_disk(table, quick, tmp_path, monkeypatch):
+    X, y = table(30, 500)
+    X[np.random.default_rng(0).random(X.shape) < 0.05] = np.nan
+    np.save(tmp_path / "X.npy", X)
+    in_memory, mapped = quick(X, y), []
+
+    def spy(model, data, *rest):
+        mapped.append(memory.is_mapped(data.X))
+        return model_scores(model, data, *rest)
+
+    monkeypatch.setattr("hdlss.engine.held_out.model_scores", spy)
+    on_disk = quick(np.load(tmp_path / "X.npy", mmap_mode="r"), y)
+    assert set(mapped) == {True}
     np.testing.assert_array_equal(
         on_disk.performance.probabilities, in_memory.performance.probabilities
     )

@@ -1,17 +1,19 @@
 """Held-out scores of several models on the same folds, each by its quickest exact route."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from hdlss.engine.folds import Folds
 from hdlss.engine.refit import is_rule, refitted_scores
 from hdlss.engine.summaries import Summaries
-from hdlss.numerics.arrays import Floats, slices
+from hdlss.numerics.arrays import Bools, Floats, Table, slices
 from hdlss.numerics.parallel import parallel_map, worker_count
 from hdlss.numerics.probability import settle_ties
+
+#: Learns from the marked rows of a table, without labels, and returns all its rows prepared.
+Prepare = Callable[[Table, Bools], Table]
 
 
 def held_out_scores(
@@ -19,15 +21,15 @@ def held_out_scores(
     X: Any,
     folds: Folds,
     groups: Any = None,
-    prepare: Any = None,
+    prepare: Prepare | None = None,
     n_jobs: int | None = None,
     label: str | None = None,
 ) -> list[Floats]:
     """Return each model's B x m x K scores for the test rows of the folds.
 
     `X` is samples that the models' ``_check_samples`` accepted, or their `Summaries`. `prepare`
-    is a transformer that learns from rows: it is fitted once per fold, without labels, and all
-    models share its output. `label` names the work in the progress display.
+    runs once per fold, and all models share its output. `label` names the work in the progress
+    display.
     """
     data = X if isinstance(X, Summaries) else Summaries(X, n_jobs)
     groups = None if groups is None else np.asarray(groups)
@@ -47,11 +49,11 @@ def is_batched(model: Any) -> bool:
 
 
 def _score_all(
-    models: Sequence[Any], data: Summaries, groups: Any, prepare: Any, folds: Folds
+    models: Sequence[Any], data: Summaries, groups: Any, prepare: Prepare | None, folds: Folds
 ) -> list[Floats]:
     if prepare is not None:
-        ((train, _),) = folds
-        data = Summaries(clone(prepare).fit(data.X[train]).transform(data.X))
+        (train,) = folds.train
+        data = Summaries(prepare(data.X, train))
     return [model_scores(model, data, folds, groups) for model in models]
 
 

@@ -50,6 +50,8 @@ def check_table(X: Any, allow_nan: bool = False) -> Table:
         # vdot raises no warning on overflow.
         if isfinite(length := float(np.vdot(flat, flat))) and length < _LARGEST**2:
             return X
+        if allow_nan and max(float(np.fmax.reduce(flat)), -float(np.fmin.reduce(flat))) < _LARGEST:
+            return X
     _find_bad_value(X, allow_nan)
     return X
 

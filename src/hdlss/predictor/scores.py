@@ -9,8 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense, slices
 from hdlss.predictor.step import Step
+
+_TILE_CELLS = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +42,9 @@ class Linear(Step, kind="linear"):
             and (abs(self.weights) @ abs(self.centre) < 1e5).all()
         ):
             return X @ self.weights.T + (self.offsets - self.weights @ self.centre)
-        scores = np.zeros((X.shape[-2], 1)) + self.offsets[..., None, :]
-        for columns, block in _centred_blocks(X, self.centre):
-            scores = scores + block @ self.weights[..., columns].mT
+        scores = _offsets_for(X, self.offsets)
+        for rows, columns, tile in _centred_tiles(X, self.centre):
+            scores[..., rows, :] += tile @ self.weights[..., columns].mT
         return scores
 
 
@@ -56,10 +58,10 @@ class Quadratic(Step, kind="quadratic"):
     offsets: Floats
 
     def apply(self, X: Table) -> Floats:
-        scores = self.offsets[..., None, :]
-        for columns, block in _centred_blocks(X, self.centre):
-            scores = scores + block @ self.weights[..., columns].mT
-            scores += np.square(block, out=block) @ self.curvature[..., columns].mT
+        scores = _offsets_for(X, self.offsets)
+        for rows, columns, tile in _centred_tiles(X, self.centre):
+            scores[..., rows, :] += tile @ self.weights[..., columns].mT
+            scores[..., rows, :] += np.square(tile, out=tile) @ self.curvature[..., columns].mT
         return scores
 
 
@@ -73,6 +75,16 @@ class Temperature(Step, kind="temperature"):
         return X * self.scale
 
 
-def _centred_blocks(X: Table, centre: Floats) -> Iterator[tuple[slice, Floats]]:
-    for columns in column_blocks(X.shape[-2], X.shape[-1]):
-        yield columns, np.subtract(dense(X[..., columns]), centre[..., None, columns], dtype=float)
+def _offsets_for(X: Table, offsets: Floats) -> Floats:
+    return np.zeros((*X.shape[:-1], 1)) + offsets[..., None, :]
+
+
+def _centred_tiles(X: Table, centre: Floats) -> Iterator[tuple[slice, slice, Floats]]:
+    """Yield X less the centre in pieces that stay in cache and follow the order in memory."""
+    n, d = X.shape[-2:]
+    by_rows = isinstance(X, np.ndarray) and X.ndim == 2 and X.flags.c_contiguous
+    height = max(16, _TILE_CELLS // max(d, 1)) if by_rows else n
+    for columns in column_blocks(min(height, n), d, _TILE_CELLS):
+        block, origin = dense(X[..., columns]), centre[..., None, columns]
+        for rows in slices(n, height):
+            yield rows, columns, np.subtract(block[..., rows, :], origin, dtype=float)

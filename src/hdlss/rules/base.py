@@ -17,7 +17,7 @@ from hdlss.engine.inputs import (
     require_variation,
 )
 from hdlss.engine.summaries import Summaries
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted
 from hdlss.numerics.arrays import Floats, Ints, dense
 from hdlss.numerics.distances import check_distance_matrix, check_objects, takes_vectors
 from hdlss.numerics.distances.matrix import ROUNDING, SIMILARITIES
@@ -139,10 +139,10 @@ class Rule(ClassifierMixin, SampleReader):
 
     def _require_class_size(self, least: int, counts: Ints, classes: NDArray[Any]) -> None:
         if counts.min() < least:
+            smallest = classes[counts.min(axis=0).argmin()]
             raise InputError(
                 f"{type(self).__name__} needs at least {least} training samples in each class, "
-                f"but class {listed([classes[counts.min(axis=0).argmin()]])} has {counts.min()} sample"
-                f"{'s' * int(counts.min() > 1)}"
+                f"but class {str(smallest)!r} has {counted(int(counts.min()), 'sample')}"
             )
 
     def _require_freedom(self, least: int, counts: Ints) -> None:

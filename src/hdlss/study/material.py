@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,11 @@ from hdlss.engine.held_out import held_out_scores
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 from hdlss.io.dataset import Dataset
-from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.arrays import Bools, Floats, Ints, Table
 from hdlss.numerics.distances import MetricLike, check_objects
 from hdlss.numerics.parallel import worker_count
 from hdlss.predictor.preparation import InPlace
-from hdlss.preprocessing.plan import Plan, choose_plan
+from hdlss.preprocessing.plan import Learned, Plan, choose_plan
 from hdlss.rules.base import Rule
 from hdlss.study.inputs import Selection
 from hdlss.study.memory import (
@@ -24,6 +25,7 @@ from hdlss.study.memory import (
     is_mapped,
     prepared_table,
     table_bytes,
+    take_rows,
 )
 from hdlss.study.settings import Settings
 
@@ -81,8 +83,14 @@ class Material:
         self, models: Sequence[Rule], folds: Folds, groups: Ints | None, label: str
     ) -> list[Floats]:
         """Return each model's scores, with the learned preparation refitted in every fold."""
-        prepare = self.plan.learned
+        learned, on_disk = self.plan.learned, is_mapped(self.data.X)
+        prepare = None if learned is None else partial(_prepared_fold, learned, on_disk)
         return held_out_scores(models, self.ready, folds, groups, prepare, self.fold_jobs, label)
+
+
+def _prepared_fold(learned: Learned, on_disk: bool, X: Table, train: Bools) -> Table:
+    steps = learned.learn(take_rows(X, train) if on_disk else X[train])
+    return prepared_table(steps, X, on_disk)
 
 
 def prepare_material(selection: Selection, settings: Settings, n_jobs: int | None) -> Material:
@@ -112,7 +120,7 @@ def prepare_material(selection: Selection, settings: Settings, n_jobs: int | Non
     # With a prepared copy in every fold as well, a large table would be held three times.
     on_disk = is_mapped(X) or (dense_bytes >= LARGE_BYTES and bool(plan.fold_parts))
     held = copy if plan.row_steps and not on_disk else 0
-    per_fold = copy if plan.fold_parts else 0
+    per_fold = copy if plan.fold_parts and not is_mapped(X) else 0
     fold_jobs = affordable_workers(X.shape, n_classes, worker_count(n_jobs), held, per_fold)
     ready = Summaries(prepared_table(plan.row_steps, X, on_disk), n_jobs)
     return Material(data, plan, ready, settings.metric or "euclidean", None, fold_jobs)
