@@ -56,10 +56,23 @@ def races():
             yield Race(
                 "hdlss analyze, with report", f"{n} x {d:,}", partial(command, path), peer, 10
             )
+        path = cache(partial(write_csv, 100, 20_000, folder))
+        one_core = {"itself on one core": partial(command, path, "--jobs", "1")}
+        yield Race(
+            "hdlss analyze, two cores", "100 x 20,000", partial(command, path), one_core, 1.6
+        )
 
-    usual = cache(partial(simulated, 100, 20_000))
+    usual, top50 = cache(partial(simulated, 100, 20_000)), hdlss.DiagonalLDA(50)
     one_core = {"itself on one core": partial(in_python, usual, 1)}
     yield Race("analyze, two cores", "100 x 20,000", partial(in_python, usual, 2), one_core, 1.6)
+    for n, d in [(100, 20_000), (500, 50_000)]:
+        X, y = simulated(n, d)
+        for job, call in [
+            ("permutation_test", partial(hdlss.permutation_test, top50, X, y)),
+            ("Manhattan distances", partial(hdlss.pairwise_distances, X, metric="manhattan")),
+        ]:
+            one_core = {"itself on one core": partial(call, n_jobs=1)}
+            yield Race(f"{job}, two cores", f"{n} x {d:,}", partial(call, n_jobs=2), one_core, 1.6)
     for n, d in [(1_000, 20_000), (200, 100_000), (200, 1_000_000)]:
         data = cache(partial(simulated, n, d, dtype=np.float32))
         yield Race("analyze, float32", f"{n:,} x {d:,}", partial(in_python, data, 2))
