@@ -62,10 +62,10 @@ class Folds:
         """Return B x m x K zeros, to be filled with the test rows' scores."""
         return np.zeros((*self.test.shape, self.n_classes))
 
-    def pool(self, values: NDArray[Any], missing: float = np.nan) -> NDArray[Any]:
-        """Rearrange B x m values into runs x n; a row that a run never tests gets `missing`."""
+    def pool(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Rearrange B x m values into runs x n; a row that a run never tests gets NaN or -1."""
         runs, n = self.labels.shape
-        missing = missing if values.dtype.kind == "f" or missing == missing else -1
+        missing = np.nan if values.dtype.kind == "f" else -1
         pooled = np.full((runs, n + 1, *values.shape[2:]), missing, dtype=values.dtype)
         pooled[self.run[:, None], self.test] = values  # padding lands in the spare column
         return pooled[:, :n]

@@ -31,8 +31,6 @@ class Geometry:
 
     negative_eigenfraction: float
     hubness: float
-    #: The share of the nearest neighbours that are of another class.
-    bad_hubness: float
     #: Rows, the most telling first.
     prototypes: Ints
     #: The chance that a member of the prototype's class is nearer to it than a non-member.
@@ -95,7 +93,6 @@ def describe_geometry(
 ) -> Geometry:
     """Describe labelled objects by what stands in for features: prototypes and neighbours."""
     units = group_codes(groups, len(D))
-    hubs = hubness(D, labels)
     prototypes = _telling_prototypes(D, labels, max(n_prototypes, labels.max() + 1))
     auc = np.array([_nearness_auc(D, labels, units, row) for row in prototypes])
     order = np.argsort(-auc, kind="stable")
@@ -108,8 +105,7 @@ def describe_geometry(
     neighbours = _nearest_rows(D, units, n_neighbours)
     return Geometry(
         negative_eigenfraction=negative_eigenfraction(D),
-        hubness=hubs.skewness,
-        bad_hubness=hubs.mismatch or 0.0,
+        hubness=hubness(D).skewness,
         prototypes=prototypes,
         prototype_auc=auc,
         prototype_served=np.bincount(closest, minlength=len(prototypes)),

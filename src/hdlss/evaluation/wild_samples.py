@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from hdlss.numerics.arrays import Bools, Floats, Ints, Table
+from hdlss.numerics.arrays import LARGE_BYTES, Bools, Floats, Ints, Table
 
+#: A sample is wild if its nearest neighbour is this many times as far as is usual.
 WILD_RATIO = 5
-_LARGEST_COPY = 256 << 20
 
 
 def tamed(table: Table, distances: Floats, units: Ints) -> tuple[Table, Bools]:
@@ -13,7 +13,7 @@ def tamed(table: Table, distances: Floats, units: Ints) -> tuple[Table, Bools]:
     gaps = np.where(units[:, None] == units, np.inf, distances).min(axis=1)
     usual = np.median(gaps)
     wild = gaps > WILD_RATIO * usual
-    copyable = isinstance(table, np.ndarray) and table.nbytes < _LARGEST_COPY
+    copyable = isinstance(table, np.ndarray) and table.nbytes < LARGE_BYTES
     if not (copyable and usual > 0 and 0 < wild.sum() <= max(1, len(wild) / 10)):
         return table, np.zeros_like(wild)
     centre = table.mean(axis=0, where=~wild[:, None])

@@ -14,6 +14,8 @@ Table: TypeAlias = Any
 
 BLOCK_CELLS = 1 << 17  # 1 MiB of float64: a block stays in the processor's cache
 MIN_BLOCK_WIDTH = 512  # narrower blocks starve matrix products
+#: A table of this many bytes or more is copied as few times as possible.
+LARGE_BYTES = 256 << 20
 
 
 def slices(length: int, step: int) -> list[slice]:

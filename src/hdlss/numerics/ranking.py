@@ -41,3 +41,16 @@ def best_columns(strength: Floats, size: int) -> Ints:
         room = size - np.count_nonzero(strength > weakest, axis=1, keepdims=True)
         chosen &= ~tied | (tied.cumsum(axis=1) <= room)
     return np.flatnonzero(chosen).reshape(-1, size) % strength.shape[1]
+
+
+def descending(values: Floats) -> Ints:
+    """Order from the largest value down, earlier positions first among equals."""
+    order = np.argsort(-values)  # several times quicker than a stable sort
+    ordered = values[order]
+    return np.argsort(-values, kind="stable") if (ordered[1:] == ordered[:-1]).any() else order
+
+
+def strongest_first(strength: Floats, size: int) -> Ints:
+    """Return one training set's `best_columns` from the strongest down."""
+    (columns,) = best_columns(strength[None], size)
+    return columns[descending(strength[columns])]

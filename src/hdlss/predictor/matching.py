@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 from hdlss.numerics.arrays import Floats, Ints, Table, dense
 from hdlss.predictor.preparation import float_type
 from hdlss.predictor.step import Step
@@ -75,7 +75,7 @@ def match_columns(
         )
     if extra := len(names) - len(present):
         unit = noun if noun == "feature" else "distance column"
-        notes.append(f"Ignored {extra:,} {unit}{'s' * (extra > 1)} that the model does not use.")
+        notes.append(f"Ignored {counted(extra, unit)} that the model does not use.")
     if not absent:
         return X[:, positions], notes
 

@@ -1,6 +1,5 @@
 """The step that pools the members of a vote."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,10 +15,6 @@ class Vote(Step, kind="vote"):
 
     members: tuple[tuple[Step, ...], ...]
     offsets: Floats
-
-    @classmethod
-    def of(cls, members: Sequence[tuple[Step, ...]], offsets: Floats) -> "Vote":
-        return cls(tuple(members), offsets)
 
     def apply(self, X: Any) -> Floats:
         scores = np.tile(self.offsets, (X.shape[0], 1))

@@ -14,7 +14,7 @@ from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints, Table
 from hdlss.numerics.moments import VARIANCE_FLOOR, ClassMoments, class_moments
-from hdlss.numerics.ranking import best_columns, rounded
+from hdlss.numerics.ranking import best_columns, descending, rounded, strongest_first
 from hdlss.numerics.residuals import Residuals
 from hdlss.predictor.scores import Linear, Select
 from hdlss.predictor.step import Step, apply_steps
@@ -85,13 +85,6 @@ def annealed_features(X: Table, labels: Ints, moments: ClassMoments) -> Ints:
     return order[:best_size]
 
 
-def descending(values: Floats) -> Ints:
-    """Order from the largest value down, earlier positions first among equals."""
-    order = np.argsort(-values)  # several times quicker than a stable sort
-    ordered = values[order]
-    return np.argsort(-values, kind="stable") if (ordered[1:] == ordered[:-1]).any() else order
-
-
 def _top_eigenpair(gram: Floats) -> tuple[float, Floats]:
     n = len(gram)
     if n <= _DENSE_EIGENPROBLEM or not gram.any():
@@ -139,9 +132,8 @@ class FAIR(LinearAttributes, Rule):
         if self.n_features is None:
             self.selected_ = annealed_features(data.X, labels, moments)
         else:
-            statistics = welch_statistics(moments)[0]
-            columns = best_columns(statistics, self.n_features)[0]
-            self.selected_ = columns[descending(statistics[0, columns])]
+            (statistics,), _ = welch_statistics(moments)
+            self.selected_ = strongest_first(statistics, self.n_features)
         self.n_features_ = len(self.selected_)
         return _steps(moments, self.selected_)
 

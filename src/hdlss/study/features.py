@@ -20,7 +20,6 @@ RELIABLE_FREQUENCY = 0.8
 CONVINCING_FDR = 0.01
 FEWEST_SELECTED = 10
 MOST_PICTURED = 40
-#: A sample is wild if its nearest neighbour is this many times as far as is usual.
 
 
 def describe_features(

@@ -12,7 +12,7 @@ from hdlss.engine.held_out import held_out_scores
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 from hdlss.io.dataset import Dataset
-from hdlss.numerics.arrays import Bools, Floats, Ints, Table
+from hdlss.numerics.arrays import LARGE_BYTES, Bools, Floats, Ints, Table
 from hdlss.numerics.distances import MetricLike, check_objects
 from hdlss.numerics.parallel import worker_count
 from hdlss.predictor.preparation import InPlace
@@ -20,7 +20,6 @@ from hdlss.preprocessing.plan import Learned, Plan, choose_plan
 from hdlss.rules.base import Rule
 from hdlss.study.inputs import Selection
 from hdlss.study.memory import (
-    LARGE_BYTES,
     affordable_workers,
     is_mapped,
     prepared_table,

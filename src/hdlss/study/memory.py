@@ -10,11 +10,9 @@ import numpy as np
 import psutil
 
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import Bools, Floats, Table
+from hdlss.numerics.arrays import LARGE_BYTES, Bools, Floats, Table
 from hdlss.predictor.preparation import InPlace, float_type, prepared, prepared_rows
 
-#: A table of this many bytes or more is copied as few times as possible.
-LARGE_BYTES = 256 << 20
 MOST_SAMPLES = 5_000
 #: More workers may use this much, or one and a half times a float32 table if that is more.
 COMFORTABLE_BYTES = 1_200_000_000

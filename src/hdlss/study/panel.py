@@ -10,6 +10,7 @@ from hdlss.engine.folds import Folds
 from hdlss.engine.summaries import Summaries
 from hdlss.numerics.arrays import Floats, Ints, Table, dense
 from hdlss.numerics.moments import class_moments
+from hdlss.numerics.ranking import strongest_first
 from hdlss.predictor.scores import Select
 from hdlss.predictor.step import Step
 from hdlss.rules.base import Rule, TunedRule
@@ -32,7 +33,10 @@ def panel_columns(X: Table, labels: Ints, size: int) -> Ints:
     size = min(size, X.shape[1])
     first, second = np.triu_indices(len(means), 1)
     queues = np.array(
-        [_largest((means[a] - means[b]) ** 2, size) for a, b in zip(first, second, strict=True)]
+        [
+            strongest_first((means[a] - means[b]) ** 2, size)
+            for a, b in zip(first, second, strict=True)
+        ]
     )
     if len(queues) == 1:
         return queues[0]
@@ -52,12 +56,6 @@ def panel_columns(X: Table, labels: Ints, size: int) -> Ints:
         taken[pick] = True
         picks.append(pick)
     return np.array(picks)
-
-
-def _largest(values: Floats, count: int) -> Ints:
-    """Return the places of the largest values, in order; ties go to the first."""
-    best = np.flatnonzero(values >= np.partition(values, -count)[-count])
-    return best[np.argsort(-values[best], kind="stable")[:count]]
 
 
 class Panel(TunedRule):

@@ -89,7 +89,7 @@ def ranked_bloc(training: Training, source: Source) -> Bloc:
                 gradient = gradient + vote * slope
         reliance = np.zeros(training.X.shape[1], dtype=np.float32)
         reliance[columns] = gradient.std(axis=0) * ranks.std(axis=0, dtype=np.float32)
-        total = Vote.of([(score,) for score in scores], np.zeros(training.n_classes))
+        total = Vote(tuple((score,) for score in scores), np.zeros(training.n_classes))
         return Merged((source.step(columns), Ranks(thresholds), total), reliance)
 
     members = weighted_members(source.name, source.kernels)

@@ -36,7 +36,7 @@ def learn_table(training: Training) -> TableFit:
     ends = np.cumsum([len(bloc.members) for bloc in blocs])
     votes = np.split(ballot.factors, ends[:-1])
     merged = [bloc.merge(own) for bloc, own in zip(blocs, votes, strict=True) if own.any()]
-    vote = Vote.of([each.steps for each in merged], ballot.offsets)
+    vote = Vote(tuple(each.steps for each in merged), ballot.offsets)
     importances = np.stack([each.reliance for each in merged]).sum(axis=0, dtype=np.float64)
     importances /= importances.sum() or 1.0
     voters = [(m.kind, m.name, float(s)) for m, s in zip(members, ballot.shares, strict=True)]
