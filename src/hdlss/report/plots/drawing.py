@@ -26,6 +26,15 @@ class Drawing:
     caption: str
 
 
+class RoundTicks(MaxNLocator):
+    """Ticks at round numbers, less those past the ends: each is costly to make, drawn or not."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        low, high = sorted((vmin, vmax))
+        slack = 1e-10 * (high - low)
+        return [t for t in super().tick_values(vmin, vmax) if low - slack <= t <= high + slack]
+
+
 def names_for(names: Sequence[str], width: int = 22) -> list[str]:
     """Names made fit to draw, numbered if shortening made two of them alike."""
     labels = [style.label(name, width) for name in names]
@@ -86,7 +95,7 @@ def jitter(labels: Ints) -> Floats:
 
 def in_percent(axis: Axis) -> None:
     """Label an axis of fractions in whole percentages."""
-    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(RoundTicks(6, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(PercentFormatter(1.0, decimals=0))
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import NullLocator
 
 from hdlss.errors import counted
 from hdlss.report import style
 from hdlss.report.plots import drawing
-from hdlss.report.plots.drawing import Drawing
+from hdlss.report.plots.drawing import Drawing, RoundTicks
 from hdlss.report.text import capitalised
 from hdlss.study.parts import Curve
 from hdlss.study.result import Study
@@ -42,8 +42,8 @@ def permutation(study: Study) -> Drawing | None:
         weight="bold",
     )
     axes.set(xlabel=capitalised(test.statistic), ylabel="Shuffles")
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    axes.xaxis.set_major_locator(RoundTicks(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(RoundTicks(4, integer=True))
     if test.refitted:
         drawing.in_percent(axes.xaxis)
     if shown != test.observed:
@@ -109,7 +109,7 @@ def learning(study: Study) -> Drawing | None:
 
 def _break_axis(axes: Axes, low: float, high: float, shown: float, value: float) -> None:
     """Cut the axis between `high` and `shown`, where `value` is drawn."""
-    ticks = [tick for tick in MaxNLocator(4).tick_values(low, high) if low <= tick <= high]
+    ticks = RoundTicks(4).tick_values(low, high)
     axes.set_xticks([*ticks, shown], [f"{tick:z,.4g}" for tick in (*ticks, value)])
     axes.text(
         (high + shown) / 2,

@@ -5,12 +5,11 @@ import textwrap
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.report import style
 from hdlss.report.plots import drawing
-from hdlss.report.plots.drawing import Drawing
+from hdlss.report.plots.drawing import Drawing, RoundTicks
 from hdlss.report.text import visible
 from hdlss.study.parts import Features
 from hdlss.study.result import Study
@@ -100,7 +99,7 @@ def by_class(study: Study) -> Drawing | None:
         axes.hlines(medians, centres - 0.4, centres + 0.4, color=style.INK, lw=1.2, zorder=3)
         axes.set(xticks=[], xlim=(-0.6, len(classes) - 0.4))
         axes.set_title(_two_lines(name, int(12 * (slot - 0.48))), y=1.0)
-        axes.yaxis.set_major_locator(MaxNLocator(4))
+        axes.yaxis.set_major_locator(RoundTicks(4))
         axes.yaxis.set_major_formatter(lambda value, _: f"{value:z.4g}")
     style.add_legend(figure, [style.class_key(index) for index in range(len(classes))], classes)
     return Drawing(
@@ -139,7 +138,7 @@ def profiles(study: Study) -> Drawing | None:
         lines += axes.plot(axis[starts].repeat(2), extremes.ravel(), dashes, color=colour, lw=1)
     style.add_legend(figure, lines, classes)
     axes.set(ylabel="Mean value, as given", xmargin=0)
-    axes.yaxis.set_major_locator(MaxNLocator(4))
+    axes.yaxis.set_major_locator(RoundTicks(4))
     axes.yaxis.set_major_formatter(lambda value, _: f"{value:z.4g}")
     caption = "Each line is the mean of a class" + banded * ", in a band of one standard deviation"
     if features is not None:
@@ -150,7 +149,7 @@ def profiles(study: Study) -> Drawing | None:
             peaks = np.maximum.reduceat(shown, starts)
             axes.fill_between(axis[starts], peaks, step="mid", color=colour, linewidth=0)
         axes.set(xlim=limits, ylim=(0, None), ylabel="Effect (SD)")
-        axes.yaxis.set_major_locator(MaxNLocator(3))
+        axes.yaxis.set_major_locator(RoundTicks(3))
         caption += (
             ". Below is the gap between the classes at each position, after preparation: black "
             "where the feature is reliable, grey where it is not"

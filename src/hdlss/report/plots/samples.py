@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 from hdlss.numerics.arrays import Ints
 from hdlss.report import style
 from hdlss.report.plots import drawing
-from hdlss.report.plots.drawing import Drawing
+from hdlss.report.plots.drawing import Drawing, RoundTicks
 from hdlss.report.text import capitalised
 from hdlss.study.parts import SampleMap
 from hdlss.study.result import Study
@@ -54,7 +53,7 @@ def spread(study: Study) -> Drawing | None:
     axes.barh(rows, spreads, height, color=[style.colour(row) for row in rows])
     drawing.guide(axes, x=1)
     axes.set_xlabel("Spread, relative to the average class")
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.xaxis.set_major_locator(RoundTicks(5))
     return Drawing(
         figure,
         "Spread within each class",
