@@ -12,9 +12,10 @@ import numpy as np
 import pytest
 
 from hdlss import InputError, read
-from hdlss.io import draft, grid
-from hdlss.io.numbers import NumberStyle
-from hdlss.io.records import CELL
+from hdlss.io import draft
+from hdlss.io.cells import parsing
+from hdlss.io.cells.numbers import NumberStyle
+from hdlss.io.cells.records import CELL
 
 
 def european(text):
@@ -264,8 +265,8 @@ def test_both_parsers_agree(style, padding):
 
 @pytest.mark.parametrize("turned", [False, True])
 def test_large_tables_read_as_small_ones_do(study, write, monkeypatch, turned):
-    monkeypatch.setattr(grid, "BLOCK_CHARACTERS", 100)
-    monkeypatch.setattr(grid, "BULK_CHARACTERS", 0)
+    monkeypatch.setattr(parsing, "BLOCK_CHARACTERS", 100)
+    monkeypatch.setattr(parsing, "BULK_CHARACTERS", 0)
     monkeypatch.setattr(draft, "_COPY_CELLS", 0)
     rows = study.with_column(study.labelled(), 20, "remark", "uvwxyz")
     rows.insert(3, ["extra", "", *range(41)])
@@ -276,7 +277,7 @@ def test_large_tables_read_as_small_ones_do(study, write, monkeypatch, turned):
 
 def test_memory_stays_under_twice_the_array(write, monkeypatch):
     monkeypatch.setattr(draft, "_COPY_CELLS", 0)
-    monkeypatch.setattr(grid, "BLOCK_CHARACTERS", 1 << 16)
+    monkeypatch.setattr(parsing, "BLOCK_CHARACTERS", 1 << 16)
     values = ",".join(["1.5"] * 400)
     text = "gene," + ",".join(f"s{at}" for at in range(400)) + "\n"
     path = write(text + "".join(f"g{at},{values}\n" for at in range(3000)))

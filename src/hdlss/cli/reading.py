@@ -78,8 +78,8 @@ def read_from_arguments(
 
 def _names(arguments: list[str] | None) -> list[str]:
     """Expand lists such as ``a,"1,6-anhydroglucose"``, and ``@FILE``."""
-    from hdlss.io.records import split_line
-    from hdlss.io.text import TextFile
+    from hdlss.io.cells.records import split_line
+    from hdlss.io.cells.text import TextFile
 
     names = []
     for argument in arguments or []:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from hdlss.errors import InputError
+from hdlss.io.cells.grid import Grid
+from hdlss.io.cells.numbers import MARKED_NUMBER
 from hdlss.io.draft import Draft
-from hdlss.io.grid import Grid
-from hdlss.io.numbers import MARKED_NUMBER
 from hdlss.numerics.arrays import Ints
 
 

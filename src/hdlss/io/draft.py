@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.errors import counted, listed
+from hdlss.io.cells.grid import Grid
 from hdlss.io.dataset import Assay, Kind, numbered
-from hdlss.io.grid import Grid
 from hdlss.numerics.arrays import Ints, slices
 
 #: Past this many cells the values are packed where they lie rather than copied.

@@ -10,8 +10,8 @@ from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
 from hdlss.io.dataset import Kind
 from hdlss.io.draft import Axis, Draft
-from hdlss.io.matching import is_counter, pair_ids
 from hdlss.io.options import Options
+from hdlss.io.sheets.matching import is_counter, pair_ids
 
 _SEQUENCE_TITLE = re.compile(r"(dna|rna|protein|aa|nt)?(seq|sequence|peptide|cdr3)s?")
 

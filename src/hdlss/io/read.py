@@ -10,13 +10,11 @@ import numpy as np
 
 from hdlss.errors import InputError, listed
 from hdlss.io.cell_checks import check_cells
+from hdlss.io.cells.numbers import MISSING
 from hdlss.io.dataset import Dataset, Kind, find_column
 from hdlss.io.draft import Draft
-from hdlss.io.feature_names import name_features
 from hdlss.io.formats.sources import load_data, load_sheet
 from hdlss.io.kinds import as_series, complete_distances, settle_kind
-from hdlss.io.labels import attach_sheet
-from hdlss.io.numbers import MISSING
 from hdlss.io.options import Expected, Options, Orientation
 from hdlss.io.selection import (
     distinct_names,
@@ -26,7 +24,9 @@ from hdlss.io.selection import (
     refuse_long_table,
     tell_samples_apart,
 )
-from hdlss.io.sheet import Sheet
+from hdlss.io.sheets.attach import attach_sheet
+from hdlss.io.sheets.feature_names import name_features
+from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.targets import choose_target, set_aside_recodings, tidy_labels
 
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from hdlss.errors import listed
 from hdlss.io import vocabulary
+from hdlss.io.cells.numbers import MARKED_NUMBER, MISSING, NumberStyle
+from hdlss.io.cells.records import joined
 from hdlss.io.dataset import Dataset, find_column, folded
 from hdlss.io.draft import Draft
-from hdlss.io.margins import are_categories, are_codes, near_edges
-from hdlss.io.numbers import MARKED_NUMBER, MISSING, NumberStyle
+from hdlss.io.layout.margins import are_categories, are_codes, near_edges
 from hdlss.io.options import Options
-from hdlss.io.records import joined
-from hdlss.io.sheet import Sheet
+from hdlss.io.sheets.sheet import Sheet
 from hdlss.numerics.arrays import Floats
 
 

@@ -5,14 +5,14 @@ from itertools import islice
 
 from hdlss.errors import InputError
 from hdlss.io import vocabulary
+from hdlss.io.cells.numbers import NumberStyle
+from hdlss.io.cells.parsing import parse_grid
+from hdlss.io.cells.records import joined, split
+from hdlss.io.cells.text import Lines, TextFile
 from hdlss.io.draft import Draft
-from hdlss.io.grid import parse_grid
-from hdlss.io.layout import Layout, arrange
-from hdlss.io.numbers import NumberStyle
+from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
-from hdlss.io.records import joined, split
-from hdlss.io.sheet import Sheet
-from hdlss.io.text import Lines, TextFile
+from hdlss.io.sheets.sheet import Sheet
 
 _TOKEN = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s{},'"]+"""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_TOKEN}(?:[^\s{{]*))\s*(.+)", re.IGNORECASE)

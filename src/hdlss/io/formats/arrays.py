@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from hdlss.errors import InputError, listed
 from hdlss.io import limits, vocabulary
+from hdlss.io.cells.numbers import NumberStyle
 from hdlss.io.draft import Axis, Draft
-from hdlss.io.extras import import_extra, parsed_as
-from hdlss.io.numbers import NumberStyle
+from hdlss.io.formats.extras import import_extra, parsed_as
 from hdlss.io.options import Options
-from hdlss.io.sheet import Sheet
+from hdlss.io.sheets.sheet import Sheet
 from hdlss.numerics.arrays import column_blocks, dense
 
 _MATRIX_NAMES = ("x", "data", "fea")

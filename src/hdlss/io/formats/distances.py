@@ -7,10 +7,10 @@ import numpy as np
 
 from hdlss.errors import InputError
 from hdlss.io import limits
+from hdlss.io.cells.numbers import NumberStyle
+from hdlss.io.cells.records import CELL
+from hdlss.io.cells.text import TextFile
 from hdlss.io.draft import Axis, Draft
-from hdlss.io.numbers import NumberStyle
-from hdlss.io.records import CELL
-from hdlss.io.text import TextFile
 from hdlss.numerics.arrays import Floats
 
 _NUMBER = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?|nan|NaN|NA")

@@ -1,68 +1,25 @@
-"""What is already in memory (data frames, AnnData, arrays, lists), and Parquet and h5ad files."""
+"""The data frames of pandas and Polars, and Parquet files."""
 
 import json
-import warnings
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hdlss.errors import InputError, listed
-from hdlss.io import limits, vocabulary
-from hdlss.io.draft import Axis, Draft
-from hdlss.io.extras import import_extra, parsed_as
-from hdlss.io.formats import arrays, tables
+from hdlss.errors import InputError
+from hdlss.io import limits
+from hdlss.io.cells.grid import Grid, LazyTexts
+from hdlss.io.cells.numbers import NumberStyle
+from hdlss.io.cells.records import joined
+from hdlss.io.draft import Draft
+from hdlss.io.formats import tables
 from hdlss.io.formats.arrays import texts
-from hdlss.io.grid import Grid, LazyTexts
-from hdlss.io.kinds import objects
-from hdlss.io.matching import told_apart
-from hdlss.io.numbers import NumberStyle
+from hdlss.io.formats.extras import parsed_as
 from hdlss.io.options import Options
-from hdlss.io.records import joined
-from hdlss.io.sheet import Sheet
+from hdlss.io.sheets.matching import told_apart
+from hdlss.io.sheets.sheet import UNNAMED, Sheet
 from hdlss.numerics.arrays import slices
-
-
-def read_object(source: Any, options: Options, sheet: Sheet | None) -> Draft:
-    """Read measurements that are in memory."""
-    if hasattr(source, "obs_names"):
-        return _read_anndata(source, options)
-    if hasattr(source, "columns"):
-        return read_frame(source, options, sheet, "data frame")
-    if getattr(source, "ndim", 1) == 2:
-        return arrays.read_bundle({"X": source}, "array", options, sheet)
-    names, items = _keys_and_values(source)
-    samples, features = Axis.of("sample", len(items), names), Axis.of("feature", 0)
-    if items and all(isinstance(item, str) for item in items):
-        return Draft("strings", objects(list(map(str, items))), samples, features, "sequences")
-    try:
-        rows = [np.asarray(item, float) for item in items]
-    except (TypeError, ValueError):
-        rows = []
-    if not rows or any(row.ndim != 1 for row in rows):
-        raise InputError(
-            "The data must be a path, a data frame, an AnnData, a two-dimensional array, or a list "
-            "of sequences or of series."
-        )
-    width = max(map(len, rows))
-    if options.kind != "series" and any(len(row) != width for row in rows):
-        raise InputError("The rows differ in length. If they are series, use kind='series'.")
-    X = np.array([np.pad(row, (0, width - len(row)), constant_values=np.nan) for row in rows])
-    return Draft("array", arrays.as_floats(X, options), samples, Axis.of("feature", width))
-
-
-def _keys_and_values(source: Any) -> tuple[list[str] | None, list[Any]]:
-    if isinstance(source, Mapping) or hasattr(source, "iloc"):
-        pairs = list(source.items())
-        return texts(key for key, _ in pairs), [value for _, value in pairs]
-    try:
-        return None, list(source)
-    except TypeError:
-        raise InputError(
-            f"A {type(source).__name__} cannot be read as samples or labels."
-        ) from None
 
 
 def parquet(path: Path) -> Any:
@@ -137,48 +94,11 @@ def read_frame(frame: Any, options: Options, sheet: Sheet | None, name: str) -> 
     return tables.read_any(grid, options, sheet, name)
 
 
-def read_h5ad(path: Path, options: Options) -> Draft:
-    anndata, h5py = import_extra("anndata", "hdf5"), import_extra("h5py", "hdf5")
-    with parsed_as("AnnData"), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about old layouts and repeated names, both handled
-        with h5py.File(path) as file:
-            if "obs" not in file:
-                raise InputError("This HDF5 file is not AnnData. Export its table as CSV.")
-            if (X := file.get("X")) is not None:
-                shape = X.attrs.get("shape", X.attrs.get("h5sparse_shape", getattr(X, "shape", ())))
-                limits.check_cells(*map(int, shape))
-        data = anndata.read_h5ad(path)
-    return _read_anndata(data, options)
-
-
-def _read_anndata(data: Any, options: Options) -> Draft:
-    layers = [name for name in data.layers if name]
-    if options.quantity not in layers and (options.quantity or data.X is None):
-        raise InputError(f"Choose the values with --quantity among the layers: {listed(layers)}.")
-    X = data.layers[options.quantity] if options.quantity else data.X
-    samples = Axis.of("sample", data.n_obs, data.obs_names)
-    samples.annotations = {str(title): texts(column) for title, column in data.obs.items()}
-    features = Axis.of("feature", data.n_vars, data.var_names)
-    if title := vocabulary.readable_title(map(str, data.var.columns)):
-        features.annotations[title] = texts(data.var[title])
-    X = X.to_memory() if hasattr(X, "to_memory") else X
-    return Draft("AnnData", arrays.as_floats(X, options), samples, features)
-
-
-def sheet_from_object(source: Any, options: Options) -> Sheet:
-    """Read a frame, labels by id, or labels in the order of the samples."""
-    name = "the sheet"
-    if hasattr(source, "columns"):
-        frame = _with_index(source)
-        titles = told_apart([title or "(column 1)" for title in texts(frame.columns)])
-        columns = {title: _column(frame, at) for at, title in enumerate(titles)}
-        if not columns or not len(frame):
-            raise InputError("The sheet is empty.")
-        return Sheet(name, columns, id_column=options.id_column)
-    ids, labels = _keys_and_values(np.ravel(source) if isinstance(source, np.ndarray) else source)
-    if not labels:
-        raise InputError("There are no labels.")
-    title = options.target or str(getattr(source, "name", None) or "class")
-    if ids is None:
-        return Sheet(name, {title: texts(labels)}, ordered=True)
-    return Sheet(name, {"(id)": ids, title: texts(labels)}, id_column="(id)")
+def sheet_from_frame(frame: Any, options: Options) -> Sheet:
+    """Read a frame as a sheet, keeping every cell as text."""
+    frame = _with_index(frame)
+    titles = told_apart([title or "(column 1)" for title in texts(frame.columns)])
+    columns = {title: _column(frame, at) for at, title in enumerate(titles)}
+    if not columns or not len(frame):
+        raise InputError("The sheet is empty.")
+    return Sheet(UNNAMED, columns, id_column=options.id_column)

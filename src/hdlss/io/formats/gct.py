@@ -5,14 +5,14 @@ from itertools import islice
 
 from hdlss.errors import InputError, listed
 from hdlss.io import limits
+from hdlss.io.cells.parsing import read_grid
+from hdlss.io.cells.records import delimited
+from hdlss.io.cells.text import TextFile
 from hdlss.io.dataset import folded
 from hdlss.io.draft import Draft
-from hdlss.io.grid import read_grid
-from hdlss.io.layout import Layout, arrange
+from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
-from hdlss.io.records import delimited
-from hdlss.io.sheet import Sheet
-from hdlss.io.text import TextFile
+from hdlss.io.sheets.sheet import Sheet
 
 
 def recognises(file: TextFile) -> bool:

@@ -6,11 +6,11 @@ from collections import Counter
 import numpy as np
 
 from hdlss.errors import InputError, listed
+from hdlss.io.cells.grid import Grid
 from hdlss.io.draft import Draft
-from hdlss.io.grid import Grid
-from hdlss.io.layout import Layout, arrange
+from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
-from hdlss.io.sheet import Sheet
+from hdlss.io.sheets.sheet import Sheet
 
 RANKS = {
     "kingdom": "kd",

@@ -3,11 +3,11 @@
 import re
 
 from hdlss.errors import InputError, listed
+from hdlss.io.cells.grid import Grid
 from hdlss.io.draft import Draft
-from hdlss.io.grid import Grid
-from hdlss.io.layout import Layout, arrange
+from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
-from hdlss.io.sheet import Sheet
+from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.vocabulary import squeezed
 
 #: MaxQuant's families of per-sample columns, in order of preference.

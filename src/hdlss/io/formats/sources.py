@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from hdlss.errors import InputError
+from hdlss.io.cells.records import delimited
+from hdlss.io.cells.text import TextFile, unpacked
 from hdlss.io.draft import Draft
 from hdlss.io.formats import arff, distances, fasta, gct, geo, tables
 from hdlss.io.options import Options
-from hdlss.io.records import delimited
-from hdlss.io.sheet import Sheet, sheet_from_records
-from hdlss.io.text import TextFile, unpacked
+from hdlss.io.sheets.sheet import Sheet, sheet_from_records
 
 _MAGIC = {
     b"PAR1": "parquet",
@@ -37,7 +37,7 @@ def load_data(source: Any, options: Options, sheet: Sheet | None) -> tuple[Draft
     container = _container(source)
     if container == "text":
         return _read_text(TextFile(Path(source), options.encoding), options, sheet), sheet
-    from hdlss.io.formats import arrays, frames, workbook
+    from hdlss.io.formats import arrays, frames, h5ad, memory, workbook
 
     match container:
         case "workbook":
@@ -49,9 +49,9 @@ def load_data(source: Any, options: Options, sheet: Sheet | None) -> tuple[Draft
         case "mat":
             draft = arrays.read_bundle(arrays.load_mat(Path(source)), "MAT", options, sheet)
         case "hdf5":
-            draft = frames.read_h5ad(Path(source), options)
+            draft = h5ad.read(Path(source), options)
         case _:
-            draft = frames.read_object(source, options, sheet)
+            draft = memory.read(source, options, sheet)
     return draft, sheet
 
 
@@ -72,7 +72,7 @@ def load_sheet(source: Any, options: Options) -> Sheet:
     """Read a table of annotations."""
     container = _container(source)
     if container != "text":
-        from hdlss.io.formats import arrays, frames, workbook
+        from hdlss.io.formats import arrays, frames, memory, workbook
 
         match container:
             case "workbook":
@@ -83,7 +83,7 @@ def load_sheet(source: Any, options: Options) -> Sheet:
                 source = arrays.load_numpy(Path(source))["X"]
             case "npz" | "mat" | "hdf5":
                 raise InputError("A sheet must be text, a workbook, Parquet or one NumPy vector.")
-        return frames.sheet_from_object(source, options)
+        return memory.read_sheet(source, options)
     path = Path(source)
     file = TextFile(path, options.encoding)
     if geo.recognises(file):

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from hdlss.errors import InputError
+from hdlss.io.cells.grid import Grid
+from hdlss.io.cells.parsing import read_grid
+from hdlss.io.cells.records import Records
 from hdlss.io.draft import Draft
 from hdlss.io.formats import microbiome, proteomics
-from hdlss.io.grid import Grid, read_grid
-from hdlss.io.layout import Layout, arrange
+from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
-from hdlss.io.records import Records
-from hdlss.io.sheet import Sheet
+from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.vocabulary import squeezed
 
 _TITLES_TRIED = 3000

@@ -8,14 +8,14 @@ from typing import Any
 
 from hdlss.errors import InputError, listed
 from hdlss.io import limits
+from hdlss.io.cells.records import CELL, Records, cells, joined
 from hdlss.io.dataset import folded
 from hdlss.io.draft import Draft
-from hdlss.io.extras import parsed_as
-from hdlss.io.feature_names import name_features
 from hdlss.io.formats import tables
+from hdlss.io.formats.extras import parsed_as
 from hdlss.io.options import Options
-from hdlss.io.records import CELL, Records, cells, joined
-from hdlss.io.sheet import Sheet, sheet_from_records
+from hdlss.io.sheets.feature_names import name_features
+from hdlss.io.sheets.sheet import Sheet, sheet_from_records
 
 _ABOUT_SAMPLES = re.compile(r"sample|meta(?!bo)|label|pheno|design|clinical|patient|class|group")
 _ABOUT_FEATURES = re.compile(r"feature|peak|gene|metabolite|variable|compound|protein")

@@ -1,4 +1,4 @@
-"""Delimited text as records: finding its separator, its header and the cells of each line.
+"""Delimited text as records: finding its separator and the cells of each line.
 
 A record is one string, its cells joined by `CELL`. A table of ten million cells then needs no
 Python object per cell, and every source of tables (text, workbooks, ARFF) looks the same.
@@ -9,14 +9,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import chain, dropwhile, takewhile
+from itertools import chain, dropwhile
 from typing import Any
 from unicodedata import normalize
 
 from hdlss.errors import InputError
-from hdlss.io import vocabulary
-from hdlss.io.dataset import folded
-from hdlss.io.text import Lines, TextFile
+from hdlss.io.cells.text import Lines, TextFile
 
 CELL = "\x1f"
 _FILLER = f"{CELL} \t\xa0\x1a"
@@ -56,6 +54,11 @@ class Records:
 def cells(record: str) -> list[str]:
     """Split a record, dropping the spaces around each cell."""
     return [cell.strip() for cell in record.split(CELL)]
+
+
+def extent(record: str) -> int:
+    """Count the cells up to the last one in use."""
+    return record.rstrip(f"{CELL} ").count(CELL) + 1
 
 
 def is_number(cell: str) -> bool:
@@ -164,47 +167,6 @@ def _separator(sample: list[str]) -> str:
 
 def _masked(quoted: re.Match[str]) -> str:
     return "0" if is_number(quoted[0][1:-1]) else "text"
-
-
-def from_header(records: Records, named: set[str], ragged: bool = False) -> Records:
-    """Skip the titles and comments above a table; `named` are titles that its header may hold."""
-    sample = first_lines(pair for pair in records if not is_comment(pair[1]))
-    if not sample:
-        raise InputError("The file holds no table.")
-    filled = [_filled(record) for _, record in sample]
-    usual = sorted(filled[len(filled) // 2 :])[len(filled) // 4]
-    needed = min(2, usual) if ragged else usual // 2 + 1
-    start = next(place for place, count in enumerate(filled) if count >= needed)
-    if max(filled) < 8 and not ragged:  # "Exported by,Ann" is then half as wide as the table
-        start = _header_of_narrow_table([cells(text) for _, text in sample], filled, named)
-    line = sample[start][0]
-    table = records.starting_at(line)
-    if above := sum(1 for _ in takewhile(lambda numbered: numbered[0] < line, records)):
-        count = f"{above:,} title or comment line{'s' * (above > 1)}"
-        table.notes.append(f"Skipped {count} above the table, which starts on line {line}.")
-    return table
-
-
-def _header_of_narrow_table(rows: list[list[str]], filled: list[int], named: set[str]) -> int:
-    wide = [
-        at for at, count in enumerate(filled) if count >= max(max(filled) - 1, min(2, max(filled)))
-    ]
-    first = wide[0]
-    if filled[first] < max(filled) or max(filled) == 2:  # as wide as the table, it is part of it
-        for at in wide[:10]:
-            if vocabulary.titles_ids(rows[at][0]) or named.intersection(map(folded, rows[at])):
-                return at
-    if first and max(filled) == 2 and len(rows[first - 1]) == 1:
-        # Above a single column, R's header is one cell, as a title would be.
-        last = rows[first][-1]
-        return first - (is_number(last) or any(last in row for row in rows[first + 1 :]))
-    return first
-
-
-def _filled(record: str) -> int:
-    """Count the cells in use, an empty corner among them."""
-    row = record.split(CELL)
-    return len(row) - row[1:].count("") if "".join(row[1:]).strip() else 1
 
 
 def is_comment(record: str) -> bool:

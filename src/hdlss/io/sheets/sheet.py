@@ -6,12 +6,16 @@ from functools import cached_property
 
 from hdlss.errors import InputError
 from hdlss.io import limits, vocabulary
+from hdlss.io.cells.header import from_header, missing_corner
+from hdlss.io.cells.numbers import MARKED_NUMBER
+from hdlss.io.cells.parsing import too_many_cells
+from hdlss.io.cells.records import CELL, Records, cells, is_comment
 from hdlss.io.dataset import find_column, folded, numbered
-from hdlss.io.grid import missing_corner, too_many_cells
-from hdlss.io.matching import Pairing, is_counter, pair_ids, told_apart
-from hdlss.io.numbers import MARKED_NUMBER
 from hdlss.io.options import Options
-from hdlss.io.records import CELL, Records, cells, from_header, is_comment
+from hdlss.io.sheets.matching import Pairing, is_counter, pair_ids, told_apart
+
+#: What messages call a sheet that has no file.
+UNNAMED = "the sheet"
 
 
 @dataclass

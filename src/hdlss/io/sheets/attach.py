@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 from hdlss.errors import InputError, counted, listed
+from hdlss.io.cells.numbers import MISSING
 from hdlss.io.dataset import folded
 from hdlss.io.draft import Axis, Draft
-from hdlss.io.matching import Pairing, is_counter
-from hdlss.io.numbers import MISSING
 from hdlss.io.options import Options
-from hdlss.io.sheet import Sheet
+from hdlss.io.sheets.matching import Pairing, is_counter
+from hdlss.io.sheets.sheet import Sheet
 
 
 def attach_sheet(draft: Draft, sheet: Sheet, options: Options) -> None:

@@ -2,9 +2,9 @@
 
 from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
+from hdlss.io.cells.numbers import MISSING
 from hdlss.io.draft import Draft
-from hdlss.io.numbers import MISSING
-from hdlss.io.sheet import Sheet
+from hdlss.io.sheets.sheet import Sheet
 
 
 def name_features(draft: Draft, table: Sheet, required: bool = True) -> None:

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from hdlss.io import vocabulary
-from hdlss.io.grid import Grid
-from hdlss.io.numbers import MISSING
+from hdlss.io.cells.grid import Grid
+from hdlss.io.cells.numbers import MISSING
 from hdlss.numerics.arrays import Bools, Floats, Ints, slices
 
 #: How far from an edge ids and numeric annotations are looked for.

@@ -1,78 +1,24 @@
-"""A rectangle of cells, header included, that can be seen either way up."""
+"""Parse records into a grid, a block of lines at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from hdlss import progress
 from hdlss.errors import InputError
-from hdlss.io import limits, vocabulary
-from hdlss.io.numbers import NumberStyle, number_style
+from hdlss.io import limits
+from hdlss.io.cells.grid import Grid, LazyTexts
+from hdlss.io.cells.header import from_header, missing_corner
+from hdlss.io.cells.numbers import NumberStyle, number_style
+from hdlss.io.cells.records import CELL, Records, cells, extent, first_lines, is_comment
+from hdlss.io.cells.text import Lines
 from hdlss.io.options import Options
-from hdlss.io.records import CELL, Records, cells, first_lines, from_header, is_comment, is_number
-from hdlss.io.text import Lines
-from hdlss.numerics.arrays import Bools, Floats, slices
+from hdlss.numerics.arrays import slices
 
 BLOCK_CHARACTERS = 1 << 19
 BULK_CHARACTERS = 1 << 22  # from here on, importing Polars pays
-
-
-class LazyTexts:
-    """The text of some rows, or of some columns, fetched when first asked for.
-
-    Ids such as ``007`` and ``1.10`` must stay as written, yet keeping the text of every cell
-    would take more memory than the numbers do.
-    """
-
-    def __init__(self, fetch: Callable[[list[int]], list[list[str]]]) -> None:
-        self.fetch = fetch
-        self.known: dict[int, list[str]] = {}
-
-    def __getitem__(self, place: int) -> list[str]:
-        return self.many([place])[place]
-
-    def many(self, places: Sequence[int]) -> dict[int, list[str]]:
-        """Return several at the cost of one pass through the file."""
-        if absent := sorted(set(places) - self.known.keys()):
-            self.known.update(zip(absent, self.fetch(absent), strict=True))
-        return {place: self.known[place] for place in places}
-
-
-@dataclass
-class Grid:
-    """The cells of a table as numbers, with their text on request."""
-
-    #: NaN where a cell is missing or is a word.
-    values: Floats
-    words: Bools
-    rows: LazyTexts
-    columns: LazyTexts
-    #: The file's number for each of its lines, and how many cells each line had.
-    line_numbers: Sequence[int]
-    widths: Sequence[int]
-    notes: list[str] = field(default_factory=list)
-    decimal: str = "."
-    #: Whether the first line is known to be a header, as a data frame's is.
-    headed: bool = False
-    transposed: bool = False
-
-    @property
-    def T(self) -> "Grid":
-        return replace(
-            self,
-            values=self.values.T,
-            words=self.words.T,
-            rows=self.columns,
-            columns=self.rows,
-            transposed=not self.transposed,
-        )
-
-    @property
-    def upright(self) -> "Grid":
-        """The grid as it lies in its file."""
-        return self.T if self.transposed else self
 
 
 def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
@@ -81,9 +27,9 @@ def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
     sample = first_lines(pair for pair in records if not is_comment(pair[1]))
     notes = records.notes
     corner = missing_corner([record for _, record in sample]) and not ragged
-    width = max(_extent(record) for _, record in (records if ragged else sample[:1])) + corner
+    width = max(extent(record) for _, record in (records if ragged else sample[:1])) + corner
     if not ragged:  # a last column may be there and have no title
-        width = max(width, min(_extent(record) for _, record in sample[1:] or sample))
+        width = max(width, min(extent(record) for _, record in sample[1:] or sample))
     lines = sample[1:] or sample
     height = records.size * len(lines) // sum(len(text) for _, text in lines)
     limits.check_cells(height, width)
@@ -101,31 +47,6 @@ def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
     with progress.task("Reading the table" if records.size > 10**8 else None):
         grid = parse_grid(body, width, style, records.size, height)
     return replace(grid, notes=notes, decimal=style.decimal)
-
-
-def missing_corner(sample: list[str]) -> bool:
-    """Tell whether the header leaves out the cell above the row names, as R's does."""
-    header, *rows = sample
-    if not rows or max(map(_extent, rows)) != _extent(header) + 1:
-        return False
-    longer = sum(row.count(CELL) > header.count(CELL) for row in rows)
-    if 2 * longer <= len(rows):
-        return False
-    first, second, *_ = [*cells(header), ""]
-    if not vocabulary.titles_ids(first) or vocabulary.is_class_title(first):
-        return True
-    # R's row names beside a column of ids, or a header that has lost a name?
-    starts = [cells(CELL.join(row.split(CELL, 3)[:2])) for row in rows]
-    if all(row[0].isdigit() or row[0] == row[-1] for row in starts):
-        return True
-    is_text = not any(is_number(row[-1]) for row in starts) and any(row[-1] for row in starts)
-    last = cells(rows[-1])
-    second_fits = len(last) > 2 and is_number(last[2]) != vocabulary.titles_text(second)
-    return is_text and second_fits
-
-
-def _extent(record: str) -> int:
-    return record.rstrip(f"{CELL} ").count(CELL) + 1
 
 
 def parse_grid(
@@ -219,7 +140,7 @@ def _fitted(record: str, count: int, width: int, number: int) -> str:
         return record + CELL * (width - count)
     kept, *extra = record.rsplit(CELL, count - width)
     if "".join(extra).strip():
-        raise InputError(too_many_cells(number, _extent(record), width))
+        raise InputError(too_many_cells(number, extent(record), width))
     return kept
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from hdlss.errors import InputError
 from hdlss.io import vocabulary
 from hdlss.io.dataset import folded
-from hdlss.io.margins import MARGIN, Margins, are_categories
-from hdlss.io.matching import is_counter, pair_ids
+from hdlss.io.layout.margins import MARGIN, Margins, are_categories
 from hdlss.io.options import Options, Orientation
-from hdlss.io.sheet import Sheet
+from hdlss.io.sheets.matching import is_counter, pair_ids
+from hdlss.io.sheets.sheet import Sheet
 
 #: A reason, and how strongly it speaks for the rows of some margins being the samples.
 Clue = tuple[str, Callable[[Margins], float]]

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from hdlss.io.records import CELL, cells
+from hdlss.io.cells.records import CELL, cells
 from hdlss.numerics.arrays import Bools, Floats
 
 MISSING = frozenset(

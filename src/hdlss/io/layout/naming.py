@@ -10,10 +10,10 @@ import numpy as np
 from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
 from hdlss.io.dataset import folded
-from hdlss.io.margins import MARGIN, Margins, are_distinct
-from hdlss.io.matching import is_counter
+from hdlss.io.layout.margins import MARGIN, Margins, are_distinct
 from hdlss.io.options import Options
-from hdlss.io.sheet import Sheet
+from hdlss.io.sheets.matching import is_counter
+from hdlss.io.sheets.sheet import Sheet
 
 
 def feature_line(side: Margins, options: Options, sheet: Sheet | None) -> int | None:

@@ -1,0 +1,114 @@
+"""Sort a grid into samples, features and their annotations."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hdlss.errors import InputError, counted, listed
+from hdlss.io import vocabulary
+from hdlss.io.cells.grid import Grid
+from hdlss.io.cells.numbers import MARKED_NUMBER
+from hdlss.io.dataset import Assay, folded
+from hdlss.io.draft import Axis, Draft
+from hdlss.io.layout.margins import find_margins
+from hdlss.io.layout.orientation import orient
+from hdlss.io.layout.roles import feature_columns, sample_rows
+from hdlss.io.layout.table import Table
+from hdlss.io.options import Options, Orientation
+from hdlss.io.sheets.matching import told_apart
+from hdlss.io.sheets.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a format says about its table. What it leaves open is worked out from the cells.
+
+    Lines are rows or columns of the grid, whichever `samples_in` makes them.
+    """
+
+    format: str = "table"
+    samples_in: Orientation | None = None
+    #: The line of sample ids, and the line of feature names.
+    id_line: int | None = None
+    name_line: int | None = None
+    #: The lines of values. All others are annotations.
+    sample_lines: list[int] | None = None
+    feature_lines: list[int] | None = None
+    assay: Assay | None = None
+
+
+def arrange(grid: Grid, layout: Layout, options: Options, sheet: Sheet | None) -> Draft:
+    """Read a grid as a layout says, working out what that leaves open."""
+    if len(grid.values) < 2 and grid.words[0, 1:].any():
+        raise InputError("The table has a header and no rows.")
+    notes = list(grid.notes)
+    margins = find_margins(grid)
+    if not grid.rows[0][-1] and grid.words[0, 1:].any() and options.kind != "series":
+        _refuse_nameless_values(grid)
+    samples_in = layout.samples_in or options.samples_in
+    if samples_in is None:
+        samples_in, reason = orient(margins, options, sheet)
+        if reason:
+            notes.append(f"Took the {samples_in} as samples, {reason}.")
+    turned = margins if samples_in == "rows" else margins.T
+    table = Table(turned, options, sheet, layout.name_line, layout.id_line)
+    rows = sample_rows(table) if layout.sample_lines is None else layout.sample_lines
+    columns = feature_columns(table, rows) if layout.feature_lines is None else layout.feature_lines
+    samples = _axis("sample", rows, table.ids, table.id_column is not None)
+    features = _axis("feature", columns, table.titles, table.name_row is not None)
+    if grid.decimal == ",":
+        features.names = [_with_point(name) for name in features.names]
+    notes += table.doubts()
+    notes += _annotate_samples(table, samples, features)
+    notes += _annotate_features(table, samples, features)
+    values = table.grid.values
+    return Draft(layout.format, values, samples, features, None, layout.assay, notes, table.grid)
+
+
+def _refuse_nameless_values(grid: Grid) -> None:
+    if not np.isnan(grid.values[:, -1]).all():
+        raise InputError(
+            f"Column {grid.values.shape[1]}, the last, has values but no name, so the names may be "
+            "one place too far left. Add the missing name, or a first cell above the row names."
+        )
+
+
+def _annotate_samples(table: Table, samples: Axis, features: Axis) -> list[str]:
+    """Give the samples the columns that are not features, and return a note of those."""
+    others = _others(len(table.titles), features, table.id_column)
+    if table.id_column is not None:
+        is_named = folded(table.titles[table.id_column]) in table.options.named
+        if is_named or len(set(samples.names)) < len(samples):
+            others.insert(0, table.id_column)
+    filled = {at: texts for at, texts in table.grid.columns.many(others).items() if any(texts[1:])}
+    titles, rows = [table.titles[at] for at in filled], samples.places.tolist()
+    for title, texts in zip(told_apart(titles), filled.values(), strict=True):
+        samples.annotations[title] = [texts[row] for row in rows]
+    return _set_aside(titles, table.column_noun, "feature", table.options)
+
+
+def _annotate_features(table: Table, samples: Axis, features: Axis) -> list[str]:
+    """Give the features their readable names, and return a note of the rows that are no samples."""
+    others = {table.ids[at]: at for at in _others(len(table.ids), samples, table.name_row)}
+    if readable := vocabulary.readable_title(others):
+        labels = table.grid.rows[others[readable]]
+        features.annotations[readable] = [labels[at] for at in features.places.tolist()]
+    return _set_aside(list(others), table.row_noun, "sample", table.options)
+
+
+def _others(count: int, axis: Axis, names: int | None) -> list[int]:
+    return [at for at in np.delete(np.arange(count), axis.places).tolist() if at != names]
+
+
+def _set_aside(names: list[str], line: str, noun: str, options: Options) -> list[str]:
+    names = [name for name in names if folded(name) not in options.named]
+    note = f"Took {counted(len(names), line)} as annotation, not {noun}s: {listed(names, 8)}."
+    return [note] if names else []
+
+
+def _axis(noun: str, lines: list[int], names: list[str], named: bool) -> Axis:
+    return Axis(noun, np.array(lines, int), [names[at] for at in lines], named=named)
+
+
+def _with_point(name: str) -> str:
+    return name.replace(",", ".") if MARKED_NUMBER.fullmatch(name) else name
