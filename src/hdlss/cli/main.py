@@ -26,7 +26,9 @@ BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the ``hdlss`` command and return its exit status."""
-    atexit.register(gc.freeze)  # or Python spends half a second collecting the libraries' objects
+    # Or Python spends most of a second, now and on exit, looking for garbage in the libraries.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)
     args = _parser(words).parse_args(words, argparse.Namespace(command_line=["hdlss", *words]))
     try:

@@ -1,7 +1,7 @@
 """Held-out scores of several models on the same folds, each by its quickest exact route."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,13 @@ from hdlss.numerics.probability import settle_ties
 
 #: Learns from the marked rows of a table, without labels, and returns all its rows prepared.
 Prepare = Callable[[Table, Bools], Table]
+
+
+class _Job(NamedTuple):
+    """Some of the models, by their places, on some of the folds."""
+
+    models: list[int]
+    folds: Folds
 
 
 def held_out_scores(
@@ -33,14 +40,14 @@ def held_out_scores(
     """
     data = X if isinstance(X, Summaries) else Summaries(X, n_jobs)
     groups = None if groups is None else np.asarray(groups)
-    if prepare is None and all(map(is_batched, models)):
-        parts = slices(len(folds), -(-len(folds) // worker_count(n_jobs)))
-    else:
-        parts = slices(len(folds), 1)
-    chunks = [folds] if len(parts) == 1 else [folds[part] for part in parts]
+    jobs = _jobs(models, folds, prepare is not None, worker_count(n_jobs))
     shared = models, data, groups, prepare
-    results = parallel_map(_score_all, chunks, shared=shared, n_jobs=n_jobs, label=label)
-    return [np.concatenate(scores) for scores in zip(*results, strict=True)]
+    results = parallel_map(_score_job, jobs, shared=shared, n_jobs=n_jobs, label=label)
+    parts: list[list[Floats]] = [[] for _ in models]
+    for job, scores in zip(jobs, results, strict=True):
+        for m, part in zip(job.models, scores, strict=True):
+            parts[m].append(part)
+    return [np.concatenate(own) for own in parts]
 
 
 def is_batched(model: Any) -> bool:
@@ -48,13 +55,25 @@ def is_batched(model: Any) -> bool:
     return is_rule(model) and model._is_batched()
 
 
-def _score_all(
-    models: Sequence[Any], data: Summaries, groups: Any, prepare: Prepare | None, folds: Folds
+def _jobs(models: Sequence[Any], folds: Folds, prepared: bool, workers: int) -> list[_Job]:
+    """Cut the work up. The quick, batched models come last, to fill the workers' idle time."""
+    batched = [m for m, model in enumerate(models) if not prepared and is_batched(model)]
+    others = [m for m in range(len(models)) if m not in batched]
+    if not others:
+        parts = slices(len(folds), -(-len(folds) // workers))
+        return [_Job(batched, folds[part] if len(parts) > 1 else folds) for part in parts]
+    jobs = [_Job(others, folds[part]) for part in slices(len(folds), 1)]
+    runs = slices(len(folds), int(np.count_nonzero(folds.run == folds.run[0])))
+    return jobs + [_Job([m], folds[run]) for m in batched for run in runs]
+
+
+def _score_job(
+    models: Sequence[Any], data: Summaries, groups: Any, prepare: Prepare | None, job: _Job
 ) -> list[Floats]:
     if prepare is not None:
-        (train,) = folds.train
+        (train,) = job.folds.train
         data = Summaries(prepare(data.X, train))
-    return [model_scores(model, data, folds, groups) for model in models]
+    return [model_scores(models[m], data, job.folds, groups) for m in job.models]
 
 
 def model_scores(model: Any, data: Summaries, folds: Folds, groups: Any = None) -> Floats:

@@ -28,17 +28,17 @@ class Summaries:
         self.X = X
         self.n_jobs = n_jobs
         self._values: dict[Hashable, Any] = {}
-        self._lock = RLock()
+        self._locks: dict[Hashable, RLock] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"X": self.X, "n_jobs": 1, "_values": self._values}
+        return {"X": self.X, "n_jobs": 1, "_values": self._values.copy()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _lock=RLock())
+        self.__dict__.update(state, _locks={})
 
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Return the value kept under `key`, computing it on first use."""
-        with self._lock:
+        with self._locks.setdefault(key, RLock()):
             if key not in self._values:
                 self._values[key] = compute()
             return self._values[key]

@@ -1,8 +1,8 @@
 """Independent pieces of work on threads, or on a Dask cluster."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from functools import partial
 from sys import modules
 from typing import Any, TypeVar
 
@@ -25,22 +25,32 @@ def parallel_map(
     active. Put large data in `shared`: a cluster's workers then receive it once. `label` names
     the work in the progress display.
     """
-    workers = min(worker_count(n_jobs), len(items)) if len(items) > 1 else 1
-    source: AbstractContextManager[Iterable[Result]]
-    if workers == 1:
-        source = nullcontext(function(*shared, item) for item in items)
-    elif (client := _dask_client()) is not None:
-        from hdlss.numerics.cluster import cluster_map
+    workers = worker_count(n_jobs) if len(items) > 1 else 1
+    call = partial(function, *shared)
+    with progress.task(label, len(items)) as advance:
+        if workers == 1:
+            return _collected(map(call, items), advance)
+        if (client := _dask_client()) is not None:
+            from hdlss.numerics.cluster import cluster_map
 
-        source = closing(cluster_map(client, function, items, shared))
-    else:
-        source = _on_threads(lambda item: function(*shared, item), items, workers)
-    results = []
-    with progress.task(label, len(items)) as advance, source as finished:
-        for result in finished:
-            results.append(result)
-            advance()
-    return results
+            with closing(cluster_map(client, function, items, shared)) as finished:
+                return _collected(finished, advance)
+        from hdlss.numerics.threads import thread_map
+
+        return thread_map(call, items, workers, advance)
+
+
+def meanwhile(call: Callable[[], Result], n_jobs: int | None) -> Callable[[], Result]:
+    """Start a call on this machine, and return a function that waits for its result.
+
+    It takes the place of one worker in the maps that follow with the same `n_jobs`.
+    """
+    if (workers := worker_count(n_jobs)) == 1:
+        result = call()
+        return lambda: result
+    from hdlss.numerics.threads import on_helper
+
+    return on_helper(call, workers).result
 
 
 def worker_count(n_jobs: int | None) -> int:
@@ -62,28 +72,9 @@ def _dask_client() -> Any:
     return getattr(get_active_backend()[0], "client", None)
 
 
-@contextmanager
-def _on_threads(
-    function: Callable[[Any], Result], items: Sequence[Any], workers: int
-) -> Iterator[Iterable[Result]]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    # scikit-learn keeps its settings, such as metadata routing, per thread.
-    sklearn = modules.get("sklearn")
-    settings = sklearn.get_config() if sklearn else {}
-    pool = ThreadPoolExecutor(
-        workers, initializer=lambda: sklearn and sklearn.set_config(**settings)
-    )
-    with _blas("scipy.linalg" in modules).limit(limits=1, user_api="blas"):
-        try:
-            yield pool.map(function, items)
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
-@cache
-def _blas(scipy_loaded: bool) -> Any:
-    """Find the BLAS libraries, which is slow; SciPy brings a second one when it loads."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
+def _collected(results: Iterable[Result], advance: progress.Advance) -> list[Result]:
+    collected = []
+    for result in results:
+        collected.append(result)
+        advance()
+    return collected

@@ -1,0 +1,75 @@
+"""Maps on threads."""
+
+import threading
+import time
+
+import pytest
+import sklearn
+
+from hdlss.numerics.parallel import meanwhile, parallel_map
+
+
+def test_results_keep_their_order_and_all_workers_take_part():
+    together = threading.Barrier(3, timeout=10)
+
+    def square(offset, item):
+        together.wait()
+        return offset + item**2
+
+    assert parallel_map(square, range(6), shared=(1,), n_jobs=3) == [1, 2, 5, 10, 17, 26]
+
+
+def test_maps_may_be_nested():
+    def row(i):
+        return parallel_map(lambda j: 10 * i + j, range(3), n_jobs=2)
+
+    assert parallel_map(row, range(3), n_jobs=2) == [[0, 1, 2], [10, 11, 12], [20, 21, 22]]
+
+
+def test_the_first_failing_item_raises_and_the_rest_is_dropped():
+    begun = []
+
+    def fail(item):
+        begun.append(item)
+        time.sleep(0.02 * (item == 0))
+        raise ValueError(item)
+
+    with pytest.raises(ValueError, match=r"^0$"):
+        parallel_map(fail, range(50), n_jobs=2)
+    assert len(begun) <= 2
+
+
+def test_an_interrupt_stops_the_helpers():
+    begun = []
+
+    def interrupted(item):
+        begun.append(item)
+        if threading.current_thread() is threading.main_thread():
+            raise KeyboardInterrupt
+        time.sleep(0.01)
+
+    with pytest.raises(KeyboardInterrupt):
+        parallel_map(interrupted, range(1000), n_jobs=2)
+    assert len(begun) < 1000
+
+
+def test_helpers_follow_the_callers_scikit_learn_settings():
+    together = threading.Barrier(2, timeout=10)
+
+    def setting(_):
+        together.wait()
+        return sklearn.get_config()["working_memory"]
+
+    for megabytes in (5, 7):
+        with sklearn.config_context(working_memory=megabytes):
+            assert parallel_map(setting, range(2), n_jobs=2) == [megabytes] * 2
+
+
+def test_a_call_made_meanwhile_takes_the_place_of_a_worker():
+    release = threading.Event()
+    result = meanwhile(lambda: release.wait(10), 2)
+    threads = parallel_map(lambda _: threading.get_ident(), range(20), n_jobs=2)
+    release.set()
+    assert set(threads) == {threading.get_ident()}
+    assert result() is True
+    assert meanwhile(threading.get_ident, 1)() == threading.get_ident()
