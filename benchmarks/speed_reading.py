@@ -33,6 +33,18 @@ def write_table(folder, n, d, samples_in):
     return table, sheet
 
 
+def write_as_r_does(folder, n, d):
+    """Write features in rows, with quoted ids, a column of symbols and a tenth missing."""
+    table, sheet = write_table(folder, n, d, "columns")
+    frame = pd.read_csv(table, index_col=0)
+    frame = frame.mask(np.random.default_rng(0).random(frame.shape) < 0.1)
+    lines = frame.to_csv(header=False, index=False, na_rep="NA").splitlines()
+    header = ",".join(f'"{title}"' for title in ["", "symbol", *frame.columns])
+    rows = (f'"g{at}","SYM{at}",{line}' for at, line in enumerate(lines))
+    table.write_text("\n".join([header, *rows]))
+    return table, sheet
+
+
 def in_new_process(code):
     return partial(subprocess.run, [sys.executable, "-c", code], check=True)
 
@@ -47,6 +59,10 @@ def races():
                 peers = {"pandas": partial(pd.read_csv, table, index_col=0)} if d < 10**6 else {}
                 ours = partial(hdlss.read, table, sheet, "class")
                 yield Race(f"read, features in {features_in}", f"{n} x {d:,}", ours, peers, target)
+        table, sheet = write_as_r_does(folder, 60, 40_000)
+        peers = {"pandas": partial(pd.read_csv, table, index_col=0)}
+        ours = partial(hdlss.read, table, sheet, "class")
+        yield Race("read, annotated features in rows", "60 x 40,000", ours, peers, 1)
         table, sheet = write_table(folder, 30, 2_000, "columns")
         yield Race(
             "read from a cold start",

@@ -83,6 +83,13 @@ def test_accents_survive(study, write, encoding):
     assert (data.y[1], data.features[0]) == ("témoin", "µ-Säure")
 
 
+@pytest.mark.parametrize("name", ["IL-1β", "CD4≥200", "½™", "对照"])
+@pytest.mark.parametrize("count", [1, 40])
+def test_valid_utf_8_is_never_taken_for_another_encoding(write, name, count):
+    rows = [["gene", "a", "b"], *([f"{name}{at or ''}", 1.5, 2] for at in range(count))]
+    assert read(write(rows)).features[0] == name
+
+
 def test_an_accent_far_down_the_file(write):
     rows = [["gene", "a", "b"], *([f"g{at}", 1.5, 2.5] for at in range(30_000)), ["µg", 1, 2]]
     assert read(write(write(rows).read_text().encode("cp1252"))).features[-1] == "µg"
@@ -273,6 +280,18 @@ def test_large_tables_read_as_small_ones_do(study, write, monkeypatch, turned):
     study.check(
         read(write([*map(list, zip(*rows, strict=True))] if turned else rows), target="class")
     )
+
+
+@pytest.mark.parametrize("in_bulk", [False, True])
+def test_leading_columns_that_mix_words_and_numbers(study, write, monkeypatch, in_bulk):
+    monkeypatch.setattr(parsing, "BULK_CHARACTERS", 0 if in_bulk else 10**6)
+    rows = study.with_column(study.columns("gene"), 3, "symbol", [f'"a, {at}"' for at in range(40)])
+    rows = study.with_column(rows, 1, "chr", [*range(1, 39), "X", "Y"])
+    for row in rows:
+        row[0] = f'"{row[0]}"'
+    data = read(write(rows), study.classes)
+    study.check(data)
+    assert data.feature_labels[-1] == "a, 39"
 
 
 def test_memory_stays_under_twice_the_array(write, monkeypatch):

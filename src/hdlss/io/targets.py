@@ -139,5 +139,5 @@ def _repeats(values: Floats, texts: Sequence[str]) -> bool:
 
 def _recodes(values: Floats, labels: Sequence[str]) -> bool:
     """Tell whether each label has a single value, and not all the same one."""
-    pairs = {(label, value) for label, value in zip(labels, values, strict=True) if value == value}
+    pairs = {pair for pair in zip(labels, values.tolist(), strict=True) if pair[1] == pair[1]}
     return len({label for label, _ in pairs}) == len(pairs) and len({v for _, v in pairs}) > 1

@@ -24,6 +24,8 @@ _GROUPED = {
     for mark, group in (".,", ",.")
 }
 _FRACTION = {mark: re.compile(rf"[-+\u2212]?[\d.,'\s]*[{mark}]\d+([eE][-+]?\d+)?") for mark in ".,"}
+_NUMBER_LIKE = re.compile(r"[-+\u2212\d\s.,'eE]+")
+_NO_LETTER_FIRST = re.compile(f"{CELL}[^A-Za-z{CELL}]")
 _UNUSED = "\x1d"
 _OTHER = {".": ",", ",": "."}
 _SWAP_MARKS = str.maketrans(_OTHER)
@@ -50,6 +52,9 @@ class NumberStyle:
         Polars parses `in_bulk` at least twice as fast, but takes longer to import than a small
         table takes to read.
         """
+        if not _NO_LETTER_FIRST.search(CELL + text):  # a header, or ids
+            words = np.array([cell not in self.missing for cell in cells(text)])
+            return np.full(len(words), np.nan), words
         if self.decimal == ",":
             text = text.translate(_SWAP_MARKS)
         values, doubtful, texts = (_bulk_floats if in_bulk else _floats)(text, self.missing)
@@ -73,7 +78,7 @@ class NumberStyle:
         cell = cell.strip()
         if cell in self.missing:
             return math.nan
-        if cell[0].isalpha():
+        if not _NUMBER_LIKE.fullmatch(cell):
             return math.inf
         cell = cell.replace("\u2212", "-")
         other = _OTHER[self.decimal]

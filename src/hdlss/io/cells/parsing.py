@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -17,8 +18,9 @@ from hdlss.io.cells.text import Lines
 from hdlss.io.options import Options
 from hdlss.numerics.arrays import slices
 
-BLOCK_CHARACTERS = 1 << 19
+BLOCK_CHARACTERS = 1 << 20
 BULK_CHARACTERS = 1 << 22  # from here on, importing Polars pays
+_LEADING = 12
 
 
 def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
@@ -45,35 +47,52 @@ def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
     if style.decimal == "," and not options.decimal:
         notes.append("Read commas as decimal marks.")
     with progress.task("Reading the table" if records.size > 10**8 else None):
-        grid = parse_grid(body, width, style, records.size, height)
+        leading = _leading_text([record for _, record in lines[-3:]], style)
+        grid = parse_grid(body, width, style, records.size, height, leading)
     return replace(grid, notes=notes, decimal=style.decimal)
 
 
+def _leading_text(records: list[str], style: NumberStyle) -> int:
+    """Count the first columns, up to the last that holds a word in some records."""
+    starts = (CELL.join(record.split(CELL, _LEADING)[:_LEADING]) for record in records)
+    return 1 + max(max(np.flatnonzero(style.parse(start)[1]).tolist() or [0]) for start in starts)
+
+
 def parse_grid(
-    body: Callable[[], Lines], width: int, style: NumberStyle, size: int, height: int = 0
+    body: Callable[[], Lines],
+    width: int,
+    style: NumberStyle,
+    size: int,
+    height: int = 0,
+    leading: int = 1,
 ) -> Grid:
-    """Parse records of about `size` characters and `height` lines, a block at a time."""
+    """Parse records of about `size` characters and `height` lines, a block at a time.
+
+    The first line and the `leading` columns are parsed apart, so that most blocks hold nothing but
+    numbers, and the text of those columns is kept, which spares a second pass through the file.
+    """
     height += height // 16 + 2  # unused room takes no memory, but outgrowing it copies the array
+    leading = min(leading, width - 1)
     values, words = np.empty((height, width)), np.empty((height, width), bool)
     line_numbers: list[int] = []
     widths: list[int] = []
-    first_column: list[str] = []
+    leading_cells: list[str] = []
 
-    # The first line and column are parsed apart, so that most blocks hold nothing but numbers.
     def blocks() -> Iterator[tuple[str, slice]]:
-        block, length = [], 0
+        block, room = [], 0
         for number, record in body():
             count = record.count(CELL) + 1
-            name, _, rest = _fitted(record, count, width, number).partition(CELL)
+            if count != width:
+                record = _fitted(record, count, width, number)
+            start = record.split(CELL, leading)
+            block.append(start.pop())
+            leading_cells.extend(start)
             line_numbers.append(number)
             widths.append(count)
-            first_column.append(name)
-            block.append(rest)
-            length += len(rest) + 1
-            if length > BLOCK_CHARACTERS or len(widths) == 1:
+            if (room := room - len(record) - 1) < 0:
                 limits.check_cells(len(widths), width)
                 yield CELL.join(block), slice(len(widths) - len(block), len(widths))
-                block, length = [], 0
+                block, room = [], BLOCK_CHARACTERS
         if block:
             yield CELL.join(block), slice(len(widths) - len(block), len(widths))
 
@@ -82,45 +101,51 @@ def parse_grid(
         for whole, part in zip((values, words), parts, strict=True):
             if lines.stop > len(whole):  # in place, since joining blocks would double the memory
                 whole.resize((lines.stop, width), refcheck=False)
-            whole[lines, 1:] = part.reshape(lines.stop - lines.start, -1)
+            whole[lines, leading:] = part.reshape(lines.stop - lines.start, -1)
 
-    _store_all(blocks(), store, size)
+    in_bulk = _store_all(blocks(), store, size)
     for whole in values, words:
         whole.resize((len(widths), width), refcheck=False)
-    for lines in slices(len(widths), 4096):
-        values[lines, 0], words[lines, 0] = style.parse(CELL.join(first_column[lines]))
-
-    def rows(wanted: list[int]) -> list[list[str]]:
-        places = set(wanted)
-        found = (pair for at, pair in enumerate(islice(body(), wanted[-1] + 1)) if at in places)
-        return [(cells(record) + [""] * width)[:width] for _, record in found]
-
-    def columns(wanted: list[int]) -> list[list[str]]:
-        # Annotations lie at the edges, so each line is split only from its ends.
-        left = [at for at in wanted if 2 * at < width]
-        right = [at - width for at in wanted if 2 * at >= width]
-        texts: list[list[str]] = [[] for _ in wanted]
-        for (number, record), count in zip(body(), widths, strict=False):
-            record = _fitted(record, count, width, number)
-            start = record.split(CELL, left[-1] + 1) if left else []
-            end = record.rsplit(CELL, -right[0]) if right else []
-            for at, column in zip(left + right, texts, strict=True):
-                column.append((start if at >= 0 else end)[at].strip())
-        return texts
-
+    rows, columns = partial(_row_texts, body, width), partial(_column_texts, body, width)
     grid = Grid(values, words, LazyTexts(rows), LazyTexts(columns), line_numbers, widths)
-    grid.columns.known[0] = [name.strip() for name in first_column]
+    for at in range(leading):
+        texts = grid.columns.known[at] = list(map(str.strip, leading_cells[at::leading]))
+        for lines in slices(len(widths), 1 << 16):
+            values[lines, at], words[lines, at] = style.parse(CELL.join(texts[lines]), in_bulk)
     return grid
+
+
+def _row_texts(body: Callable[[], Lines], width: int, wanted: list[int]) -> list[list[str]]:
+    places = set(wanted)
+    found = (pair for at, pair in enumerate(islice(body(), wanted[-1] + 1)) if at in places)
+    return [(cells(record) + [""] * width)[:width] for _, record in found]
+
+
+def _column_texts(body: Callable[[], Lines], width: int, wanted: list[int]) -> list[list[str]]:
+    # Annotations lie at the edges, so each line is split only from its ends.
+    left = [at for at in wanted if 2 * at < width]
+    right = [at - width for at in wanted if 2 * at >= width]
+    texts: list[list[str]] = [[] for _ in wanted]
+    for number, record in body():
+        record = _fitted(record, record.count(CELL) + 1, width, number)
+        start = record.split(CELL, left[-1] + 1) if left else []
+        end = record.rsplit(CELL, -right[0]) if right else []
+        for at, column in zip(left + right, texts, strict=True):
+            column.append((start if at >= 0 else end)[at].strip())
+    return texts
 
 
 def _store_all(
     blocks: Iterator[tuple[str, slice]], store: Callable[[str, slice, bool], None], size: int
-) -> None:
-    """Store blocks in order. Polars works on one, in a thread, while the next is being cut."""
+) -> bool:
+    """Store blocks in order, and tell whether they were enough to call for Polars.
+
+    It works on one block, in a thread, while the next is being cut.
+    """
     length = 0  # a compressed file turns out longer than its size
     while max(size, length) <= BULK_CHARACTERS:
         if (block := next(blocks, None)) is None:
-            return
+            return False
         length += len(block[0])
         store(*block, False)
     from concurrent.futures import ThreadPoolExecutor
@@ -133,6 +158,7 @@ def _store_all(
                 pending.pop(0).result()
         for stored in pending:
             stored.result()
+    return True
 
 
 def _fitted(record: str, count: int, width: int, number: int) -> str:

@@ -96,6 +96,9 @@ def delimited(file: TextFile, lines: Callable[[], Lines] | None = None) -> Recor
 def split(lines: Lines, separator: str, quote: str = '"', escape: str | None = None) -> Lines:
     """Turn lines into records. A space as the separator stands for any run of spaces."""
     dialect = {"delimiter": separator, "quotechar": quote, "escapechar": escape}
+    # R quotes the ids and names that begin each line, whatever they hold.
+    cell = f"{quote}[^{quote}{re.escape(separator)}]*{quote}"
+    plainly_quoted = re.compile(f"{cell}(?:{re.escape(separator)}{cell}){{0,20}}").fullmatch
     for number, line in lines:
         if CELL in line:
             line = line.replace(CELL, " ")
@@ -104,8 +107,10 @@ def split(lines: Lines, separator: str, quote: str = '"', escape: str | None = N
         last_quote = line.rfind(quote)
         if last_quote < 0 or line.startswith("# "):
             yield number, line.replace(separator, CELL)
+        elif not escape and plainly_quoted(line, 0, last_quote + 1):
+            yield number, line.replace(quote, "").replace(separator, CELL)
         elif line.count(quote, 0, last_quote) % 2:
-            # Often only the id is quoted, and the numbers after it need no parser.
+            # The numbers after the last quotation need no parser.
             end = line.find(separator, last_quote)
             end = len(line) if end < 0 else end
             quoted = _parsed([line[:end]], number, dialect)

@@ -1,14 +1,14 @@
 """The lines of a text file, which may be compressed."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
+import math
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +20,16 @@ from hdlss.io import limits
 Lines = Iterator[tuple[int, str]]
 
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
 _START = 1 << 18
-_CHECKED_EVERY = 1 << 23
+_BLOCK_CHARACTERS = 1 << 17
+_CHECKED_FROM = 1 << 23
 _IMPLAUSIBLE_PACKING = 700  # deflate reaches 1,030 on one repeated byte, and tables about 5
+_NOT_TEXT = (
+    "The file is neither text nor a known binary format. Export the table as CSV or, if it is "
+    "text, name its encoding with --encoding."
+)
 
 
 @contextmanager
@@ -50,32 +56,39 @@ class TextFile:
         limits.check_unpacked(self.size)
         with unpacked(path) as (stream, _):
             sample = stream.read(_SAMPLE_BYTES)
-        self.encoding = encoding or _likely_encoding(sample)
+        self.encoding = encoding or _encoding(sample)
         try:
             #: The beginning of the text, from its first visible character.
-            self.start = sample.decode(self.encoding, "replace").lstrip("\ufeff \t\r\n")[:_START]
+            self.start = sample[:_START].decode(self.encoding, "replace").lstrip("\ufeff \t\r\n")
         except LookupError:
             raise InputError(f"There is no encoding named {encoding!r}.") from None
         if "\0" in self.start:
             raise InputError(_NOT_TEXT)
-        if not self.start and len(sample) < _SAMPLE_BYTES:
+        if not self.start and len(sample) < _START:
             raise InputError("The file is empty.")
         guessed = not encoding and self.encoding == "cp1252"
         self.notes = [f"Read {path.name} as Windows-1252 text (see --encoding)."] if guessed else []
 
+    def first_lines(self) -> Iterator[str]:
+        """Yield the lines at the beginning that hold anything, stripped. The last may be cut."""
+        return (line[0].strip() for line in re.finditer(r"\S.*", self.start.replace("\r", "\n")))
+
     def lines(self) -> Lines:
         """Yield each line with its number, and without its line end."""
-        encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
-        with unpacked(self.path) as (stream, stored), io.TextIOWrapper(stream, encoding) as text:
-            length, checked = 0, _CHECKED_EVERY
-            read_line = partial(text.readline, limits.MAX_LINE_CHARACTERS)
+        number, length = 1, 0
+        with (
+            unpacked(self.path) as (stream, stored),
+            io.TextIOWrapper(stream, self.encoding) as text,
+        ):
             try:
-                for number, line in enumerate(iter(read_line, ""), 1):
-                    length += len(line)
-                    if length > checked:
-                        checked = length + _CHECKED_EVERY
-                        self._check_size(len(line), length / stored.tell())
-                    yield number, line.rstrip("\n")
+                while block := text.read(_BLOCK_CHARACTERS):
+                    block += text.readline(limits.MAX_LINE_CHARACTERS)
+                    length += len(block)
+                    if length > _CHECKED_FROM:
+                        self._check_size(len(block), length / stored.tell())
+                    lines = block.removeprefix("\ufeff").removesuffix("\n").split("\n")
+                    yield from enumerate(lines, number)
+                    number += len(lines)
             except UnicodeError:
                 raise InputError(
                     f"The text is not all {self.encoding}. Save it as UTF-8, or name its encoding, "
@@ -91,18 +104,11 @@ class TextFile:
             )
 
 
-_NOT_TEXT = (
-    "The file is neither text nor a known binary format. Export the table as CSV or, if it is "
-    "text, name its encoding with --encoding."
-)
-
-
-def _likely_encoding(sample: bytes) -> str:
+def _encoding(sample: bytes) -> str:
     if len(sample) == _SAMPLE_BYTES:
         sample = sample.rstrip(bytes(range(128, 256)))  # the sample may end inside a character
-    best = from_bytes(
-        sample, threshold=1.0, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"]
-    ).best()
-    if best is None:
+    fitting = from_bytes(sample, threshold=math.inf, cp_isolation=_ENCODINGS)
+    if not fitting:
         raise InputError(_NOT_TEXT)
-    return best.encoding
+    # The library's own ranking is made for prose: it would read IL-1β as Windows-1252.
+    return min((match.encoding for match in fitting), key=_ENCODINGS.index)

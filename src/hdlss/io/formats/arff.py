@@ -20,8 +20,7 @@ _ENTRY = re.compile(rf"(\d{{1,9}})\s+({_TOKEN})")
 
 
 def recognises(file: TextFile) -> bool:
-    lines = (line.strip() for line in file.start.splitlines())
-    first = next((line for line in lines if line and not line.startswith("%")), "")
+    first = next((line for line in file.first_lines() if line[0] != "%"), "")
     return first.lower().startswith("@relation")
 
 

@@ -19,9 +19,7 @@ Row = tuple[int, str, list[str]]
 
 
 def recognises(file: TextFile) -> bool:
-    rows = [
-        _cells(line[:2000]) for line in islice(filter(str.strip, file.start.splitlines()), _LOOK)
-    ]
+    rows = [_cells(line[:2000]) for line in islice(file.first_lines(), _LOOK)]
     return _has_count(rows) or _is_triangle(rows) or _are_pairs(rows)
 
 

@@ -12,8 +12,7 @@ from hdlss.io.options import Options
 def recognises(file: TextFile) -> bool:
     if re.match(r"@\S.*\r?\n[A-Za-z.]+\r?\n\+", file.start):
         raise InputError("This is FASTQ, the reads of one sample. Give a FASTA file or a table.")
-    lines = (line for line in file.start.splitlines() if line.strip())
-    return next((line for line in lines if line[0] not in ";#"), "").startswith(">")
+    return next((line for line in file.first_lines() if line[0] not in ";#"), "").startswith(">")
 
 
 def read(file: TextFile, options: Options) -> Draft:
