@@ -8,12 +8,12 @@ from hdlss.predictor.step import apply_steps
 from hdlss.predictor.views import Ranks, Relative
 from hdlss.rules.auto.centroids import MEANS, _variance_prior, centroid_bloc
 from hdlss.rules.auto.factors import strongest_factors
-from hdlss.rules.auto.ranked import _fine_ranks
-from hdlss.rules.auto.ridge_lda import class_averages, ridge_lda
+from hdlss.rules.auto.ranks import fine_ranks
+from hdlss.rules.auto.ridge_lda import ridge_lda
 from hdlss.rules.auto.screening import SumsOfSquares
 from hdlss.rules.auto.standardised import fit_scaling, winsorised_moments
 from hdlss.rules.auto.tables import fit_blocs
-from hdlss.rules.auto.training import Training
+from hdlss.rules.auto.training import Split, Training, class_averages
 from hdlss.rules.auto.vote import weigh_members
 
 
@@ -23,6 +23,10 @@ def training(n=30, d=40, factors=0):
     X = rng.standard_normal((n, d)) + labels[:, None] * rng.standard_normal(d)
     X += 2 * rng.standard_normal((n, factors)) @ rng.standard_normal((factors, d))
     return Training(X, np.arange(n), labels, None)
+
+
+def split_of(labels):
+    return Split(np.arange(len(labels)), [], labels, class_averages(labels, labels.max() + 1))
 
 
 def class_means(X, labels):
@@ -36,7 +40,7 @@ def test_ridge_lda_equals_the_rule_on_the_covariance_matrix(d):
     means = class_means(X, labels)
     residuals = X - means[labels]
     covariance = residuals.T @ residuals / 21
-    coefficients, offsets = ridge_lda([(X @ X.T, [0.02]), (X @ X.T, [3.0])], labels, 3)
+    coefficients, offsets = ridge_lda([(X @ X.T, [0.02]), (X @ X.T, [3.0])], split_of(labels))
     for p, penalty in enumerate([0.02, 3.0]):
         inverse = np.linalg.inv(covariance + penalty * covariance.trace() / 21 * np.eye(d))
         gaps, apart = new[:, None] - means, means - means.mean(axis=0)
@@ -52,7 +56,7 @@ def test_ridge_lda_equals_the_rule_on_the_covariance_matrix(d):
 def test_ridge_lda_does_not_lean_towards_the_larger_class():
     rng = np.random.default_rng(0)
     X, new = rng.standard_normal((2, 60, 2000))
-    coefficients, offsets = ridge_lda([(X @ X.T, [0.3])], (np.arange(60) < 10).astype(int), 2)
+    coefficients, offsets = ridge_lda([(X @ X.T, [0.3])], split_of(1 * (np.arange(60) < 10)))
     margins = np.diff(new @ X.T @ coefficients[0] + offsets[0])
     assert abs(margins.mean()) < margins.std()  # five deviations without the correction
 
@@ -74,13 +78,15 @@ def test_merged_steps_score_as_the_members_did_when_weighed():
     data = training(n=30, d=2600, factors=2)
     data.X[:] = data.X.cumsum(axis=1)
     data.X[::4, ::9] = np.nan
-    data.splits[:] = [data.splits[-1]._replace(test=data.rows)]  # the final fit scores its rows
+    data.splits[:] = [data.splits[-1]._replace(test=data.rows), data.splits[-1]]  # one fit, twice
     blocs = fit_blocs(data, fit_scaling(data))
     assert len(blocs) == 8
     for bloc in blocs[:-1]:
-        votes = np.random.default_rng(0).random(len(bloc.members))
-        scores = apply_steps(bloc.merge(votes).steps, data.X[data.tested])
-        np.testing.assert_allclose(scores, np.tensordot(votes, bloc.held_out, 1), atol=2e-3)
+        alone = np.eye(len(bloc.members))
+        everyone = np.random.default_rng(0).random(len(alone))
+        for votes in everyone, everyone * (everyone > 0.6), alone[0], alone[-1]:
+            scores = apply_steps(bloc.merge(votes).steps, data.X[data.tested])
+            np.testing.assert_allclose(scores, np.tensordot(votes, bloc.held_out[0], 1), atol=2e-3)
 
 
 def test_an_inner_fold_does_not_see_the_labels_it_holds_out():
@@ -91,11 +97,9 @@ def test_an_inner_fold_does_not_see_the_labels_it_holds_out():
         labels = swapped.labels[split.train]
         swapped.splits[b] = split._replace(labels=labels, averages=class_averages(labels, 3))
     ours, theirs = (fit_blocs(each, fit_scaling(each)) for each in (data, swapped))
-    assert not np.allclose(ours[0].held_out, theirs[0].held_out)
+    assert not np.allclose(ours[0].held_out[1], theirs[0].held_out[1])
     for one, other in zip(ours, theirs, strict=True):
-        np.testing.assert_array_equal(
-            one.held_out[:, : len(first)], other.held_out[:, : len(first)]
-        )
+        np.testing.assert_array_equal(one.held_out[0], other.held_out[0])
 
 
 def test_centroid_members_equal_the_rule_written_plainly():
@@ -107,7 +111,7 @@ def test_centroid_members_equal_the_rule_written_plainly():
     prior, worth = _variance_prior(within[data.some_columns], len(train) - 3)
     variances = (within + worth * prior) / (len(train) - 3 + worth) / scaling.scale**2 + 0.02
     errors = np.sqrt((1 / counts - 1 / len(train)) * variances)
-    held_out = centroid_bloc(data, scaling, MEANS).held_out[:, : len(test)]
+    held_out = centroid_bloc(data, scaling, MEANS).held_out[0]
     for threshold, scores in zip(MEANS.thresholds, held_out, strict=True):
         shifts = np.sign(means - centre) * np.maximum(abs(means - centre) - threshold * errors, 0)
         expected = -((Z[test, None] - centre - shifts) ** 2 / variances).sum(axis=2) / 2
@@ -124,9 +128,26 @@ def test_the_variance_prior_is_recovered():
 
 def test_ranks_of_few_samples_are_mid_ranks():
     values = np.random.default_rng(0).integers(0, 6, (15, 20)).astype(float)
-    thresholds, ranks = _fine_ranks(values)
+    thresholds, ranks = fine_ranks(values)
     np.testing.assert_array_equal(ranks, 2 * (rankdata(values, axis=0) - 1))
     assert not Ranks(thresholds).apply(np.full((1, 20), np.nan)).any()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_training_ranks_are_those_of_the_saved_step(dtype):
+    values = np.random.default_rng(0).standard_normal((70, 600)).round(1).astype(dtype)
+    values[values < -1] = np.nan
+    thresholds, ranks = fine_ranks(values)
+    np.testing.assert_array_equal(ranks, Ranks(thresholds).apply(values))
+
+
+def test_ridge_lda_outlasts_inner_products_that_rounding_made_indefinite():
+    rng = np.random.default_rng(0)
+    labels = np.arange(40) % 2
+    noise = 1e-4 * rng.standard_normal((40, 40))
+    gram = np.outer(labels - 0.5, labels - 0.5) + noise + noise.T
+    (coefficients,), (offsets,) = ridge_lda([(gram, [0.02])], split_of(labels))
+    np.testing.assert_array_equal((gram @ coefficients + offsets).argmax(axis=1), labels)
 
 
 def test_winsorised_moments_pull_in_the_extremes_and_skip_gaps():

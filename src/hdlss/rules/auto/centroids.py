@@ -96,7 +96,7 @@ def centroid_bloc(training: Training, scaling: Scaling, view: View) -> Bloc:
     # A threshold that leaves most folds without features has too few scores to be weighed by.
     scales[lengths.any(axis=2).mean(axis=1) < 0.6] = 0.0
     scores = (scores + offsets[..., None]) * scales[..., None, None]
-    held_out = [scores[:, b].mT[:, split.test] for b, split in enumerate(splits)]
+    held_out = [scores[:, b].mT[:, split.test] for b, split in enumerate(splits[:-1])]
 
     def merge(votes: Floats) -> Merged:
         factors = (votes * scales[:, -1]).astype(np.float32)
@@ -115,7 +115,7 @@ def centroid_bloc(training: Training, scaling: Scaling, view: View) -> Bloc:
         else Member("few features" if t > 1 else "many features", f"centroids shrunk by {t}", prior)
         for t in view.thresholds
     ]
-    return Bloc(members, np.concatenate(held_out, axis=1), merge)
+    return Bloc(members, held_out, merge)
 
 
 def _variance_prior(within: Floats, freedom: float) -> tuple[float, float]:

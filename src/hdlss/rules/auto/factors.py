@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdlss.engine.summaries import submatrix
 from hdlss.numerics.arrays import Floats
+from hdlss.numerics.symmetric import top_eigenpairs
 from hdlss.rules.auto.ridge_lda import within_classes
 from hdlss.rules.auto.training import Split
 
@@ -34,11 +36,11 @@ def strongest_factors(gram: Floats, split: Split) -> Factors:
     """Find a split's factors from the inner products of all rows."""
     n = len(split.train)
     count = min(_MOST_FACTORS, n // 5)
-    within = within_classes(gram[np.ix_(split.train, split.train)], split.labels, split.averages)
+    within = within_classes(submatrix(gram, split.train, split.train), split)
     noise = within.trace() / max(n - split.averages.shape[1], 1)  # the mean eigenvalue
     if count < 1 or noise <= 1e-6 * gram.trace() / len(gram):
         return no_factors(len(gram))
-    values, vectors = (part[..., -count:] for part in np.linalg.eigh(within))
+    values, vectors = top_eigenpairs(within, count)
     real = values > noise
     axes = np.zeros((len(gram), np.count_nonzero(real)))
     axes[split.train] = vectors[:, real]

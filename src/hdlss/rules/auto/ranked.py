@@ -1,6 +1,7 @@
 """Members on each feature's rank among the training samples, which no outlier or unit moves."""
 
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,16 +14,23 @@ from hdlss.predictor.step import Step
 from hdlss.predictor.views import GaussianKernel, Ranks, Relative, Slopes, relative, row_moments
 from hdlss.predictor.voting import Vote
 from hdlss.rules.auto.factors import no_factors
-from hdlss.rules.auto.ridge_lda import ridge_lda
+from hdlss.rules.auto.ranks import fine_ranks, rough_ranks
+from hdlss.rules.auto.ridge_lda import fit_split
 from hdlss.rules.auto.screening import SHORTLIST, shortlists
 from hdlss.rules.auto.standardised import Scaling
 from hdlss.rules.auto.training import Bloc, Member, Merged, Training
-from hdlss.rules.auto.weighting import KERNEL_DECAY, KERNEL_PENALTY, fit_weighted, weighted_members
+from hdlss.rules.auto.weighting import (
+    KERNEL_DECAY,
+    KERNEL_PENALTY,
+    LINEAR,
+    WITH_KERNELS,
+    Fitted,
+    Recipe,
+    fit_weighted,
+    weighted_members,
+)
 
 _VARIABLE_PRIOR = 0.5
-_LEVELS = 24
-_SCREENING_LEVELS = 7
-_TIE_WIDTH = 1e-4  # of a feature's range: values this close to a quantile count as equal to it
 _ROUGHNESS = 0.5  # neighbours that differ by less than this share of distant features are a curve
 
 
@@ -33,7 +41,7 @@ class Source(NamedTuple):
     width: int
     read: Callable[[slice | Ints], Floats]
     step: Callable[[Ints], Step]
-    kernels: bool = True
+    recipes: list[Recipe] = WITH_KERNELS
 
 
 def sources(training: Training, scaling: Scaling) -> list[Source]:
@@ -50,7 +58,7 @@ def sources(training: Training, scaling: Scaling) -> list[Source]:
             return values
 
         name = "ranks of values relative to their sample"
-        found.append(Source(name, d, read_relative, Relative, kernels=False))
+        found.append(Source(name, d, read_relative, Relative, LINEAR))
     if d > 2 and _is_curve(training, scaling):
 
         def read_slopes(columns: slice | Ints) -> Floats:
@@ -65,35 +73,35 @@ def sources(training: Training, scaling: Scaling) -> list[Source]:
 def ranked_bloc(training: Training, source: Source) -> Bloc:
     """Fit the weighted members on the ranks of a source."""
     n, splits = len(training.rows), training.splits
-    blocks = (_rough_ranks(source.read(part)) for part in column_blocks(n, source.width))
+    blocks = (rough_ranks(source.read(part)) for part in column_blocks(n, source.width))
     chosen = shortlists(blocks, source.width, splits, [no_factors(n)] * len(splits))
     used = np.unique(chosen)
-    parts = [_fine_ranks(source.read(used[part])) for part in column_blocks(n, len(used))]
-    thresholds, ranks = map(np.hstack, zip(*parts, strict=True))
+    parts = [fine_ranks(source.read(used[part])) for part in column_blocks(n, len(used))]
+    thresholds, all_ranks = map(np.hstack, zip(*parts, strict=True))
+    places = used.searchsorted(chosen)
 
-    held_out = []
-    for split, columns in zip(splits, chosen, strict=True):
-        places = used.searchsorted(columns)
-        rules = fit_weighted(ranks.take(places, axis=1).astype(np.float32), split, source.kernels)
-        held_out.append(rules.held_out)
-    # The loop ended on the final fit, whose rules are the ones to merge.
-    thresholds, ranks = thresholds.take(places, axis=1), ranks.take(places, axis=1)
+    def fit(b: int, recipes: list[Recipe]) -> Fitted:
+        return fit_weighted(
+            all_ranks.take(places[b], axis=1).astype(np.float32), splits[b], recipes
+        )
 
     def merge(votes: Floats) -> Merged:
-        on_linear, on_kernels = np.split(votes, [len(rules.weights)])
+        rules = fit(-1, list(compress(source.recipes, votes)))
+        columns, ranks = chosen[-1], all_ranks.take(places[-1], axis=1)
+        on_linear, on_kernels = np.split(votes[votes != 0], [len(rules.weights)])
         gradient = np.tensordot(on_linear, rules.weights, 1)
         scores: list[Step] = [Linear(np.zeros(len(columns)), gradient, on_linear @ rules.offsets)]
         for vote, (scales, weights, offsets, slope) in zip(on_kernels, rules.kernels, strict=True):
-            if vote:
-                scores.append(GaussianKernel(ranks, scales, vote * weights, vote * offsets))
-                gradient = gradient + vote * slope
+            scores.append(GaussianKernel(ranks, scales, vote * weights, vote * offsets))
+            gradient = gradient + vote * slope
         reliance = np.zeros(training.X.shape[1], dtype=np.float32)
         reliance[columns] = gradient.std(axis=0) * ranks.std(axis=0, dtype=np.float32)
         total = Vote(tuple((score,) for score in scores), np.zeros(training.n_classes))
-        return Merged((source.step(columns), Ranks(thresholds), total), reliance)
+        ranking = Ranks(thresholds.take(places[-1], axis=1))
+        return Merged((source.step(columns), ranking, total), reliance)
 
-    members = weighted_members(source.name, source.kernels)
-    return Bloc(members, np.concatenate(held_out, axis=1), merge)
+    held_out = [fit(b, source.recipes).held_out for b in range(len(splits) - 1)]
+    return Bloc(weighted_members(source.name, source.recipes), held_out, merge)
 
 
 def variable_bloc(training: Training, scaling: Scaling) -> Bloc:
@@ -103,28 +111,23 @@ def variable_bloc(training: Training, scaling: Scaling) -> Bloc:
     """
     deviations = np.where(np.isfinite(scaling.scale), scaling.scale, 0.0)
     (columns,) = best_columns(deviations[None], SHORTLIST)
-    thresholds, ranks = _fine_ranks(training.read(columns))
+    thresholds, ranks = fine_ranks(training.read(columns))
     deviations = deviations[columns] / (deviations.max() or 1.0)
     scales = deviations / np.maximum(ranks.std(axis=0, dtype=np.float32), 1)
     squares = squared_distances(ranks * scales)
     decay = KERNEL_DECAY / (squares.mean() or 1.0)
     closeness = np.exp(-decay * squares)
 
-    held_out = []
-    for split in training.splits:
-        to_train = closeness[:, split.train]
-        problem = to_train[split.train], [KERNEL_PENALTY]
-        (weights,), (offsets,) = ridge_lda([problem], split.labels, training.n_classes)
-        held_out.append(to_train[split.test] @ weights + offsets)
-
     def merge(votes: Floats) -> Merged:
+        (weights,), (offsets,), _ = fit_split(closeness, training.splits[-1], [KERNEL_PENALTY])
         rule = GaussianKernel(ranks, scales * np.sqrt(decay), votes * weights.T, votes * offsets)
         reliance = np.zeros(training.X.shape[1], dtype=np.float32)
         reliance[columns] = votes * deviations**2 / (deviations @ deviations or 1.0)
         return Merged((Select(columns), Ranks(thresholds), rule), reliance)
 
     member = Member("many features", "most variable features, Gaussian kernel", _VARIABLE_PRIOR)
-    return Bloc([member], np.concatenate(held_out)[None], merge)
+    held_out = [fit_split(closeness, split, [KERNEL_PENALTY])[2] for split in training.splits[:-1]]
+    return Bloc([member], held_out, merge)
 
 
 def _is_curve(training: Training, scaling: Scaling) -> bool:
@@ -136,32 +139,3 @@ def _is_curve(training: Training, scaling: Scaling) -> bool:
         np.abs(scaling.z(training, (columns + lag) % d) - here).sum() for lag in (1, d // 2)
     )
     return bool(near < _ROUGHNESS * far)
-
-
-def _quantiles(values: Floats, levels: int) -> tuple[Floats, Floats]:
-    """Return evenly spaced points between each column's sorted values, and a tie's width.
-
-    A missing value counts as lower than any other, as it would be if it were below detection.
-    """
-    n, lowest = len(values), np.finfo(values.dtype).min / 4
-    ordered = np.fmax(values, lowest)
-    ordered.sort(axis=0)
-    levels = min(levels, n - 1)
-    above = np.arange(1, levels + 1) * n // (levels + 1)
-    lower, upper = ordered[above - 1], ordered[above]
-    middles = np.where(lower > lowest, (lower + upper) / 2, lowest)
-    extent = middles[-1] - np.where(middles > lowest, middles, middles[-1]).min(axis=0)
-    return middles, _TIE_WIDTH * extent
-
-
-def _rough_ranks(values: Floats) -> Floats:
-    ranks = Ranks(_quantiles(values, _SCREENING_LEVELS)[0]).apply(values)
-    ranks -= ranks.mean(axis=0)
-    return ranks
-
-
-def _fine_ranks(values: Floats) -> tuple[Floats, Ints]:
-    """Return thresholds, and the values' ranks. A tie passes one of its quantile's two."""
-    middles, tie = _quantiles(values, _LEVELS)
-    thresholds = np.vstack([middles - tie, middles + tie])
-    return thresholds, Ranks(thresholds).apply(values).astype(np.uint8)

@@ -28,7 +28,8 @@ def spread_bloc(training: Training, scaling: Scaling) -> Bloc:
         precision = 1 / (variance + means.var())
         weights = (means - middle) * precision
         offsets = -(weights * (means + middle) / 2)[:, 0]
-        held_out.append(z[split.test] @ weights.T + offsets)
+        held_out.append((z[split.test] @ weights.T + offsets)[None])
+    # The loop ended on the final fit.
 
     def merge(votes: Floats) -> Merged:
         score = ClippedLinear(centre, scale, Z_LIMIT, votes[0] * weights, votes[0] * offsets)
@@ -40,4 +41,4 @@ def spread_bloc(training: Training, scaling: Scaling) -> Bloc:
     log_odds = (n * np.log1p(explained / variance) - (len(means) - 1) * np.log(n)) / 2
     prior = np.exp(min(log_odds - np.log(_SCEPTICISM), np.log(_LARGEST_PRIOR)))
     member = Member("spread", "distance from the centre of the training samples", prior)
-    return Bloc([member], np.concatenate(held_out)[None], merge)
+    return Bloc([member], held_out[:-1], merge)

@@ -1,6 +1,7 @@
 """Members on clipped z-scores: weighted ones after removing factors, and one on all features."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,10 @@ import numpy as np
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.predictor.views import ClippedLinear, z_scores
 from hdlss.rules.auto.factors import strongest_factors
-from hdlss.rules.auto.ridge_lda import ridge_lda
+from hdlss.rules.auto.ridge_lda import fit_split
 from hdlss.rules.auto.screening import shortlists, typical
 from hdlss.rules.auto.training import Bloc, Member, Merged, Training
-from hdlss.rules.auto.weighting import PENALTIES, fit_weighted, weighted_members
+from hdlss.rules.auto.weighting import LINEAR, PENALTIES, fit_weighted, weighted_members
 
 Z_LIMIT = 4.0
 _MOST_CELLS_KEPT = 2_500_000
@@ -89,34 +90,45 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
     factors = [strongest_factors(gram, split) for split in splits]
     chosen = shortlists(scaling.blocks(training), d, splits, factors)
 
-    held_out = []
-    for split, (axes, factor_scores, _), columns in zip(splits, factors, chosen, strict=True):
-        Z = scaling.z(training, columns)
-        loadings = axes.T.astype(np.float32) @ Z
-        Z -= factor_scores.astype(np.float32) @ loadings
-        weighted = fit_weighted(Z, split, kernels=False)
-        to_train = gram[:, split.train]
-        problem = to_train[split.train], PENALTIES
-        coefficients, offsets = ridge_lda([problem], split.labels, n_classes)
-        unweighted_scores = to_train[split.test] @ coefficients + offsets[:, None]
-        held_out.append(np.vstack([weighted.held_out, unweighted_scores]))
-    # The loop ended on the final fit, whose rules are the ones to merge.
-    to_factors = axes * factors[-1].strengths
+    def adjusted(b: int) -> tuple[Floats, Floats]:
+        """Return a split's shortlist less its factors, and their loadings."""
+        Z = scaling.z(training, chosen[b])
+        loadings = factors[b].axes.T.astype(np.float32) @ Z
+        Z -= factors[b].scores.astype(np.float32) @ loadings
+        return Z, loadings
 
     def merge(votes: Floats) -> Merged:
-        on_weighted, on_all = np.split(votes, [len(weighted.weights)])
-        direct = np.tensordot(on_weighted, weighted.weights, 1)
+        on_weighted, on_all = np.split(votes, [len(LINEAR)])
         # Removing factors from a new sample, like the unweighted rule, is a mix of training rows.
-        mix = np.tensordot(on_all, coefficients, 1).T - direct @ loadings.T @ to_factors.T
-        mix = mix.astype(np.float32)
-        weights = np.hstack([mix @ block for block in scaling.blocks(training)])
-        weights[:, columns] += direct
-        total = on_weighted @ weighted.offsets + on_all @ offsets
+        mix, direct, total = np.zeros((n_classes, n)), np.zeros(1), np.zeros(n_classes)
+        if on_weighted.any():
+            Z, loadings = adjusted(-1)
+            rules = fit_weighted(Z, splits[-1], list(compress(LINEAR, on_weighted)))
+            direct = np.tensordot(on_weighted[on_weighted != 0], rules.weights, 1)
+            mix -= direct @ loadings.T @ (factors[-1].axes * factors[-1].strengths).T
+            total += on_weighted[on_weighted != 0] @ rules.offsets
+        if on_all.any():
+            coefficients, offsets, _ = fit_split(
+                gram, splits[-1], list(compress(PENALTIES, on_all))
+            )
+            mix += np.tensordot(on_all[on_all != 0], coefficients, 1).T
+            total += on_all[on_all != 0] @ offsets
+        weights = np.hstack([mix.astype(np.float32) @ block for block in scaling.blocks(training)])
+        weights[:, chosen[-1]] += direct
         step = ClippedLinear(scaling.centre, scaling.scale, Z_LIMIT, weights, total)
         return Merged((step,), weights.std(axis=0))
 
-    members = weighted_members("z-scores less common factors", kernels=False) + [
+    held_out = [
+        np.vstack(
+            [
+                fit_weighted(adjusted(b)[0], split, LINEAR).held_out,
+                fit_split(gram, split, PENALTIES)[2],
+            ]
+        )
+        for b, split in enumerate(splits[:-1])
+    ]
+    members = weighted_members("z-scores less common factors", LINEAR) + [
         Member("many features", f"z-scores, equal weights, ridge {penalty:g}", prior)
         for penalty, prior in PENALTIES.items()
     ]
-    return Bloc(members, np.concatenate(held_out, axis=1), merge)
+    return Bloc(members, held_out, merge)

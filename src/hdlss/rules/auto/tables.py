@@ -44,7 +44,7 @@ def learn_table(training: Training) -> TableFit:
 
 
 def fit_blocs(training: Training, scaling: Scaling) -> list[Bloc]:
-    """Fit every member on the inner folds and on all training rows."""
+    """Fit every member on the inner folds."""
     return [
         standardised_bloc(training, scaling),
         *(ranked_bloc(training, source) for source in sources(training, scaling)),
@@ -60,7 +60,7 @@ def _ballot(
     priors = np.array([member.prior for member in members])
     if not len(training.tested):
         return fixed_ballot(priors, training.n_classes)
-    held_out = np.concatenate([bloc.held_out for bloc in blocs], dtype=np.float64)
+    held_out = np.concatenate([np.hstack(bloc.held_out) for bloc in blocs], dtype=np.float64)
     labels = training.labels[training.tested]
     if priors[-1] < 1:
         return weigh_members(held_out, labels, priors, redundancy=redundancy)

@@ -10,7 +10,6 @@ import numpy as np
 from hdlss.engine.folds import deal, units_per_class
 from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
 from hdlss.predictor.step import Step
-from hdlss.rules.auto.ridge_lda import class_averages
 
 _INNER_FOLDS = 5
 _ENOUGH_HELD_OUT = 400  # rows; further folds would hardly change the weights
@@ -24,6 +23,12 @@ class Split(NamedTuple):
     test: Ints
     labels: Ints  # of the training rows
     averages: Floats  # training rows x K: see `class_averages`
+
+
+def class_averages(labels: Ints, n_classes: int) -> Floats:
+    """Return the n x K matrix whose columns average each class."""
+    members = labels[:, None] == np.arange(n_classes)
+    return members / members.sum(axis=0)
 
 
 class Member(NamedTuple):
@@ -45,7 +50,8 @@ class Bloc(NamedTuple):
     """Members that see the table in the same way, so that any weighting of them is one rule."""
 
     members: list[Member]
-    held_out: Floats  # members x `Training.tested` x K
+    held_out: list[Floats]  # for each inner fold: members x test rows x K
+    #: From a factor for each member, to the rule of all training rows.
     merge: Callable[[Floats], Merged]
 
 

@@ -1,6 +1,6 @@
 """Soft selection: discriminants on features weighted by powers of their F statistic."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,17 @@ WEIGHTINGS = (
 )
 
 
+class Recipe(NamedTuple):
+    """A member: its place in `WEIGHTINGS`, and its penalty or None for a Gaussian kernel."""
+
+    weighting: int
+    penalty: float | None
+
+
+LINEAR = [Recipe(w, p) for w, weighting in enumerate(WEIGHTINGS) for p in weighting.penalties]
+WITH_KERNELS = LINEAR + [Recipe(w, None) for w, each in enumerate(WEIGHTINGS) if each.kernel]
+
+
 class Kernel(NamedTuple):
     """A Gaussian kernel rule, as `GaussianKernel` takes it, and its rough gradient."""
 
@@ -51,7 +62,7 @@ class Kernel(NamedTuple):
 
 
 class Fitted(NamedTuple):
-    """The rules of all weighted members on one split's shortlist."""
+    """The rules of some weighted members on one split's shortlist."""
 
     weights: Floats  # linear members x K x features
     offsets: Floats  # linear members x K
@@ -59,58 +70,57 @@ class Fitted(NamedTuple):
     held_out: Floats  # linear and then kernel members x test rows x K
 
 
-def weighted_members(view: str, kernels: bool) -> list[Member]:
-    """Describe the members in the order that `fit_weighted` returns them."""
-    linear = [
-        Member(weighting.kind, f"{view}, {weighting}, ridge {penalty:g}", prior)
-        for weighting in WEIGHTINGS
-        for penalty, prior in weighting.penalties.items()
-    ]
-    return linear + [
-        Member(weighting.kind, f"{view}, {weighting}, Gaussian kernel", _KERNEL_PRIOR)
-        for weighting in WEIGHTINGS
-        if kernels and weighting.kernel
-    ]
+def weighted_members(view: str, recipes: Sequence[Recipe]) -> list[Member]:
+    """Describe the members that `fit_weighted` makes of a view."""
+    members = []
+    for w, penalty in recipes:
+        weighting = WEIGHTINGS[w]
+        rule = "Gaussian kernel" if penalty is None else f"ridge {penalty:g}"
+        prior = _KERNEL_PRIOR if penalty is None else weighting.penalties[penalty]
+        members.append(Member(weighting.kind, f"{view}, {weighting}, {rule}", prior))
+    return members
 
 
-def fit_weighted(Z: Floats, split: Split, kernels: bool) -> Fitted:
-    """Fit every weighting on a split of some float32 features."""
+def fit_weighted(Z: Floats, split: Split, recipes: Sequence[Recipe]) -> Fitted:
+    """Fit some members, the linear ones listed first, on a split of some float32 features."""
     rows, n_classes = Z[split.train], split.averages.shape[1]
     centre = rows.mean(axis=0)
     rows -= centre
     tested = Z[split.test] - centre
     emphases = _emphases(rows, split)
-    # Each member's weighting and, for a kernel member, how quickly closeness decays.
+    # Each fitted rule's weighting and, for a kernel, how quickly closeness decays.
     members: list[tuple[int, float | None]] = []
 
     def problems() -> Iterator[Problem]:
-        for w, (weighting, roots) in enumerate(zip(WEIGHTINGS, np.sqrt(emphases), strict=True)):
-            scaled = rows * roots
+        for w in sorted({recipe.weighting for recipe in recipes}):
+            scaled = rows * np.sqrt(emphases[w])
             gram = scaled @ scaled.T
-            members.extend((w, None) for _ in weighting.penalties)
-            yield gram, weighting.penalties
-            if kernels and weighting.kernel:
-                lengths = gram.diagonal().astype(np.float64)
-                decay = KERNEL_DECAY / float(2 * lengths.mean() or 1.0)
+            if penalties := [p for own, p in recipes if own == w and p is not None]:
+                members.extend((w, None) for _ in penalties)
+                yield gram, penalties
+            if (w, None) in recipes:
+                lengths = gram.diagonal()
+                decay = KERNEL_DECAY / float(2 * lengths.mean(dtype=np.float64) or 1.0)
                 members.append((w, decay))
-                yield np.exp(decay * (2 * gram - lengths - lengths[:, None])), [KERNEL_PENALTY]
+                yield _closeness(gram, lengths, lengths, decay), [KERNEL_PENALTY]
 
-    coefficients, offsets = ridge_lda(problems(), split.labels, n_classes)
+    coefficients, offsets = ridge_lda(problems(), split)
     mixes = coefficients.mT.reshape(-1, len(rows)).astype(np.float32)
     weights = (mixes @ rows).reshape(len(members), n_classes, -1)
     weights *= emphases[[w for w, _ in members], None]
     linear = [decay is None for _, decay in members]
-    held_out = [*(tested @ weights[linear].mT + offsets[linear, None])]
+    scores = np.dot(weights.reshape(len(mixes), -1), tested.T)
+    held_out = [*(scores.reshape(*offsets.shape, -1).mT + offsets[:, None])[linear]]
 
     curved = []
     for m, (w, decay) in enumerate(members):
         if decay is not None:
-            scales = np.sqrt(decay * emphases[w])
             gradient = weights[m] * float(2 * decay * np.exp(-KERNEL_DECAY))
+            scales = np.sqrt(decay * emphases[w])
             curved.append(Kernel(scales, coefficients[m].T, offsets[m], gradient))
-            held_out.append(
-                _closeness(tested * scales, rows * scales) @ coefficients[m] + offsets[m]
-            )
+            new, old = tested * scales, rows * scales
+            lengths = np.einsum("ij,ij->i", new, new), np.einsum("ij,ij->i", old, old)
+            held_out.append(_closeness(new @ old.T, *lengths) @ coefficients[m] + offsets[m])
     weights = weights[linear]
     return Fitted(weights, offsets[linear] - weights @ centre, curved, np.array(held_out))
 
@@ -137,8 +147,9 @@ def _significance(between: Floats, within: Floats, n: int, n_classes: int) -> Fl
     return chances / chances.max()
 
 
-def _closeness(tested: Floats, rows: Floats) -> Floats:
-    """Return `GaussianKernel`'s closeness in float32, which is enough for centred rows."""
-    return np.exp(
-        2 * (tested @ rows.T) - np.vecdot(rows, rows) - np.vecdot(tested, tested)[:, None]
-    )
+def _closeness(products: Floats, left: Floats, right: Floats, decay: float = 1.0) -> Floats:
+    """Return `GaussianKernel`'s closeness from inner products and both sides' squared lengths."""
+    exponents = np.multiply(products, 2 * decay, dtype=np.float64)
+    exponents -= np.multiply(left[:, None], decay, dtype=np.float64)
+    exponents -= np.multiply(right, decay, dtype=np.float64)
+    return np.exp(exponents, out=exponents)
