@@ -51,7 +51,8 @@ class Residuals:
 
     def of_features(self, vectors: Floats) -> Floats:
         """Return vectors Z' for K x d vectors."""
-        return sum((vectors[:, columns] @ block.T for columns, block in self.blocks()), np.zeros(1))
+        # Unlike @, np.dot releases the GIL even when the result is small.
+        return np.sum([np.dot(vectors[:, part], block.T) for part, block in self.blocks()], axis=0)
 
     def of_samples(self, vectors: Floats, stop: int | None = None) -> Floats:
         """Return vectors Z for K x n vectors."""

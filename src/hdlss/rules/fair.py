@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.linalg import eigsh
 from sklearn.utils import Tags
 
 from hdlss.engine.folds import Folds
@@ -16,12 +15,11 @@ from hdlss.numerics.arrays import Floats, Ints, Table
 from hdlss.numerics.moments import VARIANCE_FLOOR, ClassMoments, class_moments
 from hdlss.numerics.ranking import best_columns, descending, rounded, strongest_first
 from hdlss.numerics.residuals import Residuals
+from hdlss.numerics.symmetric import top_eigenpairs
 from hdlss.predictor.scores import Linear, Select
 from hdlss.predictor.step import Step, apply_steps
 from hdlss.rules.base import LinearAttributes, Rule
 from hdlss.rules.moment_rule import only
-
-_DENSE_EIGENPROBLEM = 200  # samples; above it Lanczos iteration is quicker
 
 
 def welch_statistics(moments: ClassMoments) -> tuple[Floats, Floats]:
@@ -70,12 +68,10 @@ def annealed_features(X: Table, labels: Ints, moments: ClassMoments) -> Ints:
     least = np.maximum.accumulate(np.where(lengths > VARIANCE_FLOOR, lengths, 1.0))
     least = np.maximum(least, np.cumsum(lengths) / (n - 2))
 
-    best, best_size, grams = -1.0, 1, {0: np.zeros((int(n), int(n)))}
+    best, best_size, grams = -1.0, 1, dict[int, Floats]()
     while (hope := gain / least).max(initial=-1.0) > best * (1 + 1e-9):
         size = int(hope.argmax()) + 1
-        below = max(known for known in grams if known <= size)
-        grams[size] = grams[below] + residuals.gram(below, size)
-        value, vector = _top_eigenpair(grams[size])
+        value, vector = _first_component(residuals, size, grams)
         least[size - 1 :] = np.maximum(least[size - 1 :], value)
         if gain[size - 1] / least[size - 1] > best:
             best, best_size = gain[size - 1] / least[size - 1], size
@@ -85,13 +81,22 @@ def annealed_features(X: Table, labels: Ints, moments: ClassMoments) -> Ints:
     return order[:best_size]
 
 
-def _top_eigenpair(gram: Floats) -> tuple[float, Floats]:
-    n = len(gram)
-    if n <= _DENSE_EIGENPROBLEM or not gram.any():
-        values, vectors = np.linalg.eigh(gram)
-    else:
-        values, vectors = eigsh(gram, k=1, which="LA", v0=np.cos(np.arange(n)), tol=1e-10)
-    return values[-1], np.ascontiguousarray(vectors[:, -1])
+def _first_component(
+    residuals: Residuals, size: int, grams: dict[int, Floats]
+) -> tuple[float, Floats]:
+    """Return the top eigenvalue of the first `size` features, and its unit vector of samples.
+
+    The work is on the shorter side of the table. `grams` keeps the n x n matrices by size.
+    """
+    if size < residuals.shape[0]:
+        leading = np.hstack([block for _, block in residuals.blocks(0, size)])
+        (value,), vectors = top_eigenpairs(leading.T @ leading, 1)
+        scores = leading @ vectors[:, 0]
+        return value, scores / (np.linalg.norm(scores) or 1.0)
+    below = max((known for known in grams if known <= size), default=0)
+    grams[size] = residuals.gram(below, size) + grams.get(below, 0.0)
+    (value,), vectors = top_eigenpairs(grams[size], 1)
+    return value, vectors[:, 0].copy()
 
 
 class FAIR(LinearAttributes, Rule):
