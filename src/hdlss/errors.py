@@ -7,6 +7,12 @@ class InputError(ValueError):
     """The data or options cannot be used; the message says why and what to do."""
 
 
+def check_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
+    """Refuse a setting that is none of the choices."""
+    if not isinstance(value, str | None) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
 def listed(items: Iterable[object], most: int = 5) -> str:
     """Quote the first few items and count the rest."""
     names = [repr(str(item)) for item in items]

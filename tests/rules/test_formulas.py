@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from scipy.special import digamma, polygamma, softmax
+from scipy.stats import chi2
 from scipy.stats import f as f_distribution
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import f_classif
@@ -300,6 +301,6 @@ def test_coefficients_give_the_decision_function(model, sizes):
 def test_interpolated_p_values_equal_the_exact_ones(tested, freedom):
     statistics = np.r_[0, np.geomspace(1e-9, 1e4, 3000)]
     exact = f_distribution.sf(statistics, tested, freedom)
-    assert_allclose(
-        f_tail(statistics, tested, freedom), exact, rtol=1e-6 if freedom > 1e6 else 1e-9
-    )
+    if freedom == 1e9:
+        exact = chi2.sf(tested * statistics, tested)
+    assert_allclose(f_tail(statistics, tested, freedom), exact, rtol=1e-9)

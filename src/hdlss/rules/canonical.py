@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from hdlss.engine.inputs import check_choice
+from hdlss.errors import check_choice
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.moments import ClassMoments
 from hdlss.predictor.scores import Linear

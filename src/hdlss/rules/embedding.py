@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from hdlss.engine.inputs import check_choice, check_count
+from hdlss.engine.inputs import check_count
 from hdlss.engine.summaries import Summaries
-from hdlss.errors import InputError
+from hdlss.errors import InputError, check_choice
 from hdlss.numerics.arrays import Floats
 from hdlss.numerics.distances.spectrum import inner_products, negative_share, without_rounding
 from hdlss.predictor.objects import Kernel

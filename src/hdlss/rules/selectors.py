@@ -4,13 +4,15 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import digamma, fdtrc, fdtri, zeta
+from scipy.special import chdtrc, digamma, fdtrc, fdtri, zeta
 from sklearn.feature_selection import SelectKBest
 
 from hdlss.engine.inputs import check_table, encode_labels
 from hdlss.numerics.arrays import Floats, Ints, Table
 from hdlss.numerics.moments import class_moments
 from hdlss.rules.shrinkage import ShrinkageEstimates
+
+_ENDLESS = 1e9  # degrees of freedom at which F is taken as its limit, a scaled chi-square
 
 
 def moderated_f(X: Any, y: Any) -> tuple[Floats, Floats]:
@@ -38,7 +40,7 @@ def moderated_test(
     excess = logs.var(ddof=1) - zeta(2, freedom / 2) if len(logs) > 1 else 0.0
     if excess <= 1e-8:  # the variances differ no more than chance makes them
         statistics = between / (tested * np.exp(logs.mean()))
-        return statistics, f_tail(statistics, tested, 1e9)
+        return statistics, f_tail(statistics, tested, _ENDLESS)
     # zeta(2, x) is the trigamma function; 1 / x < zeta(2, x) < 1 / x + 1 / x**2 brackets the root.
     half = brentq(lambda x: zeta(2, x) - excess, 0.5 / excess, 2 / excess + 2, rtol=1e-13)
     prior = np.exp(logs.mean() + digamma(half) - np.log(half))
@@ -53,15 +55,21 @@ def f_tail(statistics: Floats, tested: int, freedom: float) -> Floats:
     The exact function costs more than all the rest of a test, so for many statistics it serves
     only those with p < 0.001, and a Chebyshev interpolant (good to 1e-9) serves the bulk.
     """
+
+    def exact(values: Floats) -> Floats:
+        if freedom >= _ENDLESS:  # where older SciPy's fdtrc keeps only four digits
+            return chdtrc(tested, tested * values)
+        return fdtrc(tested, freedom, values)
+
     if len(statistics) < 2000:
-        return fdtrc(tested, freedom, statistics)
+        return exact(statistics)
     ratio = tested / freedom
     edge = np.sqrt(np.log1p(ratio * fdtri(tested, freedom, 0.999)))
     smooth = np.sqrt(np.log1p(ratio * statistics))
     p_values = np.polynomial.Chebyshev.interpolate(
-        lambda s: fdtrc(tested, freedom, np.expm1(s * s) / ratio), 30 + min(tested, 60), [0, edge]
+        lambda s: exact(np.expm1(s * s) / ratio), 30 + min(tested, 60), [0, edge]
     )(np.minimum(smooth, edge))
-    p_values[smooth > edge] = fdtrc(tested, freedom, statistics[smooth > edge])
+    p_values[smooth > edge] = exact(statistics[smooth > edge])
     return np.where(statistics > 0, np.minimum(p_values, 1.0), 1.0)
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdlss.engine.inputs import check_choice
 from hdlss.engine.summaries import Summaries
+from hdlss.errors import check_choice
 from hdlss.numerics.arrays import Floats, Ints, Table
 from hdlss.numerics.moments import VARIANCE_FLOOR, class_moments
 from hdlss.numerics.residuals import Residuals

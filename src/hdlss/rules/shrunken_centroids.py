@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.engine.folds import Folds, make_folds, units_per_class
-from hdlss.engine.inputs import check_choice, group_codes
+from hdlss.engine.inputs import group_codes
 from hdlss.engine.moment_route import fold_moments, moment_scores
 from hdlss.engine.summaries import Summaries
-from hdlss.errors import InputError
+from hdlss.errors import InputError, check_choice
 from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
 from hdlss.numerics.jit import kernel
 from hdlss.numerics.moments import ClassMoments, class_moments

@@ -57,8 +57,8 @@ _SOURCES = {
         "inter-point distances. Pattern Recognition Letters 74"
     ),
     "Phipson and Smyth, 2010": (
-        "Permutation p-values should never be zero. Statistical Applications in Genetics and "
-        "Molecular Biology 9"
+        "Permutation p-values should never be zero: calculating exact p-values when permutations "
+        "are randomly drawn. Statistical Applications in Genetics and Molecular Biology 9"
     ),
     "Smyth, 2004": (
         "Linear models and empirical Bayes methods for assessing differential expression in "
