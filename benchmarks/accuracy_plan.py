@@ -83,7 +83,7 @@ def real_pilots(folder):
         if half < 20 or entry["groups"] == "yes":
             continue
         preparation = choose_plan(X)
-        X = preparation.fit_learned(preparation.apply(X))[1]
+        X = preparation.fit(X)[1]
         accuracies, forecasts = [], []
         for _ in range(PILOTS):
             shuffled = [rng.permutation(rows) for rows in members]

@@ -26,9 +26,8 @@ def raw_values(folder, name):
 
 
 def auto_with_defaults(X, labels, groups, new):
-    plan = choose_plan(X)
-    learned, ready = plan.fit_learned(plan.apply(X))
-    return auto(ready, labels, groups, prepared([*plan.row_steps, *learned], new))
+    steps, ready = choose_plan(X).fit(X)
+    return auto(ready, labels, groups, prepared(steps, new))
 
 
 def compare(folder, entry, seeds):
@@ -39,7 +38,7 @@ def compare(folder, entry, seeds):
     raw = raw_values(folder, entry["name"])
     plan = choose_plan(raw)
     manifest = evaluate(auto, X, labels, groups, repeats)
-    if entry["prep"] == plan.name == "none" and plan.learned is None:
+    if entry["prep"] == plan.name == "none" and not plan.learns:
         return [plan.name, *manifest, *manifest]
     return [plan.name, *manifest, *evaluate(auto_with_defaults, raw, labels, groups, repeats)]
 

@@ -54,11 +54,11 @@ def fitted(estimator, X):
 
 def with_plan(rule, X, transform="auto", **options):
     plan = choose_plan(X, transform, **options)
-    learned, ready = plan.fit_learned(plan.apply(X))
+    preparation, ready = plan.fit(X)
     steps = (*rule.fit(ready, Y).predictor_.steps, Temperature(0.1))
     features = [f"feature {number}" for number in range(WIDTH)]
     predictor = Predictor(steps, rule.classes_)
-    return build_model(predictor, X, plan=plan, learned=learned, features=features)
+    return build_model(predictor, X, plan=plan, preparation=preparation, features=features)
 
 
 def voting_on(kind, metric, X):

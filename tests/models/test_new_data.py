@@ -33,9 +33,9 @@ def train(kind, n=30):
     """Return a model and honest new samples."""
     X, y = simulate(kind), np.array(["a", "b"] * (n // 2))
     plan = choose_plan(X[:n])
-    learned, final = plan.fit_learned(plan.apply(X[:n]))
+    steps, final = plan.fit(X[:n])
     predictor = hdlss.DiagonalLDA().fit(final, y).predictor_
-    return build_model(predictor, X[:n], plan=plan, learned=learned, features=NAMES), X[30:]
+    return build_model(predictor, X[:n], plan=plan, preparation=steps, features=NAMES), X[30:]
 
 
 def frame(X):

@@ -8,6 +8,8 @@ from scipy import sparse
 import hdlss
 from hdlss.engine.folds import make_folds
 from hdlss.engine.held_out import held_out_scores
+from hdlss.numerics.arrays import dense
+from hdlss.predictor.preparation import prepared
 from hdlss.preprocessing.names import TRANSFORMS
 from hdlss.preprocessing.plan import choose_plan
 
@@ -91,24 +93,36 @@ def test_logs_are_left_alone_whatever_the_format_says():
 def test_a_clean_table_costs_no_copy_and_no_learned_step():
     X = simulate("logs")
     plan = choose_plan(X)
-    assert plan.apply(X) is X and plan.fit_learned(X)[1] is X and plan.learned is None
+    assert plan.fit(X)[1] is X and not plan.learns
 
 
-def test_row_steps_cost_one_float32_copy():
-    X = np.random.default_rng(0).lognormal(5, 2, (100, 60_000)).round().astype(np.float32)
-    plan = choose_plan(X, "clr")
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("transform", ["clr", "log,impute-low", "total,pqn,log,impute-mean"])
+def test_all_steps_together_cost_one_float32_copy(transform, order):
+    X = np.random.default_rng(0).lognormal(5, 2, (200, 30_000)).astype(np.float32, order=order)
+    plan = choose_plan(X, transform)
     tracemalloc.start()
-    ready = plan.apply(X)
+    ready = plan.fit(X, np.arange(200) % 5 > 0)[1]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert ready.dtype == np.float32 and peak < 1.1 * X.nbytes
+    assert ready.dtype == np.float32 and peak < 1.15 * X.nbytes
+
+
+@pytest.mark.parametrize("layout", [np.array, np.asfortranarray, sparse.csc_array])
+@pytest.mark.parametrize("transform", ["auto", "none", "pqn,log", "log,pqn", "snv,smooth"])
+def test_a_fold_equals_a_fit_to_its_training_rows_alone(transform, layout):
+    X, train = simulate("proteins"), np.arange(24) % 4 > 0
+    plan, given = choose_plan(X, transform), layout(X)
+    steps = plan.fit(X[train])[0]
+    assert_allclose(dense(plan.fit(given, train)[1]), prepared(steps, X), atol=1e-12)
+    assert_array_equal(dense(given), X)
 
 
 def test_sparse_counts_stay_sparse():
     X = simulate("taxon counts")
-    ready = choose_plan(sparse.csc_array(X)).apply(sparse.csc_array(X))
+    ready = choose_plan(sparse.csc_array(X)).fit(sparse.csc_array(X))[1]
     assert ready.nnz == np.count_nonzero(X)
-    assert_allclose(ready.toarray(), choose_plan(X).apply(X))
+    assert_allclose(ready.toarray(), choose_plan(X).fit(X)[1])
 
 
 @pytest.mark.parametrize(
@@ -116,7 +130,7 @@ def test_sparse_counts_stay_sparse():
 )
 def test_gaps_get_a_low_value_only_if_faint_values_go_missing(kind, strategy):
     plan = choose_plan(simulate(kind))
-    assert [part.strategy for part in plan.fold_parts] == [strategy]
+    assert plan.parts[-1].strategy == strategy
     assert "filled" in plan.notes[-1]
 
 
@@ -125,19 +139,14 @@ def test_gaps_get_a_low_value_only_if_faint_values_go_missing(kind, strategy):
 def test_every_name_gives_a_finite_table_of_the_same_shape(transform, kind):
     X = simulate(kind)
     plan = choose_plan(X, transform)
-    final = plan.fit_learned(plan.apply(X))[1]
+    final = plan.fit(X)[1]
     assert final.shape == X.shape and np.isfinite(final).all() and plan.notes
 
 
 @pytest.mark.parametrize(("kind", "first"), [("intensities", "pqn,median"), ("counts", "median")])
 def test_the_offset_follows_the_values_after_normalisation(kind, first):
     plan = choose_plan(simulate(kind), f"{first},log")
-    assert 0.01 <= [*plan.row_steps, *plan.fold_parts][-1].offset <= 0.1
-
-
-def test_steps_after_a_learned_one_run_in_the_fold():
-    plan = choose_plan(simulate("intensities"), "pqn,log")
-    assert plan.row_steps == () and len(plan.fold_parts) == 2
+    assert 0.01 <= plan.parts[-1].offset <= 0.1
 
 
 @pytest.mark.parametrize("kind", ["counts", "shares", "proteins"])
@@ -147,8 +156,8 @@ def test_a_panel_is_prepared_without_the_other_features(kind):
     qc[0, [3, 9]] *= 9
     plan = choose_plan(X, qc=qc, panel=True)
     small = plan.narrowed(columns)
-    whole = plan.fit_learned(plan.apply(X))[1]
-    assert_array_equal(small.fit_learned(small.apply(X[:, columns]))[1], whole[:, columns])
+    whole = plan.fit(X)[1]
+    assert_array_equal(small.fit(X[:, columns])[1], whole[:, columns])
 
 
 def test_features_unsteady_in_the_qc_samples_are_silenced():
@@ -157,9 +166,9 @@ def test_features_unsteady_in_the_qc_samples_are_silenced():
     qc[:3, [5, 6]] *= 4
     X[::2, 6] *= 1000  # differs far more between samples than between injections
     plan = choose_plan(X, qc=qc, features=[f"m{j}" for j in range(400)])
-    assert list(np.flatnonzero(plan.fit_learned(plan.apply(X))[1].std(axis=0) == 0)) == [5]
+    assert list(np.flatnonzero(plan.fit(X)[1].std(axis=0) == 0)) == [5]
     assert "'m5'" in plan.notes[-1]
-    assert choose_plan(X, "none", qc=qc).learned is None
+    assert not choose_plan(X, "none", qc=qc).learns
 
 
 @pytest.mark.parametrize(
@@ -191,9 +200,9 @@ def held_out(X, folds, transform="auto"):
     rules = [hdlss.DiagonalLDA(n_features=20)]
 
     def prepare(table, train):
-        return plan.learned.fit(table[train]).transform(table)
+        return plan.fit(table, train)[1]
 
-    return held_out_scores(rules, plan.apply(X), folds, prepare=plan.learned and prepare)[0]
+    return held_out_scores(rules, X, folds, prepare=prepare)[0]
 
 
 @pytest.mark.parametrize(

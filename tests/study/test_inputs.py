@@ -1,4 +1,4 @@
-"""Every kind of input, and the memory that it takes."""
+"""Every kind of input."""
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,6 @@ import pytest
 from scipy import sparse
 
 import hdlss
-from hdlss.engine.held_out import held_out_scores, model_scores
-from hdlss.study import memory
 
 
 def test_containers_agree(table, quick):
@@ -79,61 +77,6 @@ def test_series_have_profiles_when_they_share_an_axis(table):
     np.testing.assert_allclose(study.profiles.means[1], X[y == 1].mean(axis=0))
     ragged = [row[: 25 + number % 5] for number, row in enumerate(X)]
     assert hdlss.analyze(ragged, y, kind="series", repeats=1, cv=2).profiles is None
-
-
-def test_a_mapped_table_is_prepared_on_disk(table, quick, tmp_path, monkeypatch):
-    X, y = table(31, 500)
-    np.save(tmp_path / "X.npy", np.exp(X + 6).astype(np.float32))
-    mapped, y = np.load(tmp_path / "X.npy", mmap_mode="r"), [*y[:30], None]
-    in_memory = quick(np.array(mapped), y)
-    assert any("log2" in sentence for sentence in in_memory.preparation)
-
-    tables = []
-
-    def spy(models, data, *rest):
-        tables.append(data.X)
-        return held_out_scores(models, data, *rest)
-
-    monkeypatch.setattr("hdlss.study.material.held_out_scores", spy)
-    on_disk = quick(mapped, y)
-    assert memory.is_mapped(tables[0])
-    assert tables[0].dtype == np.float32
-    np.testing.assert_array_equal(
-        on_disk.performance.probabilities, in_memory.performance.probabilities
-    )
-
-
-def test_gaps_in_a_mapped_table_are_filled_on_disk(table, quick, tmp_path, monkeypatch):
-    X, y = table(30, 500)
-    X[np.random.default_rng(0).random(X.shape) < 0.05] = np.nan
-    np.save(tmp_path / "X.npy", X)
-    in_memory, mapped = quick(X, y), []
-
-    def spy(model, data, *rest):
-        mapped.append(memory.is_mapped(data.X))
-        return model_scores(model, data, *rest)
-
-    monkeypatch.setattr("hdlss.engine.held_out.model_scores", spy)
-    on_disk = quick(np.load(tmp_path / "X.npy", mmap_mode="r"), y)
-    assert set(mapped) == {True}
-    np.testing.assert_array_equal(
-        on_disk.performance.probabilities, in_memory.performance.probabilities
-    )
-
-
-def test_a_job_that_cannot_fit_is_refused_with_an_estimate(table, monkeypatch):
-    monkeypatch.setattr(memory, "available_memory", lambda: 10**8)
-    wide = np.broadcast_to(np.float32(0), (30, 10**6))
-    with pytest.raises(hdlss.InputError, match=r"needs about 0\.\d GB .* 0\.1 GB is free"):
-        hdlss.analyze(wide, table()[1])
-
-
-def test_workers_are_limited_by_memory(monkeypatch):
-    monkeypatch.setattr(memory, "available_memory", lambda: 10**11)
-    assert memory.affordable_workers((100, 20_000), 2, wanted=16) == 16
-    assert memory.affordable_workers((200, 10**6), 2, wanted=16) == 2
-    with pytest.raises(hdlss.InputError, match="at most 5,000"):
-        memory.affordable_workers((6_000, 10), 2)
 
 
 def test_metrics_may_be_functions_or_name_the_kind(table):

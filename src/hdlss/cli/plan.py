@@ -99,5 +99,5 @@ def _from_pilot(args: argparse.Namespace) -> "Plan":
         raise InputError(f"the classes of {args.data} are unknown; {hint}")
     preparation = choose_plan(data.X, args.transform, assay=data.assay, features=data.features)
     print_notes(preparation.notes)
-    _, X = preparation.fit_learned(preparation.apply(data.X))
+    _, X = preparation.fit(data.X)
     return plan_from_pilot(X, data.y, data.groups, share=args.share)

@@ -26,12 +26,6 @@ def check_count(name: str, value: Any, least: int = 1) -> None:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
-def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
-    """Refuse a setting that is none of the choices."""
-    if not isinstance(value, str | None) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
-
-
 def check_table(X: Any, allow_nan: bool = False) -> Table:
     """Return samples in rows as float32, float64 or sparse CSC, copying only to convert."""
     if hasattr(X, "columns") and hasattr(X, "to_numpy"):

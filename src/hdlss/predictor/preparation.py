@@ -6,15 +6,20 @@ from functools import cache
 
 import numpy as np
 
-from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, Table, dense, slices
+from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, Table, column_blocks, dense, slices
 from hdlss.predictor.step import Step
 
 
 class InPlace:
     """A step that can rewrite rows where they lie, so that a chain of steps costs one copy."""
 
-    def rewrite(self, rows: Floats) -> None:
-        """Replace the values of a C-ordered block of rows."""
+    @property
+    def keeps_zeros(self) -> bool:
+        """Whether zeros stay zeros, and so a sparse table stays small."""
+        return True
+
+    def write(self, rows: Floats, out: Floats) -> None:
+        """Put the result for a C-ordered block of rows in `out`, which may be `rows` itself."""
         raise NotImplementedError
 
     def apply(self, X: Table) -> Table:
@@ -22,21 +27,27 @@ class InPlace:
         return prepared([self], X)
 
 
-def prepared(steps: Sequence[InPlace], X: Table) -> Table:
-    """Return one copy of a table with all steps applied, or the table itself if there are none."""
+def prepared(steps: Sequence[InPlace], X: Table, out: Floats | None = None) -> Table:
+    """Return one copy of a table with all steps applied, or the table itself if there are none.
+
+    The copy is made in `out`, if that is given: a C-ordered array, which may be `X` itself.
+    """
     if not steps:
         return X
-    if hasattr(X, "toarray"):
+    if out is None and hasattr(X, "toarray"):
         from scipy import sparse
 
         blocks = [sparse.csr_array(block) for _, block in prepared_rows(steps, X)]
         return sparse.vstack(blocks, format="csr").tocsc()
-    result = np.empty(X.shape, float_type(X))
+    if out is None:
+        out = np.empty(X.shape, float_type(X))
+    if not (isinstance(X, np.ndarray) and X.flags.c_contiguous and X.dtype == out.dtype):
+        for columns in column_blocks(*X.shape):
+            out[:, columns] = dense(X[:, columns])
+        X = out
     for rows in _row_blocks(X):
-        result[rows] = X[rows]
-        for step in steps:
-            step.rewrite(result[rows])
-    return result
+        _write_all(steps, X[rows], out[rows])
+    return out
 
 
 def prepared_rows(steps: Sequence[InPlace], X: Table) -> Iterator[tuple[slice, Floats]]:
@@ -44,11 +55,15 @@ def prepared_rows(steps: Sequence[InPlace], X: Table) -> Iterator[tuple[slice, F
     if hasattr(X, "tocsr"):
         X = X.tocsr()
     for rows in _row_blocks(X):
-        copy = True if steps else None
-        block: Floats = np.array(dense(X[rows]), float_type(X), order="C", copy=copy)
-        for step in steps:
-            step.rewrite(block)
-        yield rows, block
+        block: Floats = np.ascontiguousarray(dense(X[rows]), float_type(X))
+        yield rows, _write_all(steps, block, np.empty_like(block)) if steps else block
+
+
+def _write_all(steps: Sequence[InPlace], rows: Floats, out: Floats) -> Floats:
+    for step in steps:
+        step.write(rows, out)
+        rows = out
+    return out
 
 
 def float_type(X: Table) -> type:
@@ -62,8 +77,8 @@ class ScaleToTotal(InPlace, Step, kind="scale_to_total"):
 
     total: float
 
-    def rewrite(self, rows: Floats) -> None:
-        _divide(rows, known_totals(rows)[0] / self.total)
+    def write(self, rows: Floats, out: Floats) -> None:
+        _divide(rows, known_totals(rows)[0] / self.total, out)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,16 +87,15 @@ class Log(InPlace, Step, kind="log"):
 
     offset: float
 
-    def rewrite(self, rows: Floats) -> None:
-        signs = None if rows.min() >= 0 else rows.copy()
-        if signs is not None:
-            np.abs(rows, out=rows)
+    def write(self, rows: Floats, out: Floats) -> None:
+        signs = None
+        if np.fmin.reduce(rows, axis=None) < 0:
+            signs, rows = rows.copy(), np.abs(rows, out=out)
         if self.offset != 1:
-            rows *= 1 / self.offset
-        rows += 1
-        np.log2(rows, out=rows)
+            rows = np.multiply(rows, 1 / self.offset, out=out)
+        np.log2(np.add(rows, 1, out=out), out=out)
         if signs is not None:
-            np.copysign(rows, signs, out=rows)
+            np.copysign(out, signs, out=out)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,12 +104,14 @@ class CentreRows(InPlace, Step, kind="centre_rows"):
 
     scale: bool
 
-    def rewrite(self, rows: Floats) -> None:
+    keeps_zeros = False
+
+    def write(self, rows: Floats, out: Floats) -> None:
         totals, counts = known_totals(rows)
-        rows -= (totals / np.maximum(counts, 1)).astype(rows.dtype)
+        np.subtract(rows, (totals / np.maximum(counts, 1)).astype(rows.dtype), out=out)
         if self.scale:
-            squares = known_totals(np.square(rows, dtype=np.float64))[0]
-            _divide(rows, np.sqrt(squares / np.maximum(counts - 1, 1)))
+            squares = known_totals(np.square(out, dtype=np.float64))[0]
+            _divide(out, np.sqrt(squares / np.maximum(counts - 1, 1)), out)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,15 +124,19 @@ class MedianNormalise(InPlace, Step, kind="median_normalise"):
     reference: Floats | None
     log_scale: bool
 
-    def rewrite(self, rows: Floats) -> None:
+    @property
+    def keeps_zeros(self) -> bool:
+        return not self.log_scale
+
+    def write(self, rows: Floats, out: Floats) -> None:
         if self.log_scale:
             gaps = rows if self.reference is None else rows - self.reference
-            rows -= np.nan_to_num(row_medians(gaps))[:, None]
+            np.subtract(rows, np.nan_to_num(row_medians(gaps))[:, None], out=out)
             return
         quotients = rows if rows.min() > 0 else np.where(rows > 0, rows, np.nan)
         if self.reference is not None:
             quotients = quotients / np.where(self.reference > 0, self.reference, np.nan)
-        _divide(rows, row_medians(quotients)[:, None])
+        _divide(rows, row_medians(quotients)[:, None], out)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,14 +148,16 @@ class SlidingWindow(InPlace, Step, kind="sliding_window"):
 
     weights: Floats
 
-    def rewrite(self, rows: Floats) -> None:
+    keeps_zeros = False
+
+    def write(self, rows: Floats, out: Floats) -> None:
         width = len(self.weights)
         half = width // 2
-        for row in rows:
+        for row, result in zip(rows, out, strict=True):
             values = row.astype(np.float64)
-            row[half : len(row) - half] = np.correlate(values, self.weights[half])
-            row[:half] = self.weights[:half] @ values[:width]
-            row[len(row) - half :] = self.weights[half + 1 :] @ values[-width:]
+            result[half : len(row) - half] = np.correlate(values, self.weights[half])
+            result[:half] = self.weights[:half] @ values[:width]
+            result[len(row) - half :] = self.weights[half + 1 :] @ values[-width:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,8 +166,9 @@ class Fill(InPlace, Step, kind="fill"):
 
     values: Floats
 
-    def rewrite(self, rows: Floats) -> None:
-        np.copyto(rows, self.values, where=np.isnan(rows))
+    def write(self, rows: Floats, out: Floats) -> None:
+        out[:] = rows
+        np.copyto(out, self.values, where=np.isnan(out))
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,8 +177,9 @@ class Blank(InPlace, Step, kind="blank"):
 
     columns: Ints
 
-    def rewrite(self, rows: Floats) -> None:
-        rows[:, self.columns] = 0
+    def write(self, rows: Floats, out: Floats) -> None:
+        out[:] = rows
+        out[:, self.columns] = 0
 
 
 @cache
@@ -195,5 +219,5 @@ def known_totals(rows: Floats) -> tuple[Floats, Ints]:
     return totals, counts
 
 
-def _divide(rows: Floats, divisors: Floats) -> None:
-    rows *= (1 / np.where(divisors > 0, divisors, 1)).astype(rows.dtype)
+def _divide(rows: Floats, divisors: Floats, out: Floats) -> None:
+    np.multiply(rows, (1 / np.where(divisors > 0, divisors, 1)).astype(rows.dtype), out=out)

@@ -1,18 +1,33 @@
 """Summaries of each feature of a table that has missing values."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.arrays import Bools, Floats, Ints, Table, column_blocks, dense
+
+
+@dataclass(frozen=True)
+class SomeRows:
+    """The marked rows of a table, uncopied, as `per_column` reads them."""
+
+    X: Table
+    rows: Bools
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return int(self.rows.sum()), self.X.shape[1]
+
+    def __getitem__(self, key: tuple[slice, slice]) -> Floats:
+        rows, columns = key
+        return dense(self.X[:, columns])[self.rows][rows]
 
 
 def per_column(summary: Callable[[Floats], NDArray[Any]], X: Table) -> NDArray[Any]:
     """Summarise the columns a block at a time, so that no temporary is as large as the table."""
-    if hasattr(X, "tocsc"):
-        X = X.tocsc()
     return np.concatenate([summary(dense(X[:, block])) for block in column_blocks(*X.shape)])
 
 

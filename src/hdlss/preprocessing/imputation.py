@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hdlss.errors import InputError
+from hdlss.errors import check_choice
 from hdlss.numerics.arrays import Table
 from hdlss.predictor.preparation import Blank, Fill, InPlace
 from hdlss.preprocessing.base import Preparer
@@ -30,8 +30,7 @@ class Imputer(Preparer):
         self.max_missing = max_missing
 
     def learn(self, X: Table) -> list[InPlace]:
-        if self.strategy not in _SUMMARIES:
-            raise InputError(f"strategy must be 'low' or 'mean', not {self.strategy!r}.")
+        check_choice("strategy", self.strategy, tuple(_SUMMARIES))
         fill = Fill(per_column(_SUMMARIES[self.strategy], X))
         silenced = np.flatnonzero(mostly_missing(X, self.max_missing))
         return [fill, Blank(silenced)] if len(silenced) else [fill]

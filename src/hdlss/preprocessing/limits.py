@@ -1,6 +1,7 @@
 """Learn from the training samples how far an honest new sample may differ from them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from hdlss.predictor.guards import (
 )
 from hdlss.predictor.model import nested_steps
 from hdlss.predictor.objects import Respell
-from hdlss.predictor.preparation import CentreRows, InPlace, ScaleToTotal
+from hdlss.predictor.preparation import CentreRows, InPlace, ScaleToTotal, prepared_rows
 from hdlss.predictor.step import Step
 
 OFF_SCALE_CHANCE, UNUSUAL_CHANCE = 1e-4, 2e-3
@@ -35,18 +36,21 @@ def table_guard(values: Floats, columns: Ints) -> Guard:
     # A feature that hardly varied in a few samples may still do so in the next.
     floor = max(np.median(variance[variance > 0]) / 4, TINY) if variance.any() else 1.0
     profile = TableProfile(columns, centre, variance + floor)
-    level, spread, seen = (
-        TableProfile(np.arange(len(columns)), centre, variance + floor).apply(values).T
-    )
+    of_values = replace(profile, columns=np.arange(len(columns)))
 
-    # A new sample has no part in the mean and variance, so leave each training sample out too.
-    gaps = (values - centre) * n / (n - 1)
-    others = ((n - 1) * variance - gaps**2 * (n - 1) / n) / max(1, n - 2)
-    distance = log_distance(gaps, np.maximum(others, 0) + floor)
+    def left_out(rows: Floats) -> Floats:
+        """A new sample has no part in the mean and variance, so leave each of these out too."""
+        gaps = (rows - centre) * n / (n - 1)
+        others = ((n - 1) * variance - gaps**2 * (n - 1) / n) / max(1, n - 2)
+        return log_distance(gaps, np.maximum(others, 0) + floor)
+
+    blocks = [block for _, block in prepared_rows((), values)]
+    level, spread, seen = np.vstack([of_values.apply(block) for block in blocks]).T
+    distance = np.concatenate([left_out(block) for block in blocks])
     wide = len(columns) >= FEWEST_FOR_SPREAD
     return _guard(
         profile,
-        _scale_limits(level, 0.75 * np.sqrt(np.mean((values - values.mean()) ** 2))),
+        _scale_limits(level, 0.75 * values.std()),
         _scale_limits(spread, np.log(1.5)) if wide else UNLIMITED,
         (-np.inf, max(_unusual_above(distance, np.log(1.25)), seen.max() + 0.01)),
     )

@@ -1,4 +1,4 @@
-"""Choose how a table is prepared, and split that into what runs once and what runs per fold."""
+"""Choose how a table is prepared, and carry that out on the training rows of a fold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,26 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hdlss.errors import InputError, listed
-from hdlss.numerics.arrays import Ints, Table, dense
-from hdlss.predictor.preparation import InPlace, prepared
+from hdlss.numerics.arrays import Bools, Ints, Table, dense
+from hdlss.predictor.preparation import InPlace
 from hdlss.preprocessing.base import Preparer
+from hdlss.preprocessing.columns import SomeRows
+from hdlss.preprocessing.copies import working_copy
 from hdlss.preprocessing.filters import NoiseSilencer
 from hdlss.preprocessing.names import TRANSFORMS
 from hdlss.preprocessing.recipes import Recipe, default_names
 from hdlss.preprocessing.survey import Survey, survey
-
-
-class Learned(Preparer):
-    """The part of a plan that is fitted in each fold: preparers and fixed steps, in order."""
-
-    def __init__(self, parts: Sequence[Preparer | InPlace] = ()) -> None:
-        self.parts = parts
-
-    def learn(self, X: Table) -> list[InPlace]:
-        steps: list[InPlace] = []
-        for part in self.parts:
-            steps += part.learn(prepared(steps, X)) if isinstance(part, Preparer) else [part]
-        return steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +23,8 @@ class Plan:
 
     #: The transform, as ``--transform`` would spell it.
     name: str = "none"
-    #: Steps that use one row at a time, and so run once, before the folds.
-    row_steps: tuple[InPlace, ...] = ()
-    #: Everything from the first step that learns from other rows.
-    fold_parts: tuple[Preparer | InPlace, ...] = ()
+    #: In order: steps that are settled, and preparers that learn theirs from the training rows.
+    parts: tuple[Preparer | InPlace, ...] = ()
     #: Sentences that say what is done.
     notes: tuple[str, ...] = ()
     #: What a feature absent from new data stands for: 0, NaN, or None if it must be there.
@@ -46,26 +33,32 @@ class Plan:
     kind: str = "ready"
 
     @property
-    def learned(self) -> Learned | None:
-        """The transformer to fit in each fold, or None if nothing is learned."""
-        return Learned(self.fold_parts) if self.fold_parts else None
+    def learns(self) -> bool:
+        """Whether a row's result depends on other rows, so that each fold needs its own fit."""
+        return any(isinstance(part, Preparer) for part in self.parts)
 
-    def apply(self, X: Table) -> Table:
-        """Run the row-wise steps, which costs one copy of the table, or none without any."""
-        return prepared(self.row_steps, X)
+    def fit(self, X: Table, train: Bools | None = None) -> tuple[tuple[InPlace, ...], Table]:
+        """Learn from the `train` rows, by default all; return the steps and all rows prepared.
 
-    def fit_learned(self, X: Table) -> tuple[tuple[InPlace, ...], Table]:
-        """Fit the learned part on the result of `apply`; return its steps and their result."""
-        steps = tuple(Learned(self.fold_parts).learn(X))
-        return steps, prepared(steps, X)
+        This costs one copy of the table, or none without any step.
+        """
+        steps: list[InPlace] = []
+        table, applied = X, 0
+        for part in self.parts:
+            if isinstance(part, Preparer):
+                table, applied = working_copy(steps[applied:], table, table is not X), len(steps)
+                steps += part.learn(table if train is None else SomeRows(table, train))
+            else:
+                steps.append(part)
+        return tuple(steps), working_copy(steps[applied:], table, table is not X)
 
     def narrowed(self, columns: Ints) -> "Plan":
         """Return the plan for ``X[:, columns]``, given one chosen with ``panel=True``."""
         parts = (
             NoiseSilencer(part.noise[columns]) if isinstance(part, NoiseSilencer) else part
-            for part in self.fold_parts
+            for part in self.parts
         )
-        return replace(self, fold_parts=tuple(parts))
+        return replace(self, parts=tuple(parts))
 
 
 def choose_plan(
@@ -107,12 +100,9 @@ def choose_plan(
     if qc is not None and "none" not in asked:
         recipe.silence_unsteady(dense(qc), features)
     recipe.finish(assay)
-
-    row_steps = tuple(recipe.row_steps())
     return Plan(
         ",".join(names) or "none",
-        row_steps,
-        tuple(recipe.parts[len(row_steps) :]),
+        tuple(recipe.parts),
         tuple(recipe.notes),
         _absent_value(found, assay),
         found.kind,

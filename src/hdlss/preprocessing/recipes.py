@@ -17,6 +17,7 @@ from hdlss.predictor.preparation import (
 )
 from hdlss.preprocessing.base import Preparer
 from hdlss.preprocessing.columns import known_deviations
+from hdlss.preprocessing.copies import working_copy
 from hdlss.preprocessing.filters import FEWEST_QC, NoiseSilencer, unsteady
 from hdlss.preprocessing.imputation import Imputer
 from hdlss.preprocessing.normalisation import PQN, low_value, typical_total
@@ -111,10 +112,6 @@ class Recipe:
             case _:
                 self._savitzky_golay(_DERIVATIVES[name])
 
-    def row_steps(self) -> list[InPlace]:
-        """Return the parts before the first that learns from other rows."""
-        return list(takewhile(lambda part: isinstance(part, InPlace), self.parts))
-
     def say_kind(self) -> None:
         """Name the kind of data that the default transform is for."""
         self.notes.append(f"The values look like {_KIND_WORDS[self._found.kind]}.")
@@ -136,10 +133,10 @@ class Recipe:
         if self._found.log_scale:
             self.notes.append("The QC samples filter nothing, as the base of the log is unknown.")
             return
-        steps = self.row_steps()
+        steps = list(takewhile(lambda part: isinstance(part, InPlace), self.parts))
         varying = unsteady(qc.astype(np.float64), MAX_RSD)
         silencer = NoiseSilencer(np.where(varying, known_deviations(prepared(steps, qc)), 0))
-        columns = silencer.learn(prepared(steps, self._X))[0].columns
+        columns = silencer.learn(working_copy(steps, self._X))[0].columns
         finding = (
             f"{len(columns):,} of {qc.shape[1]:,} features vary among the {len(qc)} QC samples by "
             f"over {MAX_RSD:.0%}, and over half as much as among the others"

@@ -31,7 +31,7 @@ def build_model(
     X: Any,
     *,
     plan: Plan | None = None,
-    learned: Sequence[InPlace] = (),
+    preparation: Sequence[InPlace] = (),
     kind: Kind = "table",
     features: Sequence[str] | None = None,
     samples: Sequence[str] | None = None,
@@ -46,8 +46,8 @@ def build_model(
         Fitted on the prepared training data.
     X : table, distance matrix or objects
         The training data before any preparation.
-    plan, learned
-        The plan for a table, and the steps that its `fit_learned` gave.
+    plan, preparation
+        The plan for a table, and the steps that its `fit` gave.
     kind, features, samples
         As in `Dataset`.
     settings : mapping, optional
@@ -66,7 +66,7 @@ def build_model(
         return Model(predictor, kind, names, len(X), guard=distance_guard(X), provenance=provenance)
 
     plan = plan or Plan()
-    steps = [*plan.row_steps, *learned]
+    steps = list(preparation)
     columns = spaced(X.shape[1], GUARDED_COLUMNS)
     means, guarded = _means_and_columns(steps, X, columns)
     if not any(isinstance(step, Fill) for step in steps):

@@ -67,7 +67,7 @@ def describe(
     """Describe the samples. The fully prepared table lives no longer than this call."""
     data, n_jobs = selection.data, material.ready.n_jobs
     with progress.task("Distances"):
-        learned, prepared = material.for_all_rows()
+        preparation, prepared = material.for_all_rows()
         table = prepared.X if data.kind == "table" else None
         if table is not None:
             require_variation(table)
@@ -99,7 +99,7 @@ def describe(
             )
     test = fixed_test(table, shape, design, runs, n_jobs)
     with progress.task("Final model"):
-        fit = fit_all_rows(chosen.rule, prepared, learned, design, selection, settings.panel)
+        fit = fit_all_rows(chosen.rule, prepared, preparation, design, selection, settings.panel)
 
     features = sparse_p = None
     if table is not None:
@@ -131,8 +131,7 @@ def describe(
 
 def _folds(design: Design, selection: Selection, settings: Settings, notes: list[str]) -> Folds:
     repeats = settings.repeats or default_repeats(selection.data.X.shape)
-    classes = np.array(selection.cohort.classes)
-    seed = settings.random_state
+    classes, seed = selection.class_values, settings.random_state
     folds = make_folds(design.labels, settings.cv, repeats, design.groups, seed, classes=classes)
     if (used := len(folds) // repeats) < settings.cv:
         notes.append(f"The classes are too small for {settings.cv} folds, so {used} were used.")

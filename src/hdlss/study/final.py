@@ -27,7 +27,7 @@ class Fit:
     """A rule fitted to all prepared samples, not yet calibrated."""
 
     predictor: Predictor
-    learned: Sequence[InPlace]
+    preparation: Sequence[InPlace]
     #: The only columns that the predictor takes, if it is a panel's.
     panel: Ints | None
     importance: Floats | None
@@ -37,7 +37,7 @@ class Fit:
 def fit_all_rows(
     rule: Rule,
     prepared: Summaries,
-    learned: Sequence[InPlace],
+    preparation: Sequence[InPlace],
     design: Design,
     selection: Selection,
     panel_size: int | None,
@@ -47,20 +47,21 @@ def fit_all_rows(
     if panel_size is not None:
         panel = panel_columns(prepared.X, design.labels, panel_size)
         X = Summaries(dense(prepared.X[:, panel]))
-    fitted = clone(rule)._fit(X, design.labels, design.groups)
+    fitted = clone(rule)
+    fitted._read(X.X, training=True)
+    fitted._fit_checked(X, selection.class_values, design.labels, design.groups)
     importance = getattr(fitted, "feature_importances_", None)
     if importance is not None and panel is not None:
         importance = np.bincount(panel, importance, prepared.X.shape[1])
     explanation = fitted.explain() if isinstance(fitted, AutoClassifier) else None
-    predictor = Predictor(fitted.predictor_.steps, selection.class_values)
-    return Fit(predictor, learned, panel, importance, explanation)
+    return Fit(fitted.predictor_, preparation, panel, importance, explanation)
 
 
 def final_model(
     material: Material, fit: Fit, temperature: float | None, record: dict[str, object]
 ) -> Model:
     """Return the model that takes raw values; `record` is kept with it as its settings."""
-    predictor, learned = fit.predictor, fit.learned
+    predictor, preparation = fit.predictor, fit.preparation
     if temperature is not None:
         predictor = replace(predictor, steps=(*predictor.steps, Temperature(temperature)))
     data, plan = material.data, material.plan
@@ -68,12 +69,12 @@ def final_model(
     if fit.panel is not None:
         X, features = dense(X[:, fit.panel]), [features[column] for column in fit.panel]
         plan = plan.narrowed(fit.panel)
-        learned = plan.fit_learned(plan.apply(X))[0]
+        preparation = plan.fit(X)[0]
     model = build_model(
         predictor,
         X,
         plan=plan,
-        learned=learned,
+        preparation=preparation,
         kind=data.kind,
         features=features,
         samples=data.samples,

@@ -12,10 +12,10 @@ from hdlss.io.dataset import Dataset, Kind, Texts, folded, numbered
 from hdlss.io.read import read
 from hdlss.numerics.arrays import Bools, Table
 from hdlss.numerics.distances import check_distance_matrix
+from hdlss.preprocessing.copies import take_rows
 from hdlss.study import classes as class_names
 from hdlss.study.design import Design, codes, given_design, ids_to_groups
 from hdlss.study.hidden_groups import names_subjects
-from hdlss.study.memory import take_rows
 from hdlss.study.parts import Check, Cohort
 from hdlss.study.settings import Settings, check_prevalence
 

@@ -5,37 +5,31 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from hdlss.engine.folds import Folds
 from hdlss.engine.held_out import held_out_scores
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 from hdlss.io.dataset import Dataset
-from hdlss.numerics.arrays import LARGE_BYTES, Bools, Floats, Ints, Table
+from hdlss.numerics.arrays import Bools, Floats, Ints, Table
 from hdlss.numerics.distances import MetricLike, check_objects
 from hdlss.numerics.parallel import worker_count
 from hdlss.predictor.preparation import InPlace
-from hdlss.preprocessing.plan import Learned, Plan, choose_plan
+from hdlss.preprocessing.plan import Plan, choose_plan
 from hdlss.rules.base import Rule
 from hdlss.study.inputs import Selection
-from hdlss.study.memory import (
-    affordable_workers,
-    is_mapped,
-    prepared_table,
-    table_bytes,
-    take_rows,
-)
+from hdlss.study.memory import memory_need
 from hdlss.study.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """Samples after the steps that treat each row alone."""
+    """The samples, and how they are prepared."""
 
     data: Dataset
     plan: Plan
+    #: The samples after `steps`: all of the plan's, or none if it is fitted anew in each fold.
     ready: Summaries
+    steps: Sequence[InPlace]
     #: The distance by which single rules and the checks compare samples.
     metric: MetricLike
     metric_params: dict[str, Any] | None
@@ -70,42 +64,40 @@ class Material:
         return f"{name} distances" + " between the prepared samples" * (self.data.kind == "table")
 
     def for_all_rows(self) -> tuple[Sequence[InPlace], Summaries]:
-        """Fit the learned preparation on all rows; return its steps and the prepared samples."""
-        if self.plan.learned is None:
-            return (), self.ready
-        steps = self.plan.learned.learn(self.ready.X)
-        return steps, Summaries(
-            prepared_table(steps, self.ready.X, is_mapped(self.data.X)), self.ready.n_jobs
-        )
+        """Return the steps of the plan as fitted to all rows, and the prepared samples."""
+        if not self.plan.learns:
+            return self.steps, self.ready
+        steps, table = self.plan.fit(self.ready.X)
+        return steps, Summaries(table, self.ready.n_jobs)
 
     def held_out(
         self, models: Sequence[Rule], folds: Folds, groups: Ints | None, label: str
     ) -> list[Floats]:
         """Return each model's scores, with the learned preparation refitted in every fold."""
-        learned, on_disk = self.plan.learned, is_mapped(self.data.X)
-        prepare = None if learned is None else partial(_prepared_fold, learned, on_disk)
+        prepare = partial(_prepared_fold, self.plan) if self.plan.learns else None
         return held_out_scores(models, self.ready, folds, groups, prepare, self.fold_jobs, label)
 
 
-def _prepared_fold(learned: Learned, on_disk: bool, X: Table, train: Bools) -> Table:
-    steps = learned.learn(take_rows(X, train) if on_disk else X[train])
-    return prepared_table(steps, X, on_disk)
+def _prepared_fold(plan: Plan, X: Table, train: Bools) -> Table:
+    # Row-wise steps are redone too: keeping their result would hold the table a third time.
+    return plan.fit(X, train)[1]
 
 
 def prepare_material(selection: Selection, settings: Settings, n_jobs: int | None) -> Material:
-    """Choose the preparation, and run its row-wise steps if the job fits in memory."""
+    """Choose the preparation, and run it now if it learns nothing and the job fits in memory."""
     data, n_classes = selection.data, len(selection.cohort.classes)
     if data.kind != "table":
         _refuse_table_options(data, settings)
         metric, params = _object_metric(data, settings.metric)
         X = check_objects(data.X, metric)
-        fold_jobs = affordable_workers(X.shape[:1], n_classes, worker_count(n_jobs))
-        return Material(data, Plan(), Summaries(X, n_jobs), metric, params, fold_jobs)
+        fold_jobs = memory_need(X.shape[0], 0, n_classes).workers(worker_count(n_jobs))
+        return Material(data, Plan(), Summaries(X, n_jobs), (), metric, params, fold_jobs)
 
     X = data.X
     if settings.panel is not None and settings.panel > X.shape[1]:
         raise InputError(f"--panel asks for {settings.panel:,} of only {X.shape[1]:,} features.")
-    affordable_workers(X.shape, n_classes)  # refuse before the table is even read
+    need = memory_need(X.shape[0], X.shape[1], n_classes)
+    need.workers()  # refuse before the table is even read
     plan = choose_plan(
         X,
         settings.transform,
@@ -114,15 +106,10 @@ def prepare_material(selection: Selection, settings: Settings, n_jobs: int | Non
         qc=selection.quality_controls,
         panel=settings.panel is not None,
     )
-    dense_bytes = table_bytes(X)
-    copy = dense_bytes if isinstance(X, np.ndarray) else 2 * X.data.nbytes
-    # With a prepared copy in every fold as well, a large table would be held three times.
-    on_disk = is_mapped(X) or (dense_bytes >= LARGE_BYTES and bool(plan.fold_parts))
-    held = copy if plan.row_steps and not on_disk else 0
-    per_fold = copy if plan.fold_parts and not is_mapped(X) else 0
-    fold_jobs = affordable_workers(X.shape, n_classes, worker_count(n_jobs), held, per_fold)
-    ready = Summaries(prepared_table(plan.row_steps, X, on_disk), n_jobs)
-    return Material(data, plan, ready, settings.metric or "euclidean", None, fold_jobs)
+    fold_jobs = need.with_copies(X, plan).workers(worker_count(n_jobs))
+    steps, ready = ((), X) if plan.learns else plan.fit(X)
+    metric = settings.metric or "euclidean"
+    return Material(data, plan, Summaries(ready, n_jobs), steps, metric, None, fold_jobs)
 
 
 def _refuse_table_options(data: Dataset, settings: Settings) -> None:

@@ -1,83 +1,80 @@
 """Keeping an analysis within the machine's memory."""
 
-import mmap
-import tempfile
-from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import psutil
 
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import LARGE_BYTES, Bools, Floats, Table
-from hdlss.predictor.preparation import InPlace, float_type, prepared, prepared_rows
+from hdlss.numerics.arrays import Table
+from hdlss.predictor.preparation import InPlace, float_type
+from hdlss.preprocessing.copies import copies_to_disk
+from hdlss.preprocessing.plan import Plan
 
 MOST_SAMPLES = 5_000
 #: More workers may use this much, or one and a half times a float32 table if that is more.
 COMFORTABLE_BYTES = 1_200_000_000
-#: Measured bytes: of results for each feature, and in a fold for each feature, for each feature
-#: and class, and for each pair of samples.
-RESULT_BYTES, FEATURE_BYTES, CLASS_BYTES, PAIR_BYTES = 300, 150, 80, 100
+#: Measured bytes that are held throughout: for kernels and samples of the table, and for the
+#: results of each feature.
+BASE_BYTES, RESULT_BYTES = 100_000_000, 300
+#: Measured bytes in a fold: for each feature, feature and class, sample, and pair of samples.
+FEATURE_BYTES, CLASS_BYTES, SAMPLE_BYTES, PAIR_BYTES = 150, 80, 100_000, 100
+#: A sparse table is prepared by rows, joined and turned back into columns.
+SPARSE_COPIES = 4
 
 _CGROUP = Path("/sys/fs/cgroup")
 
 
-def table_bytes(X: Table) -> int:
-    """Return the size of a table's values, as if it were dense."""
-    return int(np.prod(X.shape, dtype=float)) * np.dtype(float_type(X)).itemsize
+@dataclass(frozen=True)
+class Need:
+    """The bytes that an analysis takes beyond its data."""
+
+    held: int
+    per_fold: int
+    comfortable: int
+    #: A fold's copy in a temporary file, which takes memory only while there is some to spare.
+    per_fold_on_disk: int = 0
+
+    def with_copies(self, X: Table, plan: Plan) -> "Need":
+        """Add the prepared table: one for all folds or, if the plan learns, one for each."""
+        if not plan.parts:
+            return self
+        copy = X.shape[0] * X.shape[1] * np.dtype(float_type(X)).itemsize
+        if copies_to_disk((part for part in plan.parts if isinstance(part, InPlace)), X):
+            return replace(self, per_fold_on_disk=copy) if plan.learns else self
+        if not isinstance(X, np.ndarray):
+            copy = SPARSE_COPIES * (X.data.nbytes + X.indices.nbytes)
+        if plan.learns:
+            return replace(self, per_fold=self.per_fold + copy)
+        return replace(self, held=self.held + copy)
+
+    def workers(self, wanted: int = 1) -> int:
+        """Return how many folds may be in progress at once, or refuse a job that cannot fit."""
+        free, least = available_memory(), self.held + self.per_fold
+        if least > free:
+            raise InputError(
+                f"This analysis needs about {least / 1e9:,.1f} GB of memory beyond the data, and "
+                f"{free / 1e9:,.1f} GB is free. Use a larger machine or fewer features."
+            )
+        spare = min(free, self.comfortable) - self.held
+        return int(np.clip(spare // (self.per_fold + self.per_fold_on_disk), 1, wanted))
 
 
-def is_mapped(X: Table) -> bool:
-    """Whether an array is a view of a file."""
-    while isinstance(X, np.ndarray):
-        X = X.base
-    return isinstance(X, mmap.mmap)
-
-
-def take_rows(X: Table, rows: Bools) -> Table:
-    """Copy some rows of a table, to a temporary file if it is mapped or large."""
-    if not isinstance(X, np.ndarray) or not (is_mapped(X) or X.nbytes >= LARGE_BYTES):
-        return X[rows]
-    taken = _on_disk(X, int(rows.sum()))
-    for place, row in enumerate(np.flatnonzero(rows)):
-        taken[place] = X[row]
-    return taken
-
-
-def prepared_table(steps: Sequence[InPlace], X: Table, on_disk: bool) -> Table:
-    """Apply steps to a table, with the result in a temporary file if `on_disk`."""
-    if not (steps and on_disk and isinstance(X, np.ndarray)):
-        return prepared(steps, X)
-    result = _on_disk(X, len(X))
-    for rows, block in prepared_rows(steps, X):
-        result[rows] = block
-    return result
-
-
-def affordable_workers(
-    shape: tuple[int, ...], n_classes: int, wanted: int = 1, held: int = 0, per_fold: int = 0
-) -> int:
-    """Return how many folds may be in progress at once, or refuse a job that cannot fit.
-
-    `held` and `per_fold` are the bytes of the copies of the table that are made.
-    """
-    n, d = shape[0], shape[1] if len(shape) == 2 else 0
+def memory_need(n: int, d: int, n_classes: int) -> Need:
+    """Estimate the need of `n` samples that are used as they are; objects have no features."""
     if n > MOST_SAMPLES:
         raise InputError(
             f"There are {n:,} samples, and analyze takes at most {MOST_SAMPLES:,}: its work grows "
             "with the cube of their number. Analyse a random subset, or average each subject's."
         )
-    held += d * RESULT_BYTES
-    per_fold += d * (FEATURE_BYTES + n_classes * CLASS_BYTES) + n * n * PAIR_BYTES
-    free = available_memory()
-    if held + per_fold > free:
-        raise InputError(
-            f"This analysis needs about {(held + per_fold) / 1e9:,.1f} GB of memory beyond the "
-            f"data, and {free / 1e9:,.1f} GB is free. Use a larger machine or fewer features."
-        )
-    budget = min(free, max(COMFORTABLE_BYTES, 6 * n * d))
-    return int(np.clip((budget - held) // per_fold, 1, wanted))
+    return Need(
+        held=BASE_BYTES + d * RESULT_BYTES,
+        per_fold=d * (FEATURE_BYTES + n_classes * CLASS_BYTES)
+        + n * (SAMPLE_BYTES + n * PAIR_BYTES),
+        comfortable=max(COMFORTABLE_BYTES, 6 * n * d),
+    )
 
 
 def available_memory() -> int:
@@ -88,8 +85,3 @@ def available_memory() -> int:
         limit = int((_CGROUP / "memory.max").read_text())
         free = min(free, limit - psutil.Process().memory_info().rss)
     return max(free, 0)
-
-
-def _on_disk(X: Table, n_rows: int) -> Floats:
-    with tempfile.TemporaryFile() as file:
-        return np.asarray(np.memmap(file, float_type(X), "w+", shape=(n_rows, X.shape[1])))

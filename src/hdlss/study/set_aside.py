@@ -37,10 +37,9 @@ def _without_copies(test: Dataset, material: Material, seen: Description) -> Dat
     """Drop the test samples that are near duplicates of a training sample."""
     across = test.X
     if test.kind != "distances":
-        learned = seen.fit.learned
         across = pairwise_distances(
-            prepared([*material.plan.row_steps, *learned], test.X),
-            prepared(learned, material.ready.X),
+            prepared(seen.fit.preparation, test.X),
+            material.for_all_rows()[1].X,
             metric=material.metric,
             **material.metric_params or {},
         )
