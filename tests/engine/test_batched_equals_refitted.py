@@ -19,6 +19,7 @@ from hdlss.engine.refit import refitted_scores
 from hdlss.numerics.probability import softmax
 from hdlss.numerics.ranking import Selection
 from hdlss.numerics.screening import shortlist
+from hdlss.study.panel import Panel
 
 RULES = [
     hdlss.NearestNeighbor(),
@@ -145,12 +146,39 @@ def test_guessing_the_limit_leaves_shortlists_unchanged():
     assert_array_equal(lists(slice(None)), np.concatenate(in_small_batches))
 
 
-def test_a_fold_that_lacks_a_class_never_predicts_it():
+@pytest.mark.parametrize(
+    "model", [*RULES, hdlss.AutoClassifier(priors={0: 1, 1: 2, 2: 9})], ids=repr
+)
+@pytest.mark.parametrize("absent", [1, 2])
+def test_a_fold_that_lacks_a_class_never_predicts_it(model, absent):
     X, y = awkward_table(3, 3, "plain")
-    splits = [(np.flatnonzero(y != 1), np.flatnonzero(y == 1))]
-    predictions = hdlss.cross_validate(hdlss.DiagonalLDA(), X, y, cv=splits).predictions
-    expected = hdlss.DiagonalLDA().fit(X[y != 1], y[y != 1]).predict(X[y == 1])
-    assert_array_equal(predictions.compressed(), expected)
+    if getattr(model, "metric", None) == "precomputed":
+        X = hdlss.pairwise_distances(X)
+    tested = (y == absent) | (np.arange(len(y)) < 3)
+    folds = make_folds(y, [(np.flatnonzero(~tested), np.flatnonzero(tested))])
+    (scores,) = held_out_scores([model], X, folds)
+    assert np.isneginf(scores[..., absent]).all()
+    assert_same(scores, refitted_scores(model, X, folds), folds)
+
+
+def test_a_fold_with_one_class_is_refused():
+    X, y = awkward_table(3, 2, "plain")
+    folds = make_folds(y, 2)
+    folds.train[0] &= y == 0
+    with pytest.raises(hdlss.InputError, match="only one class, '0'"):
+        held_out_scores([hdlss.DBDA()], X, folds)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_models_scored_together_or_in_pieces_score_as_they_do_alone(workers, monkeypatch):
+    X, y = awkward_table(2, 2, "plain")
+    models = [model for model in RULES if "precomp" not in repr(model)]
+    models += [hdlss.AutoClassifier(), Panel(hdlss.ShrinkageLDA(), 4)]
+    folds = make_folds(y, 3, repeats=2)
+    monkeypatch.setattr("hdlss.numerics.arrays._COPIED_CELLS", 500)
+    together = held_out_scores(models, X, folds, n_jobs=workers)
+    for model, scores in zip(models, together, strict=True):
+        assert_same(scores, refitted_scores(model, X, folds), folds)
 
 
 def test_preparation_is_learned_from_each_training_set_alone():

@@ -111,3 +111,13 @@ def test_two_samples_a_class_are_enough_to_fit(table):
     study = hdlss.analyze(X, y, repeats=1)
     assert study.verdict.outcome == "too small"
     assert study.model.predict(X).tolist() == y.tolist()
+
+
+@pytest.mark.parametrize("names", [("a", "b"), (2, 10), (0.5, 1.5)])
+@pytest.mark.parametrize("panel", [None, 3])
+def test_priors_are_matched_to_the_callers_own_classes(names, panel):
+    X, y = np.random.default_rng(0).standard_normal((20, 30)), np.tile(names, 10)
+    method = hdlss.AutoClassifier(priors={names[1]: 1 - 1e-9, names[0]: 1e-9})
+    study = hdlss.analyze(X, y, method=method, repeats=1, panel=panel)
+    assert study.performance.sensitivity.tolist() == [0, 1]
+    assert study.model.classes_.tolist() == list(names)

@@ -168,3 +168,12 @@ def test_a_batch_column_is_noticed_unasked(table, quick, checks):
     study = quick(hdlss.Dataset(X, y.astype(str), sheet={"Plate": y.astype(str)}))
     assert "--batch 'Plate'" in checks(study)["batch-column"].advice
     assert study.verdict.outcome == "doubtful"
+
+
+@pytest.mark.parametrize("panel", [None, 5])
+def test_subjects_that_take_a_whole_class_out_of_a_fold(panel):
+    y = np.array(list("aabbdd" + "aabbcc" + "aaccdd" + "aaaaaa" * 3))
+    X = np.random.default_rng(0).standard_normal((36, 60)) + 5 * (y == "a")[:, None]
+    study = hdlss.analyze(X, y, groups=np.arange(36) // 6, cv=2, repeats=1, panel=panel)
+    assert study.performance.sensitivity[0] == 1
+    assert len(study.rules) > 5

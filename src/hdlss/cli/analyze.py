@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> None:
             replicates=args.replicates,
             batch=args.batch,
             independent=args.independent,
-            classes=args.classes and _class_list(args.classes, () if data.y is None else data.y),
+            classes=args.classes and class_list(args.classes, () if data.y is None else data.y),
             positive=args.positive,
             prevalence=args.prevalence,
             test=args.test,
@@ -112,7 +112,7 @@ def deliver(study: "Study", args: argparse.Namespace) -> None:
     print(f"\nThe report is {Path(args.out, 'report.html')}", file=sys.stderr)
 
 
-def _class_list(text: str, known: Container[str]) -> list[str]:
+def class_list(text: str, known: Container[str]) -> list[str]:
     """Split at commas, but for those inside the name of a class."""
     pieces, names = text.split(","), []
     while pieces:

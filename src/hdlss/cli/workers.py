@@ -41,7 +41,7 @@ def workers(args: argparse.Namespace) -> Iterator[int]:
 
     try:
         client = Client(args.scheduler, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
+    except (OSError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {args.scheduler}: {error}") from None
     with client, parallel_config(backend="dask"):
         yield -1

@@ -8,6 +8,7 @@ import numpy as np
 from hdlss.engine.folds import Folds
 from hdlss.engine.refit import is_rule, refitted_scores
 from hdlss.engine.summaries import Summaries
+from hdlss.errors import InputError
 from hdlss.numerics.arrays import Bools, Floats, Table, slices
 from hdlss.numerics.parallel import parallel_map, worker_count
 from hdlss.numerics.probability import settle_ties
@@ -77,7 +78,7 @@ def _score_job(
 
 
 def model_scores(model: Any, data: Summaries, folds: Folds, groups: Any = None) -> Floats:
-    """Return one model's B x m x K scores."""
+    """Return one model's B x m x K scores; a class that a fold never saw scores -inf."""
     if not is_rule(model):
         return refitted_scores(model, data.X, folds, groups)
     complete = folds.counts.min(axis=1) > 0
@@ -85,7 +86,19 @@ def model_scores(model: Any, data: Summaries, folds: Folds, groups: Any = None) 
         model._check_task(folds.counts, folds.classes)
         return settle_ties(model._held_out(data, folds, groups))
     scores = folds.blank_scores()
-    scores[~complete] = refitted_scores(model, data.X, folds[~complete], groups)
+    for b in np.flatnonzero(~complete):
+        known = np.flatnonzero(folds.counts[b])
+        if len(known) == 1:
+            raise InputError(
+                f"a training fold has only one class, {str(folds.classes[known[0]])!r}; "
+                "use more folds, or stratified ones"
+            )
+        # The rows of the other classes are never trained on, so any label will do for them.
+        labels = np.minimum(known.searchsorted(folds.labels[folds.run[b]]), len(known) - 1)
+        run = np.zeros(1, dtype=np.intp)
+        fold = Folds(labels[None], run, folds.train[[b]], folds.test[[b]], folds.classes[known])
+        scores[b] = -np.inf
+        scores[b][:, known] = model_scores(model, data, fold, groups)[0]
     if complete.any():
         scores[complete] = model_scores(model, data, folds[complete], groups)
     return scores

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from hdlss.engine.folds import Folds
-from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Table, dense, slices
+from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Table, dense, row_pieces, slices
 from hdlss.numerics.moments import (
     ClassMoments,
     class_moments,
@@ -48,12 +48,14 @@ def _from_all_moments(X: Table, folds: Folds, form: Form, selection: Selection |
     for part, moments in fold_moments(X, folds):
         test = folds.test[part]
         if selection is None:
-            rows = dense(X[test.ravel()]).reshape(*test.shape, -1)
+            rule = form(moments)
+            for piece in row_pieces(test.shape[1], X):
+                rows = dense(X[test[:, piece].ravel()]).reshape(len(test), -1, X.shape[1])
+                scores[part, piece] = rule.apply(rows)
         else:
             columns = best_columns(strengths(moments, selection.power), selection.size)
-            moments = moments.take(columns)
             rows = np.stack([dense(X[i[:, None], j]) for i, j in zip(test, columns, strict=True)])
-        scores[part] = form(moments).apply(rows)
+            scores[part] = form(moments.take(columns)).apply(rows)
     return scores
 
 

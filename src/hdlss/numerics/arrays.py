@@ -13,9 +13,11 @@ Bools: TypeAlias = NDArray[np.bool_]
 Table: TypeAlias = Any
 
 BLOCK_CELLS = 1 << 17  # 1 MiB of float64: a block stays in the processor's cache
-MIN_BLOCK_WIDTH = 512  # narrower blocks starve matrix products
+# Narrower blocks starve matrix products; at a power of two, a column's cells collide in the cache.
+MIN_BLOCK_WIDTH = 528
 #: A table of this many bytes or more is copied as few times as possible.
 LARGE_BYTES = 256 << 20
+_COPIED_CELLS = 1 << 22
 
 
 def slices(length: int, step: int) -> list[slice]:
@@ -27,6 +29,11 @@ def slices(length: int, step: int) -> list[slice]:
 def column_blocks(n_rows: int, n_columns: int, cells: int = BLOCK_CELLS) -> list[slice]:
     """Cut a table's columns into blocks of about `cells` values."""
     return slices(n_columns, max(MIN_BLOCK_WIDTH, cells // max(1, n_rows)))
+
+
+def row_pieces(n_rows: int, X: Table) -> list[slice]:
+    """Cut up a number of rows that are to be copied from a table, if they would be large."""
+    return slices(n_rows, _COPIED_CELLS // X.shape[-1])
 
 
 def dense(X: Table) -> Floats:

@@ -31,9 +31,13 @@ class _CompileNotice(event.Listener):
     shown = False
 
     def on_start(self, started: Any) -> None:
-        if not self.shown and started.data["dispatcher"].py_func.__module__.startswith("hdlss."):
+        compiled = started.data["dispatcher"]
+        if not self.shown and compiled.py_func.__module__.startswith("hdlss."):
             self.shown = True
-            print("hdlss: compiling kernels; later runs reuse them", file=sys.stderr)
+            then = "later runs reuse them"
+            if compiled.stats.cache_path is None:
+                then = "set NUMBA_CACHE_DIR to a writable folder to keep them"
+            print(f"hdlss: compiling kernels; {then}", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
         pass

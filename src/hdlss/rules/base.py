@@ -1,5 +1,6 @@
 """The scikit-learn shell that all rules share."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,10 +19,11 @@ from hdlss.engine.inputs import (
 )
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError, counted
-from hdlss.numerics.arrays import Floats, Ints, dense
+from hdlss.numerics.arrays import Floats, Ints, dense, row_pieces
 from hdlss.numerics.distances import check_distance_matrix, check_objects, takes_vectors
 from hdlss.numerics.distances.matrix import ROUNDING, SIMILARITIES
 from hdlss.predictor.predictor import Predictor
+from hdlss.predictor.scores import Select
 from hdlss.predictor.step import Step, apply_steps
 
 
@@ -124,10 +126,14 @@ class Rule(ClassifierMixin, SampleReader):
         return hasattr(self, "predictor_")
 
     def _fit(self, X: Any, y: Any, groups: Any) -> Self:
-        """Fit samples, or their `Summaries`, whose distances are then reused."""
-        checked = self._read(X.X if isinstance(X, Summaries) else X, training=True)
-        data = X if isinstance(X, Summaries) else Summaries(checked)
+        checked = self._read(X, training=True)
         classes, labels = encode_labels(y, checked.shape[0])
+        return self._fit_checked(Summaries(checked), classes, labels, groups)
+
+    def _fit_checked(
+        self, data: Summaries, classes: NDArray[Any], labels: Ints, groups: Any
+    ) -> Self:
+        """Fit samples that `_read` accepted, with labels that count among `classes`."""
         self._check_task(np.bincount(labels)[None], classes)
         groups = None if groups is None else group_codes(groups, len(labels))
         self.predictor_ = Predictor(tuple(self._learn(data, labels, groups)), classes)
@@ -171,8 +177,8 @@ class Rule(ClassifierMixin, SampleReader):
                 inner = None if groups is None else groups[train]
             inner = None if inner is None else group_codes(inner, len(labels))
             steps = self._unfitted()._learn(Summaries(X), labels, inner)
-            X = data.X[test][:, train] if precomputed else data.X[test]
-            scores[b, : len(test)] = apply_steps(steps, X)
+            seen = [Select(train)] if precomputed else []
+            scores[b, : len(test)] = score_rows([*seen, *steps], data.X, test)
         return scores
 
     def _unfitted(self) -> Self:
@@ -180,6 +186,11 @@ class Rule(ClassifierMixin, SampleReader):
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
         return twin
+
+
+def score_rows(steps: Sequence[Step], X: Any, rows: Ints) -> Floats:
+    """Apply steps to some rows, copying only a few at a time from a very wide table."""
+    return np.concatenate([apply_steps(steps, X[rows[part]]) for part in row_pieces(len(rows), X)])
 
 
 class TunedRule(Rule):

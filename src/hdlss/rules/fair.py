@@ -17,8 +17,8 @@ from hdlss.numerics.ranking import best_columns, descending, rounded, strongest_
 from hdlss.numerics.residuals import Residuals
 from hdlss.numerics.symmetric import top_eigenpairs
 from hdlss.predictor.scores import Linear, Select
-from hdlss.predictor.step import Step, apply_steps
-from hdlss.rules.base import LinearAttributes, Rule
+from hdlss.predictor.step import Step
+from hdlss.rules.base import LinearAttributes, Rule, score_rows
 from hdlss.rules.moment_rule import only
 
 
@@ -155,7 +155,7 @@ class FAIR(LinearAttributes, Rule):
             for b in range(part.start, part.stop):
                 moments = batch[b - part.start]
                 columns = annealed_features(data.X, folds.training_labels[b], moments)
-                scores[b] = apply_steps(_steps(moments, columns), data.X[folds.test[b]])
+                scores[b] = score_rows(_steps(moments, columns), data.X, folds.test[b])
         return scores
 
 

@@ -1,6 +1,7 @@
 """`analyze`: from a data set to a verdict."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -158,7 +159,8 @@ def _study(
         "balanced_error": performance.balanced_error,
         "interval": list(performance.interval),
     }
-    model = final_model(material, seen.fit, trial.temperature, record)
+    fit = seen.fit()
+    model = final_model(material, fit, trial.temperature, record)
     validation = None
     if selection.test is not None:
         validation = score_set_aside(selection.test, model, material, seen, settings, command)
@@ -178,7 +180,7 @@ def _study(
         kind=data.kind,
         n_features=len(data.features) if data.kind == "table" else None,
         method=chosen.name,
-        explanation=seen.fit.explanation or f"Samples are classified by {words}.",
+        explanation=fit.explanation or f"Samples are classified by {words}.",
         preparation=material.plan.notes,
         n_folds=n_folds,
         n_repeats=n_repeats,
@@ -188,7 +190,7 @@ def _study(
         checks=by_severity(found),
         batch_error=batch_error,
         rules=trial.rules,
-        features=seen.features,
+        features=seen.features and replace(seen.features, importance=fit.importance),
         profiles=seen.profiles,
         neighbours=seen.neighbours,
         panel_curve=trial.panel_curve,

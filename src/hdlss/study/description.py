@@ -3,7 +3,9 @@
 None of it reaches the cross-validation but the design and its folds.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from hdlss.errors import InputError, listed
 from hdlss.evaluation.geometry import describe_geometry
 from hdlss.evaluation.wild_samples import tamed
 from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.parallel import meanwhile
 from hdlss.study import checks
 from hdlss.study.design import Design, with_safe_specimens
 from hdlss.study.features import class_profiles, describe_features
@@ -53,7 +56,8 @@ class Description:
     features: Features | None
     profiles: Profiles | None
     neighbours: Neighbours | None
-    fit: Fit
+    #: Waits for the final fit, which may go on beside the cross-validation.
+    fit: Callable[[], Fit]
     checks: list[Check]
 
 
@@ -64,7 +68,7 @@ def describe(
     settings: Settings,
     notes: list[str],
 ) -> Description:
-    """Describe the samples. The fully prepared table lives no longer than this call."""
+    """Describe the samples. The fully prepared table lives until the final fit ends."""
     data, n_jobs = selection.data, material.ready.n_jobs
     with progress.task("Distances"):
         preparation, prepared = material.for_all_rows()
@@ -86,6 +90,10 @@ def describe(
     folds = _folds(design, selection, settings, notes)
     chosen.rule._check_task(folds.counts, folds.classes)
 
+    with progress.task("Final model"):
+        fitting = chosen.rule, prepared, preparation, design, selection, settings.panel
+        fit = meanwhile(partial(fit_all_rows, *fitting), material.fold_jobs)
+
     rng = np.random.default_rng([settings.random_state, 1])
     labellings = design.labellings(max(settings.permutations, PERMUTATIONS), rng)
     runs = labellings if settings.refit else labellings[: settings.permutations + 1]
@@ -98,14 +106,10 @@ def describe(
                 f"{listed(np.array(data.samples)[wild])}."
             )
     test = fixed_test(table, shape, design, runs, n_jobs)
-    with progress.task("Final model"):
-        fit = fit_all_rows(chosen.rule, prepared, preparation, design, selection, settings.panel)
 
     features = sparse_p = None
     if table is not None:
-        features = describe_features(
-            data, table, design, cohort.positive, folds, test, fit.importance, n_jobs
-        )
+        features = describe_features(data, table, design, cohort.positive, folds, test, n_jobs)
         found += checks.check_giveaways(features, design.labels)
         sparse_p = test.parts[FEW] if features.reliable.any() else None
     found += checks.check_side_quantities(data, design, material.has_library_size)

@@ -7,7 +7,7 @@ from hdlss.engine.folds import Folds
 from hdlss.errors import counted
 from hdlss.evaluation.feature_tests import feature_tests, selection_frequency
 from hdlss.io.dataset import Dataset
-from hdlss.numerics.arrays import Floats, Table, dense
+from hdlss.numerics.arrays import Table, dense
 from hdlss.numerics.moments import class_moments
 from hdlss.study.design import Design
 from hdlss.study.parts import Cohort, Features, Profiles, Significance
@@ -29,7 +29,6 @@ def describe_features(
     positive: int | None,
     folds: Folds,
     significance: Significance,
-    importance: Floats | None,
     n_jobs: int | None,
 ) -> Features:
     """Test and rank the features of the prepared `table`; `significance` is the fixed test."""
@@ -68,7 +67,7 @@ def describe_features(
         n_selected=n_selected,
         stability=stability,
         reliable=reliable,
-        importance=importance,
+        importance=None,
         summary=_summary(int(reliable.sum()), n_found, len(fdr), significance),
         top_values=dense(table[:, order[:MOST_PICTURED]]).astype(float),
     )

@@ -38,7 +38,7 @@ def _without_copies(test: Dataset, material: Material, seen: Description) -> Dat
     across = test.X
     if test.kind != "distances":
         across = pairwise_distances(
-            prepared(seen.fit.preparation, test.X),
+            prepared(seen.fit().preparation, test.X),
             material.for_all_rows()[1].X,
             metric=material.metric,
             **material.metric_params or {},

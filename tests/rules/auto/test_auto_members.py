@@ -8,10 +8,10 @@ from hdlss.predictor.step import apply_steps
 from hdlss.predictor.views import Ranks, Relative
 from hdlss.rules.auto.centroids import MEANS, _variance_prior, centroid_bloc
 from hdlss.rules.auto.factors import strongest_factors
-from hdlss.rules.auto.ranks import fine_ranks
+from hdlss.rules.auto.order_statistics import fine_ranks, winsorised_moments
 from hdlss.rules.auto.ridge_lda import ridge_lda
 from hdlss.rules.auto.screening import SumsOfSquares
-from hdlss.rules.auto.standardised import fit_scaling, winsorised_moments
+from hdlss.rules.auto.standardised import fit_scaling
 from hdlss.rules.auto.tables import fit_blocs
 from hdlss.rules.auto.training import Split, Training, class_averages
 from hdlss.rules.auto.vote import weigh_members

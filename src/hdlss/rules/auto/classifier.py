@@ -19,7 +19,7 @@ from hdlss.predictor.voting import Vote
 from hdlss.rules.auto.objects import learn_objects
 from hdlss.rules.auto.tables import learn_table
 from hdlss.rules.auto.training import Training
-from hdlss.rules.base import TunedRule
+from hdlss.rules.base import TunedRule, score_rows
 
 MOST_SAMPLES = 10_000  # several n x n matrices are held at once
 
@@ -114,16 +114,18 @@ class AutoClassifier(TunedRule):
             )
         self._log_priors(counts[0], classes)
 
-    def _fit(self, X: Any, y: Any, groups: Any) -> Self:
-        super()._fit(X, y, groups)
+    def _fit_checked(
+        self, data: Summaries, classes: NDArray[Any], labels: Ints, groups: Any
+    ) -> Self:
+        super()._fit_checked(data, classes, labels, groups)
         (vote,) = self.predictor_.steps
         assert isinstance(vote, Vote)
-        offsets = vote.offsets + self._log_priors(self._class_sizes, self.classes_)
+        offsets = vote.offsets + self._log_priors(np.bincount(labels), classes)
         self.predictor_ = replace(self.predictor_, steps=(replace(vote, offsets=offsets),))
         return self
 
     def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
-        rows, self._class_sizes = np.arange(len(labels)), np.bincount(labels)
+        rows = np.arange(len(labels))
         if self._is_table(data.X):
             fit = learn_table(Training(data.X, rows, labels, groups))
             self.feature_importances_, self._highest_class = fit.importances, fit.highest_class
@@ -147,7 +149,8 @@ class AutoClassifier(TunedRule):
             labels = folds.labels[folds.run[b], train]
             inner = None if groups is None else group_codes(np.asarray(groups)[train], len(train))
             if self._is_table(data.X):
-                own = learn_table(Training(data.X, train, labels, inner)).vote.apply(data.X[test])
+                vote = learn_table(Training(data.X, train, labels, inner)).vote
+                own = score_rows([vote], data.X, test)
             else:
                 fit = learn_objects(data, train, labels, inner, self.metric, self.metric_params)
                 own = fit.scores(data, train, test)

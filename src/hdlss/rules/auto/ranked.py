@@ -14,7 +14,7 @@ from hdlss.predictor.step import Step
 from hdlss.predictor.views import GaussianKernel, Ranks, Relative, Slopes, relative, row_moments
 from hdlss.predictor.voting import Vote
 from hdlss.rules.auto.factors import no_factors
-from hdlss.rules.auto.ranks import fine_ranks, rough_ranks
+from hdlss.rules.auto.order_statistics import fine_ranks, rough_ranks
 from hdlss.rules.auto.ridge_lda import fit_split
 from hdlss.rules.auto.screening import SHORTLIST, shortlists
 from hdlss.rules.auto.standardised import Scaling

@@ -24,7 +24,7 @@ def within_classes(gram: Floats, split: Split) -> Floats:
     labels, averages = split.labels, split.averages
     to_means = gram @ averages
     to_means -= (averages.T @ to_means).take(labels, axis=-2) / 2
-    members = np.broadcast_to(averages > 0, to_means.shape)
+    members = np.broadcast_to(np.sign(averages), to_means.shape)
     within = np.concatenate([to_means, members], -1) @ np.concatenate([members, to_means], -1).mT
     return np.subtract(gram, within, out=within)
 

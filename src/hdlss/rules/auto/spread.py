@@ -4,7 +4,8 @@ import numpy as np
 
 from hdlss.numerics.arrays import Floats
 from hdlss.predictor.views import ClippedLinear, Radius, z_scores
-from hdlss.rules.auto.standardised import Z_LIMIT, Scaling, winsorised_moments
+from hdlss.rules.auto.order_statistics import winsorised_moments
+from hdlss.rules.auto.standardised import Z_LIMIT, Scaling
 from hdlss.rules.auto.training import Bloc, Member, Merged, Training
 
 _SCEPTICISM = 10.0  # the odds against spread mattering

@@ -9,6 +9,7 @@ import numpy as np
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.predictor.views import ClippedLinear, z_scores
 from hdlss.rules.auto.factors import strongest_factors
+from hdlss.rules.auto.order_statistics import winsorised_moments
 from hdlss.rules.auto.ridge_lda import fit_split
 from hdlss.rules.auto.screening import shortlists, typical
 from hdlss.rules.auto.training import Bloc, Member, Merged, Training
@@ -50,34 +51,12 @@ class Scaling(NamedTuple):
 def fit_scaling(training: Training) -> Scaling:
     """Learn centres and moderated scales; a constant feature gets an infinite scale."""
     parts = [winsorised_moments(training.read(columns)) for columns in training.blocks]
-    centre, deviation, extent = map(np.concatenate, zip(*parts, strict=True))
+    centre, deviation, extent = np.hstack(parts)
     floor = typical(deviation if deviation.any() else extent) / 2
     scaling = Scaling(centre, np.where(extent > 0, np.hypot(deviation, floor), np.inf))
     if len(training.rows) * len(centre) > _MOST_CELLS_KEPT:
         return scaling
     return scaling._replace(kept=list(scaling.blocks(training)))
-
-
-def winsorised_moments(block: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return the columns' means and deviations with the extremes pulled in, and their ranges."""
-    ordered = np.sort(block, axis=0)  # NaN goes last
-    n, columns = len(block), np.arange(block.shape[1])
-    gappy = np.isnan(ordered[-1]).any()
-    counts = n - np.isnan(ordered).sum(axis=0) if gappy else np.full(len(columns), n)
-    cut = (counts >= 5) + counts // 40
-    low, high = ordered[cut, columns], ordered[counts - 1 - cut, columns]
-    extent = np.nan_to_num(ordered[counts - 1, columns] - ordered[0])
-    # In units of the remaining range, squares neither overflow nor lose an offset's digits.
-    unit = np.where(high > low, high - low, 1)
-    np.clip(ordered, low, high, out=ordered)
-    ordered -= low
-    ordered /= unit
-    if gappy:
-        np.nan_to_num(ordered, copy=False)
-    shares = (1 / np.maximum(counts, 1)).astype(block.dtype)
-    mean = ordered.sum(axis=0) * shares
-    variance = np.maximum(np.einsum("ij,ij->j", ordered, ordered) * shares - mean**2, 0)
-    return np.nan_to_num(low + mean * unit), np.sqrt(variance) * unit, extent
 
 
 def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
