@@ -89,11 +89,14 @@ def test_tiles_and_workers_change_no_bit(metric, monkeypatch):
 
 
 @pytest.mark.parametrize("metric", ["manhattan", "madd_log"])
-def test_a_wide_table_is_shared_out_by_columns(metric):
-    A = counts(5, 40_000) + 0.1
+@pytest.mark.parametrize("d", [16_384, 20_001, 140_000])
+def test_a_wide_table_is_shared_out_by_columns(metric, d, monkeypatch):
+    monkeypatch.setattr(tiles, "THREAD_SECONDS", 0)
+    A = counts(5, d) + 0.1
     whole = distances(A, None, metric)
     assert np.allclose(whole, cdist(A, A, REFERENCES[metric]), rtol=1e-12)
     assert (distances(A, None, metric, n_jobs=2) == whole).all()
+    assert (distances(np.asfortranarray(A), None, metric) == whole).all()
     assert np.allclose(distances(sparse.csr_array(A[:2]), A, metric), whole[:2], rtol=1e-12)
 
 

@@ -3,6 +3,7 @@
 Each term is written once and serves both NumPy, on arrays, and the compiled kernel, on numbers.
 """
 
+import math
 import sys
 from collections.abc import Callable
 from functools import cache, partial
@@ -11,15 +12,14 @@ from typing import Any
 import numpy as np
 
 from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Table, dense, read_only, slices
-from hdlss.numerics.distances.tiles import Tile, mirrored, tiled
-from hdlss.numerics.parallel import parallel_map
+from hdlss.numerics.distances.tiles import mirrored, spread_over, tiled
 
 Term = Callable[[Any, Any], Any]
 
 TINY = float(np.finfo(np.float64).tiny)
 PANEL_WIDTH = 512  # eight rows of this width stay in the first-level cache
 BLOCK_WIDTH = 4 * PANEL_WIDTH
-SLAB_WIDTH = 8 * BLOCK_WIDTH
+FEWEST_SLABS, MOST_SLABS = 8, 64
 TILE_SIDE = 256
 WORTH_LOADING_NUMBA = 1e8  # terms; NumPy adds up fewer in less time than the import takes
 
@@ -56,32 +56,37 @@ COMPILED = (absolute_difference, absolute_sum, relative_difference, mismatch)
 
 def summed(term: Term, A: Table, B: Table | None, n_jobs: int | None) -> Floats:
     """Add up ``term(a, b)`` over the features, for every pair of rows."""
-    few = B is not None and A.shape[0] * B.shape[0] * B.shape[1] < WORTH_LOADING_NUMBA
+    (n, d), m = A.shape, (A if B is None else B).shape[0]
+    few = B is not None and n * m * d < WORTH_LOADING_NUMBA
     compiled = term in COMPILED and ("numba" in sys.modules or not few)
     tile = partial(_compiled_tile if compiled else _numpy_tile, term)
-    d = A.shape[1]
-    if d > 2 * SLAB_WIDTH and max(A.shape[0], 0 if B is None else B.shape[0]) <= TILE_SIDE:
-        # Smaller tiles would each read a wide table again, so the workers share out its columns.
-        slabs, label = slices(d, SLAB_WIDTH), None if few else "Distances"
-        return np.sum(
-            parallel_map(_slab, slabs, shared=(tile, A, B), n_jobs=n_jobs, label=label), axis=0
-        )
-    return tiled(tile, A, B, n_jobs, d * (5e-11 if compiled else 3e-9), TILE_SIDE)
+    pair_seconds = d * (5e-11 if compiled else 3e-9)
+    if d < FEWEST_SLABS * BLOCK_WIDTH or max(n, m) > TILE_SIDE:
+        return tiled(partial(tile, columns=slice(0, d)), A, B, n_jobs, pair_seconds, TILE_SIDE)
+    # Smaller tiles would each read a wide table again, so the workers share out its columns.
+    slabs = slices(d, BLOCK_WIDTH * math.ceil(d / (BLOCK_WIDTH * MOST_SLABS)))
+    seconds = pair_seconds * n * m / (2 if B is None else 1)
+    total, *others = spread_over(tile, slabs, (A, B), n_jobs, seconds)
+    for part in others:
+        total += part
+    return total
 
 
-def _slab(tile: Tile, A: Table, B: Table | None, columns: slice) -> Floats:
-    return tile(A[:, columns], None if B is None else B[:, columns])
+def _blocks_of(columns: slice) -> list[slice]:
+    """Cut a slab, which holds whole blocks unless it ends the table."""
+    starts = range(columns.start, columns.stop, BLOCK_WIDTH)
+    return [slice(start, start + BLOCK_WIDTH) for start in starts]
 
 
 def _block(X: Table, columns: slice) -> Floats:
     return np.ascontiguousarray(dense(X[:, columns]), dtype=np.float64)
 
 
-def _numpy_tile(term: Term, A: Table, B: Table | None) -> Floats:
+def _numpy_tile(term: Term, A: Table, B: Table | None, columns: slice) -> Floats:
     sums = np.zeros((A.shape[0], (A if B is None else B).shape[0]))
-    for columns in slices(A.shape[1], BLOCK_WIDTH):
-        left = _block(A, columns)
-        right = left if B is None else _block(B, columns)
+    for block in _blocks_of(columns):
+        left = _block(A, block)
+        right = left if B is None else _block(B, block)
         step = BLOCK_CELLS // 8 // left.shape[1]
         for i, row in enumerate(left):
             for j in range(i + 1 if B is None else 0, len(right), step):
@@ -89,19 +94,28 @@ def _numpy_tile(term: Term, A: Table, B: Table | None) -> Floats:
     return mirrored(sums) if B is None else sums
 
 
-def _compiled_tile(term: Term, A: Table, B: Table | None) -> Floats:
+def _compiled_tile(term: Term, A: Table, B: Table | None, columns: slice) -> Floats:
     others = A if B is None else B
     n, m = A.shape[0], others.shape[0]
     sums = np.zeros((n + -n % 4, m + -m % 4))
-    ready = all(
-        isinstance(X, np.ndarray) and X.dtype == np.float64 and X.flags.c_contiguous
-        for X in (A, others)
-    )
-    for columns in slices(A.shape[1], A.shape[1] if ready else BLOCK_WIDTH):
-        left = read_only(_block(A, columns))
-        right = left if B is None else read_only(_block(B, columns))
-        _kernel(term)(left, right, B is None, sums)
-    return mirrored(sums[:n, :m]) if B is None else np.ascontiguousarray(sums[:n, :m])
+
+    def add(left: Floats, right: Floats | None, start: int, stop: int) -> None:
+        left = read_only(left)
+        _kernel(term)(
+            left, left if right is None else read_only(right), start, stop, B is None, sums
+        )
+
+    if _is_plain(A) and _is_plain(others):
+        add(A, B, columns.start, columns.stop)
+    else:
+        for block in _blocks_of(columns):
+            left = _block(A, block)
+            add(left, None if B is None else _block(B, block), 0, left.shape[1])
+    return np.ascontiguousarray(sums[:n, :m])
+
+
+def _is_plain(X: Table) -> bool:
+    return isinstance(X, np.ndarray) and X.dtype == np.float64 and X.flags.c_contiguous
 
 
 def _add_four(sums: Any, terms: Any) -> Any:
@@ -131,12 +145,12 @@ def _kernel(term: Term) -> Any:
         liberties = {"contract", "reassoc"} if helper is _add_four else {"contract"}
         register_jitable(error_model="numpy", fastmath=liberties, forceinline=True)(helper)
 
-    def accumulate(A: Floats, B: Floats, upper_only: bool, sums: Floats) -> None:
+    def accumulate(A: Floats, B: Floats, first: int, stop: int, within: bool, sums: Floats) -> None:
         # Four rows meet four rows, so sixteen sums stay in registers and each load serves four.
-        for start in range(0, A.shape[1], PANEL_WIDTH):
+        for start in range(first, stop, PANEL_WIDTH):
             for i in range(0, len(A), 4):
                 a0, a1, a2, a3 = _four_rows(A, i, start)
-                for j in range(i if upper_only else 0, len(B), 4):
+                for j in range(i if within else 0, len(B), 4):
                     b0, b1, b2, b3 = _four_rows(B, j, start)
                     s0 = s1 = s2 = s3 = (0.0, 0.0, 0.0, 0.0)
                     for k in range(len(a0)):
@@ -154,5 +168,10 @@ def _kernel(term: Term) -> Any:
                         sums[i + 1, j + column] += s1[column]
                         sums[i + 2, j + column] += s2[column]
                         sums[i + 3, j + column] += s3[column]
+        if within:  # `mirrored` would take longer than all the sums of a small table
+            for i in range(len(A)):
+                sums[i, i] = 0
+                for j in range(i):
+                    sums[i, j] = sums[j, i]
 
     return kernel(accumulate, reorder=True)

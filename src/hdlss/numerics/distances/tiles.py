@@ -1,7 +1,7 @@
 """Fill a distance matrix tile by tile: one triangle only, in parallel, within limits."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,7 @@ def tiled(
             f"These distances would take about {seconds / 3600:,.0f} hours on one core; the limit "
             f"is {MAX_CORE_HOURS}. Use fewer or shorter samples, or a cheaper metric."
         )
-    workers = worker_count(n_jobs) if seconds > THREAD_SECONDS else 1
+    workers = _workers(n_jobs, seconds)
     pairs = min(TILE_SECONDS / pair_seconds, max_side**2)
     if workers > 1:
         pairs = min(pairs, n * m / (8 * workers))
@@ -64,14 +64,31 @@ def tiled(
     ]
     # The half-size tiles on the diagonal go last, where they even out the workers' loads.
     places.sort(key=lambda place: place[0] == place[1])
-    label = "Distances" if seconds > TILE_SECONDS else None
-    parts = parallel_map(_compute, places, shared=(tile, A, B), n_jobs=workers, label=label)
+    parts = spread_over(_compute, places, (tile, A, B), n_jobs, seconds)
     D = np.empty((n, m))
     for rows, columns in reversed(places):
         part = D[rows, columns] = parts.pop()
         if B is None:
             D[columns, rows] = part.T
     return D
+
+
+def spread_over(
+    function: Callable[..., Floats],
+    pieces: Sequence[Any],
+    shared: tuple[Any, ...],
+    n_jobs: int | None,
+    seconds: float,
+) -> list[Floats]:
+    """Compute pieces that take `seconds` in all, with workers and progress only if they pay."""
+    label = "Distances" if seconds > TILE_SECONDS else None
+    return parallel_map(
+        function, pieces, shared=shared, n_jobs=_workers(n_jobs, seconds), label=label
+    )
+
+
+def _workers(n_jobs: int | None, seconds: float) -> int:
+    return worker_count(n_jobs) if seconds > THREAD_SECONDS else 1
 
 
 def _compute(tile: Tile, A: Any, B: Any, place: tuple[slice, slice]) -> Floats:
