@@ -152,6 +152,7 @@ def test_metrics_that_would_learn_need_their_parameters(metric, name):
     [
         (np.eye(3), None, {"metric": "manhatan"}, "Did you mean 'manhattan'"),
         (np.eye(3), None, {"metric": "manhattan", "p": 1}, "no parameter 'p'"),
+        (np.eye(3), None, {"metric": "minkowski", "p": "3"}, "must be positive, not '3'"),
         (np.eye(3), np.eye(4), {}, "3 features but B has 4"),
         (np.eye(3), None, {"metric": "aitchison"}, "pseudocount"),
         (-np.eye(3), None, {"metric": "jensenshannon"}, "not negative"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Floats
-from hdlss.numerics.distances import sequences, series, vectors
+from hdlss.numerics.distances import abundances, angles, sequences, series, vectors
 from hdlss.numerics.distances.containers import (
     Objects,
     as_any_objects,
@@ -23,7 +23,8 @@ from hdlss.numerics.distances.tiles import mirrored, require_room, tiled
 
 MetricLike: TypeAlias = str | Callable[..., float]
 
-#: For each kind of sample, its metrics by name. Their keyword-only arguments are the parameters.
+#: For each kind of sample, its metrics by name. Each takes `A`, `B` (None for `A` itself) and
+#: `n_jobs`; its keyword-only arguments are its parameters.
 METRICS: dict[str, dict[str, Callable[..., Floats]]] = {
     "vectors": {
         "euclidean": vectors.euclidean,
@@ -33,16 +34,16 @@ METRICS: dict[str, dict[str, Callable[..., Floats]]] = {
         "minkowski": vectors.minkowski,
         "canberra": vectors.canberra,
         "hamming": vectors.hamming,
-        "cosine": vectors.cosine,
-        "correlation": vectors.correlation,
-        "spearman": vectors.spearman,
-        "spectral_angle": vectors.spectral_angle,
-        "braycurtis": vectors.braycurtis,
-        "jaccard": vectors.jaccard,
-        "dice": vectors.dice,
-        "aitchison": vectors.aitchison,
-        "hellinger": vectors.hellinger,
-        "jensenshannon": vectors.jensenshannon,
+        "cosine": angles.cosine,
+        "correlation": angles.correlation,
+        "spearman": angles.spearman,
+        "spectral_angle": angles.spectral_angle,
+        "braycurtis": abundances.braycurtis,
+        "jaccard": abundances.jaccard,
+        "dice": abundances.dice,
+        "aitchison": abundances.aitchison,
+        "hellinger": abundances.hellinger,
+        "jensenshannon": abundances.jensenshannon,
         "seuclidean": vectors.seuclidean,
         "mahalanobis": vectors.mahalanobis,
         "madd_rms": vectors.madd_rms,

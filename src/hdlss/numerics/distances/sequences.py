@@ -1,4 +1,4 @@
-"""Distances between strings. Each takes `A`, `B` (None for `A` itself) and `n_jobs`."""
+"""Distances between strings."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -11,27 +11,27 @@ from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints, column_blocks
 from hdlss.numerics.distances.containers import Objects, object_array
 from hdlss.numerics.distances.terms import mismatch, summed
-from hdlss.numerics.distances.tiles import length_product, mirrored, tiled
+from hdlss.numerics.distances.tiles import Jobs, length_product, mirrored, tiled
 
 GAPS = "-."
 MAX_WORD_LENGTH = 100
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with well-spread bits: words hash to 64 bits
 
 
-def edit(A: Objects, B: Objects | None, n_jobs: int | None) -> Floats:
+def edit(A: Objects, B: Objects | None, n_jobs: Jobs) -> Floats:
     return _by_rapidfuzz("Levenshtein", A, B, n_jobs, 1e-8 + length_product(A, B) * 3e-11)
 
 
-def normalized_edit(A: Objects, B: Objects | None, n_jobs: int | None) -> Floats:
+def normalized_edit(A: Objects, B: Objects | None, n_jobs: Jobs) -> Floats:
     return edit(A, B, n_jobs) / _longer(A, B)
 
 
-def hamming(A: Objects, B: Objects | None, n_jobs: int | None) -> Floats:
+def hamming(A: Objects, B: Objects | None, n_jobs: Jobs) -> Floats:
     longer = _longer(A, B)
     return _by_rapidfuzz("Hamming", A, B, n_jobs, 1e-8 + longer.mean() * 3e-10) / longer
 
 
-def kmer(A: Objects, B: Objects | None, n_jobs: int | None, *, k: int = 3) -> Floats:
+def kmer(A: Objects, B: Objects | None, n_jobs: Jobs, *, k: int = 3) -> Floats:
     counts = _word_counts([*A, *(() if B is None else B)], _word_length(k))
     squares = counts.multiply(counts).sum(axis=1)
     left, right = slice(0, len(A)), slice(0 if B is None else len(A), None)
@@ -45,7 +45,7 @@ def kmer(A: Objects, B: Objects | None, n_jobs: int | None, *, k: int = 3) -> Fl
     return _cosine_distances(shared, squares[left], squares[right])
 
 
-def positional_kmer(A: Objects, B: Objects | None, n_jobs: int | None, *, k: int = 5) -> Floats:
+def positional_kmer(A: Objects, B: Objects | None, n_jobs: Jobs, *, k: int = 5) -> Floats:
     k, sequences = _word_length(k), [*A, *(() if B is None else B)]
     longer = _longer(A, B)
     differing = np.zeros(longer.shape)
@@ -64,7 +64,7 @@ def positional_kmer(A: Objects, B: Objects | None, n_jobs: int | None, *, k: int
 def alignment(
     A: Objects,
     B: Objects | None,
-    n_jobs: int | None,
+    n_jobs: Jobs,
     *,
     matrix: str = "BLOSUM62",
     gap_open: int = 11,
@@ -87,7 +87,7 @@ def _longer(A: Objects, B: Objects | None) -> Ints:
 
 
 def _by_rapidfuzz(
-    name: str, A: Objects, B: Objects | None, n_jobs: int | None, pair_seconds: float
+    name: str, A: Objects, B: Objects | None, n_jobs: Jobs, pair_seconds: float
 ) -> Floats:
     return tiled(partial(_rapidfuzz_tile, name), A, B, n_jobs, pair_seconds)
 

@@ -10,11 +10,11 @@ import numpy as np
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats
 from hdlss.numerics.distances.containers import Objects
-from hdlss.numerics.distances.tiles import MAX_SIDE, length_product, tiled
+from hdlss.numerics.distances.tiles import MAX_SIDE, Jobs, length_product, tiled
 from hdlss.numerics.parallel import worker_count
 
 
-def dtw(A: Objects, B: Objects | None, n_jobs: int | None, *, window: int | None = None) -> Floats:
+def dtw(A: Objects, B: Objects | None, n_jobs: Jobs, *, window: int | None = None) -> Floats:
     if window is not None and (not isinstance(window, int | np.integer) or window < 0):
         raise InputError(
             f"The window is the largest shift in points, a whole number from 0, not {window!r}."

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Table, dense, read_only, slices
-from hdlss.numerics.distances.tiles import mirrored, spread_over, tiled
+from hdlss.numerics.distances.tiles import Jobs, mirrored, spread_over, tiled
 
 Term = Callable[[Any, Any], Any]
 
@@ -54,7 +54,7 @@ def mismatch(a: Any, b: Any) -> Any:
 COMPILED = (absolute_difference, absolute_sum, relative_difference, mismatch)
 
 
-def summed(term: Term, A: Table, B: Table | None, n_jobs: int | None) -> Floats:
+def summed(term: Term, A: Table, B: Table | None, n_jobs: Jobs) -> Floats:
     """Add up ``term(a, b)`` over the features, for every pair of rows."""
     (n, d), m = A.shape, (A if B is None else B).shape[0]
     few = B is not None and n * m * d < WORTH_LOADING_NUMBA

@@ -13,6 +13,7 @@ from hdlss.numerics.parallel import parallel_map, worker_count
 #: Distances from some objects to others. Given None for the others, it compares the objects with
 #: each other, and computes each pair once.
 Tile = Callable[[Any, Any], Floats]
+Jobs = int | None
 
 MAX_PAIRS = 20_000**2  # 3.2 GB of distances
 MAX_LENGTH = 250_000
@@ -34,7 +35,7 @@ def require_room(n_rows: int, n_columns: int) -> None:
 
 
 def tiled(
-    tile: Tile, A: Any, B: Any, n_jobs: int | None, pair_seconds: float, max_side: int = MAX_SIDE
+    tile: Tile, A: Any, B: Any, n_jobs: Jobs, pair_seconds: float, max_side: int = MAX_SIDE
 ) -> Floats:
     """Return all distances from `A` to `B`, or within `A` if `B` is None.
 
@@ -77,7 +78,7 @@ def spread_over(
     function: Callable[..., Floats],
     pieces: Sequence[Any],
     shared: tuple[Any, ...],
-    n_jobs: int | None,
+    n_jobs: Jobs,
     seconds: float,
 ) -> list[Floats]:
     """Compute pieces that take `seconds` in all, with workers and progress only if they pay."""
@@ -87,7 +88,7 @@ def spread_over(
     )
 
 
-def _workers(n_jobs: int | None, seconds: float) -> int:
+def _workers(n_jobs: Jobs, seconds: float) -> int:
     return worker_count(n_jobs) if seconds > THREAD_SECONDS else 1
 
 
