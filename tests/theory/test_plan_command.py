@@ -1,3 +1,6 @@
+import io
+import sys
+
 import numpy as np
 import pytest
 
@@ -54,6 +57,36 @@ def test_a_pilot_file(tmp_path, capsys, damage):
     out = capsys.readouterr().out
     assert "likely range" in out
     assert "pure noise" not in out
+
+
+def write_rows(path, X, **annotations):
+    ids = {"sample": [f"s{i}" for i in range(len(X))]}
+    write_csv(path, ids | annotations | {f"g{j}": column for j, column in enumerate(X.T)})
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    ("label", "options"), [("QC", []), ("", []), ("NA", []), ("other", ["--classes", "a,b"])]
+)
+def test_samples_that_analyze_leaves_out_are_left_out(tmp_path, capsys, label, options):
+    X, y = write_pilot(tmp_path / "plain.csv", 1.3)
+    alike = np.random.default_rng(1).normal(size=(6, 200))  # as a class, the hardest to tell apart
+    path = write_rows(
+        tmp_path / "p.csv", np.r_[X, alike], kind=[*"a" * 15, *"b" * 15, *[label] * 6]
+    )
+    assert main(["plan", path, "--target", "kind", *options, "--out", str(tmp_path / "out")]) == 0
+    assert "Left out 6 samples" in capsys.readouterr().err
+    table = forecast(tmp_path / "out")
+    assert table["accuracy"] == pytest.approx(plan_from_pilot(X, y).accuracy(table["samples"]))
+
+
+def test_an_ascii_terminal_gets_escapes_for_class_names(tmp_path, monkeypatch):
+    X, y = write_pilot(tmp_path / "plain.csv", 1.3)
+    path = write_rows(tmp_path / "p.csv", X, kind=np.where(y, "腫瘍", "normal"))
+    stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setattr(sys, "stdout", stream)
+    assert main(["plan", path, "--target", "kind"]) == 0
+    assert rb"\u816b\u760d" in stream.buffer.getvalue()
 
 
 def test_a_pilot_of_noise_is_called_so(tmp_path, capsys):

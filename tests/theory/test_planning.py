@@ -138,6 +138,13 @@ def test_the_hardest_pair_of_several_classes_is_planned_for(pilot):
     assert "15 'near' and 15 'nearer'" in found.assumptions[0]
 
 
+def test_a_class_too_small_to_learn_from_is_left_out(pilot):
+    X, y = pilot
+    found = plan_from_pilot(np.r_[X, X[:2] + 0.1], np.r_[y, 2, 2])
+    assert found.accuracy(60) == pytest.approx(plan_from_pilot(X, y).accuracy(60))
+    assert "are left out: '2'" in " ".join(found.assumptions)
+
+
 def test_one_feature_is_enough():
     X, y = design(1, 2, d=1).sample((40, 40))
     assert plan_from_pilot(X, y).accuracy(200) == pytest.approx(norm.cdf(1), abs=0.06)
@@ -151,13 +158,16 @@ def test_one_feature_is_enough():
         (lambda X, y: plan(1, 10, 100, share=0), "share"),
         (lambda X, y: plan(1, 10, 100).accuracy(3), "at least 8"),
         (lambda X, y: plan(1, 10, 100).samples_for(90), "between 0.5 and 1"),
-        (lambda X, y: plan_from_pilot(X, y[1:]), "one label per row"),
-        (lambda X, y: plan_from_pilot(X, 0 * y), "2 to 30 classes"),
+        (lambda X, y: plan_from_pilot(X, y[1:]), "X has 30 and y has 29"),
+        (lambda X, y: plan_from_pilot(X, 0 * y), "only one class"),
+        (lambda X, y: plan_from_pilot(np.r_[X, X + 1, X + 2], np.arange(90) // 2), "2 to 30"),
+        (lambda X, y: plan_from_pilot(X, ["a", "b", np.nan] * 10), "missing labels"),
+        (lambda X, y: plan_from_pilot(X, y, np.r_[:20, [np.nan] * 10]), "groups has missing"),
         (lambda X, y: plan_from_pilot(X[:18], y[:18]), "fewer in '1'"),
-        (lambda X, y: plan_from_pilot(X * np.nan, y), "missing"),
+        (lambda X, y: plan_from_pilot(X * np.nan, y), "NaN in row 0"),
         (lambda X, y: plan_from_pilot(X * 0, y), "no feature"),
         (lambda X, y: plan_from_pilot(X, y, groups=y), "4 independent samples"),
-        (lambda X, y: plan_from_pilot([["a"]] * 30, y), "table of numbers"),
+        (lambda X, y: plan_from_pilot([["a"]] * 30, y), "string"),
     ],
 )
 def test_bad_input_is_named(pilot, call, message):

@@ -73,6 +73,8 @@ def test_span_coordinates_give_distances_the_law_of_plain_sampling(d):
     "call",
     [
         lambda: SphericalClasses(0),
+        lambda: sample_uniform(3, 0.5, (2, 2)),
+        lambda: sample_uniform(2.5, (1, 1), (2, 2)),
         lambda: SphericalClasses(2, np.nan),
         lambda: SphericalClasses(2, 0, 0),
         lambda: SphericalClasses(2).bayes_error(prior=1),

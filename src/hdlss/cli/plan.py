@@ -3,6 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from hdlss.cli.analyze import class_list
 from hdlss.cli.reading import add_reading_arguments, read_from_arguments
 from hdlss.cli.terminal import print_notes
 from hdlss.errors import InputError, listed
@@ -37,12 +38,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--transform", default="auto", help="how to prepare the pilot, as in hdlss analyze"
     )
+    parser.add_argument(
+        "--classes", metavar="A,B", help="keep only these (default: all but QC, pool and blank)"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     """Print the forecast, and write it to a folder if asked."""
     from hdlss.io.output import check_folder, new_folder, write_csv
-    from hdlss.report.plan import GOALS, SIZES, describe_plan, forecast_table, plot_plan
+    from hdlss.report.plan import GOALS, SIZES, describe_plan, forecast_table
+    from hdlss.report.terminal import print_blocks
 
     if args.out:
         check_folder(args.out, args.overwrite)
@@ -50,8 +55,10 @@ def run(args: argparse.Namespace) -> None:
     sizes = args.samples or SIZES
     table = forecast_table(plan, sizes)
     text = describe_plan(plan, table, GOALS if args.goal is None else [args.goal])
-    print(text)
+    print_blocks([text])
     if args.out:
+        from hdlss.report.plots.forecast import plot_plan
+
         with new_folder(args.out, args.overwrite) as folder:
             write_csv(folder / "plan.csv", table)
             (folder / "plan.txt").write_text(text + "\n", encoding="utf-8")
@@ -70,8 +77,10 @@ def _counts(text: str) -> list[int]:
 def _assumed(args: argparse.Namespace) -> "Plan":
     from hdlss.theory.planning import plan
 
-    if args.labels or args.target or args.groups:
-        raise InputError("--labels, --target and --groups describe a pilot; give its file as DATA")
+    if args.labels or args.target or args.groups or args.classes:
+        raise InputError(
+            "--labels, --target, --groups and --classes describe a pilot; give its file as DATA"
+        )
     given = {name: getattr(args, name) for name in ASSUMED if getattr(args, name) is not None}
     defaults = [f"--{name} {value:g}" for name, value in ASSUMED.items() if name not in given]
     if defaults:
@@ -85,6 +94,7 @@ def _assumed(args: argparse.Namespace) -> "Plan":
 def _from_pilot(args: argparse.Namespace) -> "Plan":
     from hdlss.io.targets import candidate_targets
     from hdlss.preprocessing.plan import choose_plan
+    from hdlss.study.classes import choose_rows
     from hdlss.theory.planning import plan_from_pilot
 
     if given := [f"--{name}" for name in ASSUMED if getattr(args, name) is not None]:
@@ -97,7 +107,12 @@ def _from_pilot(args: argparse.Namespace) -> "Plan":
         choices = candidate_targets(data)
         hint = f"choose --target from {listed(choices)}" if choices else "give --labels SHEET"
         raise InputError(f"the classes of {args.data} are unknown; {hint}")
-    preparation = choose_plan(data.X, args.transform, assay=data.assay, features=data.features)
-    print_notes(preparation.notes)
-    _, X = preparation.fit(data.X)
-    return plan_from_pilot(X, data.y, data.groups, share=args.share)
+    notes: list[str] = []
+    wanted = args.classes and class_list(args.classes, data.y)
+    rows = choose_rows(data.y, wanted, notes)
+    X = data.X if rows.all() else data.X[rows]
+    preparation = choose_plan(X, args.transform, assay=data.assay, features=data.features)
+    print_notes([*notes, *preparation.notes])
+    _, X = preparation.fit(X)
+    subjects = None if data.groups is None else data.groups[rows]
+    return plan_from_pilot(X, data.y[rows], subjects, share=args.share)

@@ -1,8 +1,8 @@
-"""A sample-size forecast as text, a table and a plot."""
+"""A sample-size forecast as a table and as text."""
 
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +11,6 @@ from hdlss.report.terminal import format_grid
 from hdlss.report.text import Grid, visible
 from hdlss.study.words import percent
 from hdlss.theory.planning import FEWEST_SAMPLES, MOST_SAMPLES, Plan
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 SIZES = (10, 20, 30, 40, 60, 80, 100, 150, 200, 300, 500, 1000)
 GOALS = (0.7, 0.8, 0.9, 0.95)
@@ -71,31 +68,6 @@ def describe_plan(plan: Plan, table: dict[str, Any], goals: Sequence[float]) -> 
             ),
         ]
     )
-
-
-def plot_plan(plan: Plan, least: int, most: int) -> "Figure":
-    """Draw expected accuracy from `least` to `most` samples."""
-    from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
-
-    from hdlss.report import style
-
-    table = forecast_table(plan, np.geomspace(least, most, 40))
-    with style.styled():
-        figure, axes = style.new_axes(5.6, 3.4, left=0.7, right=0.25)
-        axes.plot(table["samples"], table["accuracy"], label="forecast")
-        if (table["low"] < table["high"]).any():
-            band = table["samples"], table["low"], table["high"]
-            axes.fill_between(*band, alpha=0.18, linewidth=0, label="likely range (80%)")
-        else:
-            axes.axhline(plan.limit, color=style.MUTED, linestyle="--", linewidth=1, label="limit")
-        axes.set(xscale="log", xlim=(least, most), ylim=(0.49, 1.005))
-        axes.set(xlabel="training samples, both classes together", ylabel="balanced accuracy")
-        axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_formatter=NullFormatter())
-        axes.xaxis.set_major_formatter("{x:,.0f}")
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.grid()
-        axes.legend(loc="best")
-    return figure
 
 
 def _answer(plan: Plan, goal: float) -> str:

@@ -25,7 +25,7 @@ def print_study(study: Study) -> None:
         blocks.append(format_grid(telling))
     if study.panel is not None:
         blocks.append(_wrapped([f"The model needs only: {', '.join(study.panel)}."]))
-    _print([*blocks, *_checks(study)])
+    print_blocks([*blocks, *_checks(study)])
     if study.validation is not None:
         print("\nTest cohort")
         print_validation(study.validation)
@@ -33,7 +33,14 @@ def print_study(study: Study) -> None:
 
 def print_validation(validation: Validation) -> None:
     """Print the verdict on a separate cohort."""
-    _print([*_opening(validation), *_checks(validation)])
+    print_blocks([*_opening(validation), *_checks(validation)])
+
+
+def print_blocks(blocks: Iterable[str]) -> None:
+    """Print paragraphs; a letter that the terminal lacks is spelled out."""
+    encoding = sys.stdout.encoding or "utf-8"
+    text = "\n\n".join(filter(None, blocks))
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
 def format_grid(grid: Grid) -> str:
@@ -70,9 +77,3 @@ def _wrapped(paragraphs: Iterable[str]) -> str:
     width = min(shutil.get_terminal_size((WIDEST, 24)).columns, WIDEST)
     wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
     return "\n".join(wrapper.fill(visible(paragraph)) for paragraph in paragraphs)
-
-
-def _print(blocks: Iterable[str]) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    text = "\n\n".join(filter(None, blocks))
-    print(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -2,20 +2,31 @@
 
 import math
 from collections.abc import Sequence
+from numbers import Integral, Real
+
+import numpy as np
 
 from hdlss.errors import InputError
 
 
 def check_range(name: str, value: float, least: float, most: float = math.inf) -> None:
     """Refuse a value that is not a finite number from `least` to `most`."""
-    if not (math.isfinite(value) and least <= value <= most):
+    if not (isinstance(value, Real) and math.isfinite(value) and least <= value <= most):
         wanted = f"at least {least:,}" if most == math.inf else f"between {least:,} and {most:,}"
-        raise InputError(f"{name} must be {wanted}, not {value}")
+        given = f"{value:g}" if isinstance(value, float) else str(value)
+        raise InputError(f"{name} must be {wanted}, not {given}")
+
+
+def check_whole(name: str, value: int, least: int) -> None:
+    """Refuse a number of things to simulate that is not a whole number of at least `least`."""
+    if not isinstance(value, Integral):
+        raise InputError(f"{name} must be a whole number, not {value!r}")
+    check_range(name, value, least)
 
 
 def check_sizes(sizes: Sequence[int], least: int = 0) -> None:
     """Refuse anything but one sample count for each of two classes."""
-    if len(sizes) != 2:
-        raise InputError(f"sizes needs a count for each of two classes, not {tuple(sizes)}")
+    if np.shape(sizes) != (2,):
+        raise InputError(f"sizes needs a count for each of two classes, not {sizes}")
     for size in sizes:
         check_range("each class size", size, least)

@@ -10,7 +10,7 @@ from scipy.special import ndtr
 
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.theory.checks import check_range, check_sizes
+from hdlss.theory.checks import check_range, check_sizes, check_whole
 
 Seed = int | Sequence[int] | np.random.Generator | None
 
@@ -155,10 +155,12 @@ class GaussianClasses:
 def layout(sizes: Sequence[int], runs: int | None) -> tuple[Ints, tuple[int, ...]]:
     """Return the labels of a simulated sample, and its shape without the feature axis."""
     check_sizes(sizes)
+    for size in sizes:
+        check_whole("each class size", size, 0)
     y = np.repeat([0, 1], sizes)
     if runs is None:
         return y, (len(y),)
-    check_range("runs", runs, 1)
+    check_whole("runs", runs, 1)
     return y, (runs, len(y))
 
 

@@ -6,12 +6,12 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, ndtri
 
 from hdlss.errors import InputError, counted, listed
 from hdlss.evaluation.wild_samples import tamed
-from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.arrays import Floats, Ints, Table
 from hdlss.numerics.distances import pairwise_distances
 from hdlss.theory.checks import check_range
 from hdlss.theory.learning_curve import expected_accuracy
@@ -133,26 +133,27 @@ def plan_from_pilot(
     X : array of shape (n, d)
         The pilot, already transformed (logged, say) and without missing values.
     y : array of shape (n,)
-        Class labels. Of more than two classes, the pair hardest to tell apart is planned for.
+        Class labels. Of more than two classes, the pair hardest to tell apart is planned for;
+        classes of fewer than four samples are left out.
     groups : array of shape (n,), optional
         The subject of each row. A subject's rows in one class are averaged.
     share : float
         One class's share of the training samples in the study to come.
     """
-    X, classes, labels = _checked_pilot(X, y)
-    notes = []
-    if groups is not None:
-        n_rows = len(labels)
-        X, labels = _average_replicates(X, labels, groups)
-        if len(labels) < n_rows:
-            notes.append("Replicates were averaged, so a sample means a subject.")
-    sizes = np.bincount(labels)
-    if sizes.min() < FEWEST_PER_PILOT_CLASS:
+    from hdlss.engine.inputs import check_table, encode_labels, group_codes  # loads scikit-learn
+
+    X = check_table(X)
+    n_rows, notes = X.shape[0], []
+    classes, labels = encode_labels(y, n_rows)
+    if len(classes) > MOST_PILOT_CLASSES:
         raise InputError(
-            f"a pilot needs {FEWEST_PER_PILOT_CLASS} independent samples in each class, and has "
-            f"fewer in {listed(classes[sizes < FEWEST_PER_PILOT_CLASS])}; "
-            "leave those out, or plan from an assumed effect"
+            f"a pilot needs 2 to {MOST_PILOT_CLASSES} classes, but has {listed(classes)}"
         )
+    X, labels = _average_replicates(X, labels, group_codes(groups, n_rows))
+    if len(labels) < n_rows:
+        notes.append("Replicates were averaged, so a sample means a subject.")
+    sizes = np.bincount(labels)
+    usable = _large_enough(classes, sizes, notes)
     X, wild = tamed(X, pairwise_distances(X), np.arange(len(labels)))
     if wild.any():
         notes.append(f"Moved {counted(int(wild.sum()), 'wild sample')} in towards the others.")
@@ -166,11 +167,9 @@ def plan_from_pilot(
         )
         return Plan(evidence, share, [source, *notes, _about_correlation(evidence)])
 
-    if len(classes) > 2:
-        notes.append(
-            f"Those are the hardest two of {len(classes)} classes; counts are for the two."
-        )
-    plans = (for_pair(a, b) for a, b in combinations(range(len(classes)), 2))
+    if len(usable) > 2:
+        notes.append(f"Those are the hardest two of {len(usable)} classes; counts are for the two.")
+    plans = (for_pair(a, b) for a, b in combinations(usable, 2))
     return min(plans, key=lambda candidate: candidate.accuracy([20, 100]).sum())
 
 
@@ -184,29 +183,23 @@ def _about_correlation(evidence: Evidence) -> str:
     )
 
 
-def _checked_pilot(X: Table, y: ArrayLike) -> tuple[Table, Any, Ints]:
-    try:
-        X = X.tocsc() if hasattr(X, "tocsc") else np.asarray(X)
-        if X.dtype not in (np.float32, np.float64):
-            X = X.astype(np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"a pilot must be a table of numbers: {error}") from error
-    if X.ndim != 2 or np.shape(y) != X.shape[:1]:
-        raise InputError(f"a pilot needs one label per row: X is {X.shape}, y is {np.shape(y)}")
-    if not all(np.isfinite(dense(X[:, block])).all() for block in column_blocks(*X.shape)):
-        raise InputError("the pilot has missing or infinite values; fill them first")
-    classes, labels = np.unique(np.asarray(y), return_inverse=True)
-    if not 2 <= len(classes) <= MOST_PILOT_CLASSES:
+def _large_enough(classes: NDArray[Any], sizes: Ints, notes: list[str]) -> Ints:
+    """Return the classes that have samples enough to learn from, and note the others."""
+    small = sizes < FEWEST_PER_PILOT_CLASS
+    if np.sum(~small) < 2:
         raise InputError(
-            f"a pilot needs 2 to {MOST_PILOT_CLASSES} classes, but has {listed(classes)}"
+            f"a pilot needs {FEWEST_PER_PILOT_CLASS} independent samples in each of two classes, "
+            f"and has fewer in {listed(classes[small])}; plan from an assumed effect instead"
         )
-    return X, classes, labels
+    if small.any():
+        notes.append(
+            f"Classes of fewer than {FEWEST_PER_PILOT_CLASS} samples are left out: "
+            f"{listed(classes[small])}."
+        )
+    return np.flatnonzero(~small)
 
 
-def _average_replicates(X: Table, labels: Ints, groups: ArrayLike) -> tuple[Table, Ints]:
-    if np.shape(groups) != labels.shape:
-        raise InputError(f"groups has shape {np.shape(groups)}, but there are {len(labels)} rows")
-    subjects = np.unique(np.asarray(groups), return_inverse=True)[1]
+def _average_replicates(X: Table, labels: Ints, subjects: Ints) -> tuple[Table, Ints]:
     units, unit_of = np.unique(np.c_[subjects, labels], axis=0, return_inverse=True)
     if len(units) == len(labels):
         return X, labels

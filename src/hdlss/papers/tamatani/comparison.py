@@ -144,7 +144,11 @@ def _same_rule_at_equal_sizes(errors: Errors) -> Claim:
     true, stratified = (np.abs(errors.gap(measure, points)).max() for measure in (TRUE, STRATIFIED))
     naive, canonical, exact = (
         errors.balanced(rule, measure, [Point()]).mean()
-        for rule, measure in [(NAIVE_BAYES, LEAVE_ONE_OUT), (CANONICAL, LEAVE_ONE_OUT), (0, TRUE)]
+        for rule, measure in [
+            (NAIVE_BAYES, LEAVE_ONE_OUT),
+            (CANONICAL, LEAVE_ONE_OUT),
+            (NAIVE_BAYES, TRUE),
+        ]
     )
     return Claim(
         "With equal class sizes the two rules coincide: the gap is made by leave-one-out.",

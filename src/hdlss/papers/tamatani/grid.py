@@ -9,7 +9,9 @@ import numpy as np
 from hdlss.numerics.arrays import Floats
 from hdlss.papers.runs import Effort, simulate, standard_error
 from hdlss.papers.tamatani.trials import (
+    CANONICAL,
     LEAVE_ONE_OUT,
+    NAIVE_BAYES,
     RULES,
     STRATIFIED,
     TRUE,
@@ -86,7 +88,8 @@ class Errors:
 
     def gap(self, measure: int, points: list[Point]) -> Floats:
         """Return, as runs x points, by how much naive Bayes errs more than the canonical rule."""
-        return self.balanced(0, measure, points) - self.balanced(1, measure, points)
+        naive = self.balanced(NAIVE_BAYES, measure, points)
+        return naive - self.balanced(CANONICAL, measure, points)
 
     def table(self) -> dict[str, Any]:
         """Return one row for each design and rule, every CV error beside the true one."""
