@@ -53,9 +53,10 @@ def fit_temperature(scores: Floats, labels: Ints, n_samples: int | None = None) 
 
     # The loss is convex in the factor, so bisect on the sign of its slope.
     low, high = np.log(1e-4 / unit), np.log(1e4 / unit)
+    gaps = np.moveaxis(gaps, -1, 0).copy()  # NumPy is slow to sum over a short last axis
     for _ in range(20):
         middle = (low + high) / 2
-        odds = np.exp(gaps * np.exp(middle)[..., None, None])
-        too_sharp = ((odds * gaps).sum(axis=-1) / odds.sum(axis=-1)) @ weights > wanted
+        odds = np.exp(gaps * np.exp(middle)[..., None])
+        too_sharp = ((odds * gaps).sum(axis=0) / odds.sum(axis=0)) @ weights > wanted
         low, high = np.where(too_sharp, low, middle), np.where(too_sharp, middle, high)
     return np.exp((low + high) / 2)

@@ -12,10 +12,10 @@ from hdlss.engine.moment_route import fold_moments, moment_scores
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints, Table
+from hdlss.numerics.eigen import top_eigenpairs
 from hdlss.numerics.moments import VARIANCE_FLOOR, ClassMoments, class_moments
 from hdlss.numerics.ranking import best_columns, descending, rounded, strongest_first
 from hdlss.numerics.residuals import Residuals
-from hdlss.numerics.symmetric import top_eigenpairs
 from hdlss.predictor.scores import Linear, Select
 from hdlss.predictor.step import Step
 from hdlss.rules.base import LinearAttributes, Rule, score_rows

@@ -33,9 +33,10 @@ def class_means(X, labels):
     return np.array([X[labels == k].mean(axis=0) for k in range(3)])
 
 
-@pytest.mark.parametrize("d", [5, 60])
-def test_ridge_lda_equals_the_rule_on_the_covariance_matrix(d):
+@pytest.mark.parametrize(("d", "scale"), [(5, 1), (60, 1e-15), (60, 1e15)])
+def test_ridge_lda_equals_the_rule_on_the_covariance_matrix(d, scale):
     data = training(d=d)
+    data.X[:] *= scale
     X, labels, new = data.X[:24], data.labels[:24], data.X[24:]
     means = class_means(X, labels)
     residuals = X - means[labels]
@@ -49,7 +50,7 @@ def test_ridge_lda_equals_the_rule_on_the_covariance_matrix(d):
         diagonal = (penalty * covariance.trace() * np.linalg.inv(shrunk).trace() - 3) / 21
         expected += 21 * (1 / diagonal - 1) / np.bincount(labels) / 2
         expected /= 1 + np.vecdot(apart @ inverse, apart).mean()
-        scores = new @ X.T @ coefficients[p] + offsets[p]
+        scores = new @ X.T @ coefficients[p].T + offsets[p]
         np.testing.assert_allclose(np.diff(scores), np.diff(expected), atol=1e-8)
 
 
@@ -57,7 +58,7 @@ def test_ridge_lda_does_not_lean_towards_the_larger_class():
     rng = np.random.default_rng(0)
     X, new = rng.standard_normal((2, 60, 2000))
     coefficients, offsets = ridge_lda([(X @ X.T, [0.3])], split_of(1 * (np.arange(60) < 10)))
-    margins = np.diff(new @ X.T @ coefficients[0] + offsets[0])
+    margins = np.diff(new @ X.T @ coefficients[0].T + offsets[0])
     assert abs(margins.mean()) < margins.std()  # five deviations without the correction
 
 
@@ -147,7 +148,7 @@ def test_ridge_lda_outlasts_inner_products_that_rounding_made_indefinite():
     noise = 1e-4 * rng.standard_normal((40, 40))
     gram = np.outer(labels - 0.5, labels - 0.5) + noise + noise.T
     (coefficients,), (offsets,) = ridge_lda([(gram, [0.02])], split_of(labels))
-    np.testing.assert_array_equal((gram @ coefficients + offsets).argmax(axis=1), labels)
+    np.testing.assert_array_equal((gram @ coefficients.T + offsets).argmax(axis=1), labels)
 
 
 def test_winsorised_moments_pull_in_the_extremes_and_skip_gaps():

@@ -9,8 +9,8 @@ import numpy as np
 
 from hdlss.engine.summaries import submatrix
 from hdlss.numerics.arrays import Floats
-from hdlss.numerics.symmetric import top_eigenpairs
-from hdlss.rules.auto.ridge_lda import within_classes
+from hdlss.numerics.eigen import top_eigenpairs
+from hdlss.rules.auto.ridge_lda import subtract_class_means
 from hdlss.rules.auto.training import Split
 
 _MOST_FACTORS = 6
@@ -36,7 +36,8 @@ def strongest_factors(gram: Floats, split: Split) -> Factors:
     """Find a split's factors from the inner products of all rows."""
     n = len(split.train)
     count = min(_MOST_FACTORS, n // 5)
-    within = within_classes(submatrix(gram, split.train, split.train), split)
+    within = submatrix(gram, split.train, split.train)
+    subtract_class_means(within[None], split.labels, 1 / np.bincount(split.labels))
     noise = within.trace() / max(n - split.averages.shape[1], 1)  # the mean eigenvalue
     if count < 1 or noise <= 1e-6 * gram.trace() / len(gram):
         return no_factors(len(gram))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdlss.numerics.arrays import Floats, Ints, column_blocks
+from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.gram import squared_distances
 from hdlss.numerics.ranking import best_columns
 from hdlss.predictor.scores import Linear, Select
@@ -73,10 +73,10 @@ def sources(training: Training, scaling: Scaling) -> list[Source]:
 def ranked_bloc(training: Training, source: Source) -> Bloc:
     """Fit the weighted members on the ranks of a source."""
     n, splits = len(training.rows), training.splits
-    blocks = (rough_ranks(source.read(part)) for part in column_blocks(n, source.width))
+    blocks = (rough_ranks(source.read(part)) for part in training.blocks_of(source.width))
     chosen = shortlists(blocks, source.width, splits, [no_factors(n)] * len(splits))
     used = np.unique(chosen)
-    parts = [fine_ranks(source.read(used[part])) for part in column_blocks(n, len(used))]
+    parts = [fine_ranks(source.read(used[part])) for part in training.blocks_of(len(used))]
     thresholds, all_ranks = map(np.hstack, zip(*parts, strict=True))
     places = used.searchsorted(chosen)
 
@@ -120,7 +120,7 @@ def variable_bloc(training: Training, scaling: Scaling) -> Bloc:
 
     def merge(votes: Floats) -> Merged:
         (weights,), (offsets,), _ = fit_split(closeness, training.splits[-1], [KERNEL_PENALTY])
-        rule = GaussianKernel(ranks, scales * np.sqrt(decay), votes * weights.T, votes * offsets)
+        rule = GaussianKernel(ranks, scales * np.sqrt(decay), votes * weights, votes * offsets)
         reliance = np.zeros(training.X.shape[1], dtype=np.float32)
         reliance[columns] = votes * deviations**2 / (deviations @ deviations or 1.0)
         return Merged((Select(columns), Ranks(thresholds), rule), reliance)

@@ -53,13 +53,13 @@ def shortlists(
         return np.tile(np.arange(width), (len(splits), 1))
     between, within = np.concatenate(list(map(SumsOfSquares(splits, factors), blocks)), axis=2)
     for b in range(len(splits)):
-        between[b] = f_ratio(between[b], within[b])
+        between[b] = f_ratio(between[b], within[b], typical(within[b]))
     return best_columns(between, SHORTLIST)
 
 
-def f_ratio(between: Floats, within: Floats) -> Floats:
-    """Compare sums of squares; adding the median keeps a small divisor from winning by chance."""
-    return between / (within + typical(within))
+def f_ratio(between: Floats, within: Floats, usual: float) -> Floats:
+    """Compare sums of squares; adding a usual one keeps a small divisor from winning by chance."""
+    return between / (within + usual)
 
 
 def typical(values: Floats) -> float:

@@ -90,7 +90,7 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
             coefficients, offsets, _ = fit_split(
                 gram, splits[-1], list(compress(PENALTIES, on_all))
             )
-            mix += np.tensordot(on_all[on_all != 0], coefficients, 1).T
+            mix += np.tensordot(on_all[on_all != 0], coefficients, 1)
             total += on_all[on_all != 0] @ offsets
         weights = np.hstack([mix.astype(np.float32) @ block for block in scaling.blocks(training)])
         weights[:, chosen[-1]] += direct

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hdlss.engine.folds import deal, units_per_class
-from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, Table, column_blocks, dense
 from hdlss.predictor.step import Step
 
+# Larger than usual: each block takes many short NumPy calls, between which threads queue.
+_BLOCK_CELLS = 2 * BLOCK_CELLS
 _INNER_FOLDS = 5
 _ENOUGH_HELD_OUT = 400  # rows; further folds would hardly change the weights
 _LEAST_FREEDOM = 3  # n - K below which no rows can be spared
@@ -70,7 +72,11 @@ class Training:
 
     @cached_property
     def blocks(self) -> list[slice]:
-        return column_blocks(len(self.rows), self.X.shape[1])
+        return self.blocks_of(self.X.shape[1])
+
+    def blocks_of(self, width: int) -> list[slice]:
+        """Cut up `width` columns of the training rows."""
+        return column_blocks(len(self.rows), width, _BLOCK_CELLS)
 
     @cached_property
     def some_columns(self) -> Ints:

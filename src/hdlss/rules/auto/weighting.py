@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdlss.numerics.arrays import Floats
+from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.jit import kernel
 from hdlss.rules.auto.ridge_lda import Problem, ridge_lda
 from hdlss.rules.auto.screening import f_ratio, typical
 from hdlss.rules.auto.training import Member, Split
@@ -39,6 +40,8 @@ WEIGHTINGS = (
     Weighting("few features", 4.0, PENALTIES),
     Weighting("few features", 1.0, {3.0: 2.5}, significant_only=True),
 )
+_POWERS = np.array([[weighting.power] for weighting in WEIGHTINGS])
+_SIGNIFICANT_ONLY = np.array([weighting.significant_only for weighting in WEIGHTINGS])
 
 
 class Recipe(NamedTuple):
@@ -83,11 +86,10 @@ def weighted_members(view: str, recipes: Sequence[Recipe]) -> list[Member]:
 
 def fit_weighted(Z: Floats, split: Split, recipes: Sequence[Recipe]) -> Fitted:
     """Fit some members, the linear ones listed first, on a split of some float32 features."""
-    rows, n_classes = Z[split.train], split.averages.shape[1]
-    centre = rows.mean(axis=0)
-    rows -= centre
-    tested = Z[split.test] - centre
-    emphases = _emphases(rows, split)
+    counts = np.bincount(split.labels)
+    centre, centred, sums = _centre(Z, np.append(split.train, split.test), split.labels, counts)
+    rows, tested = centred[: len(split.train)], centred[len(split.train) :]
+    emphases = _emphases(sums[0], sums[1], len(rows), len(counts))
     # Each fitted rule's weighting and, for a kernel, how quickly closeness decays.
     members: list[tuple[int, float | None]] = []
 
@@ -105,8 +107,8 @@ def fit_weighted(Z: Floats, split: Split, recipes: Sequence[Recipe]) -> Fitted:
                 yield _closeness(gram, lengths, lengths, decay), [KERNEL_PENALTY]
 
     coefficients, offsets = ridge_lda(problems(), split)
-    mixes = coefficients.mT.reshape(-1, len(rows)).astype(np.float32)
-    weights = (mixes @ rows).reshape(len(members), n_classes, -1)
+    mixes = coefficients.reshape(-1, len(rows)).astype(np.float32)
+    weights = (mixes @ rows).reshape(*offsets.shape, -1)
     weights *= emphases[[w for w, _ in members], None]
     linear = [decay is None for _, decay in members]
     scores = np.dot(weights.reshape(len(mixes), -1), tested.T)
@@ -117,31 +119,60 @@ def fit_weighted(Z: Floats, split: Split, recipes: Sequence[Recipe]) -> Fitted:
         if decay is not None:
             gradient = weights[m] * float(2 * decay * np.exp(-KERNEL_DECAY))
             scales = np.sqrt(decay * emphases[w])
-            curved.append(Kernel(scales, coefficients[m].T, offsets[m], gradient))
+            curved.append(Kernel(scales, coefficients[m], offsets[m], gradient))
             new, old = tested * scales, rows * scales
             lengths = np.einsum("ij,ij->i", new, new), np.einsum("ij,ij->i", old, old)
-            held_out.append(_closeness(new @ old.T, *lengths) @ coefficients[m] + offsets[m])
+            held_out.append(_closeness(new @ old.T, *lengths) @ coefficients[m].T + offsets[m])
     weights = weights[linear]
     return Fitted(weights, offsets[linear] - weights @ centre, curved, np.array(held_out))
 
 
-def _emphases(rows: Floats, split: Split) -> Floats:
+@kernel
+def _centre(Z: Floats, rows: Ints, labels: Ints, counts: Ints) -> tuple[Floats, Floats, Floats]:
+    """Return the training mean, the `rows` less it, and the total and between-class squares.
+
+    The training rows are the first of `rows`, one for each label.
+    """
+    n, width, f32 = len(labels), Z.shape[1], np.float32
+    centre, centred = np.zeros(width, f32), np.empty((len(rows), width), f32)
+    by_class, sums = np.zeros((len(counts), width), f32), np.zeros((2, width), f32)
+    totals, between = sums[0], sums[1]
+    for i in range(n):
+        row = Z[rows[i]]
+        for j in range(width):
+            centre[j] += row[j]
+    for j in range(width):
+        centre[j] /= f32(n)
+    for i in range(len(rows)):
+        row, out = Z[rows[i]], centred[i]
+        for j in range(width):
+            out[j] = row[j] - centre[j]
+        if i < n:
+            own = by_class[labels[i]]
+            for j in range(width):
+                own[j] += out[j]
+                totals[j] += out[j] * out[j]
+    for k in range(len(counts)):
+        own, count = by_class[k], f32(counts[k])
+        for j in range(width):
+            between[j] += own[j] * own[j] / count
+    return centre, centred, sums
+
+
+def _emphases(totals: Floats, between: Floats, n: int, n_classes: int) -> Floats:
     """Return each weighting's float32 weight on the products of each centred feature."""
-    totals = np.einsum("ij,ij->j", rows, rows)
-    means = split.averages.T.astype(np.float32) @ rows
-    between = np.bincount(split.labels).astype(np.float32) @ np.square(means)
     within = np.maximum(totals - between, 1e-6 * totals)
-    strength = f_ratio(between, within).astype(np.float64)
+    usual = typical(within)
+    strength = f_ratio(between, within, usual).astype(np.float64)
     strength /= strength.max() or 1.0
-    emphases = strength ** np.array([[weighting.power] for weighting in WEIGHTINGS])
-    significant_only = [weighting.significant_only for weighting in WEIGHTINGS]
-    emphases[significant_only] *= _significance(between, within, *split.averages.shape)
+    emphases = strength**_POWERS
+    emphases[_SIGNIFICANT_ONLY] *= _significance(f_ratio(between, within, usual / 20), n, n_classes)
     return ((emphases + _LEAST_WEIGHT) / (totals + typical(totals) / 4)).astype(np.float32)
 
 
-def _significance(between: Floats, within: Floats, n: int, n_classes: int) -> Floats:
+def _significance(ratios: Floats, n: int, n_classes: int) -> Floats:
     """Return the chance that each feature differs between classes, relative to the likeliest."""
-    chi_square = (n - 1) * np.log1p(between / (within + typical(within) / 20), dtype=np.float64)
+    chi_square = (n - 1) * np.log1p(ratios, dtype=np.float64)
     log_odds = (chi_square - (np.sqrt(n_classes - 1) + _SIGNIFICANT_MARGIN) ** 2) / 2
     chances = 1 / (1 + np.exp(np.minimum(-log_odds, 500)))
     return chances / chances.max()
