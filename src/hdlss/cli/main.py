@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -29,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Or Python spends most of a second, now and on exit, looking for garbage in the libraries.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show every name
     words = list(sys.argv[1:] if argv is None else argv)
     args = _parser(words).parse_args(words, argparse.Namespace(command_line=["hdlss", *words]))
     try:
