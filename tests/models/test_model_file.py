@@ -96,6 +96,13 @@ def test_classes_keep_their_type(classes, tmp_path):
     assert_survives(hdlss.DiagonalLDA(), TABLE, tmp_path, np.resize(classes, 18))
 
 
+def test_arrays_are_read_in_pieces_and_keep_their_order(tmp_path, monkeypatch):
+    monkeypatch.setattr(model_file, "_READ_AT_ONCE", 100)
+    rule = hdlss.NearestNeighbor().fit(np.asfortranarray(TABLE[:18]), Y)
+    hdlss.save(rule, tmp_path / "m")
+    assert_array_equal(hdlss.load(tmp_path / "m").predictor.steps[0].objects, TABLE[:18])
+
+
 def test_a_classifier_fitted_on_a_frame_matches_features_by_name(tmp_path):
     frame = pd.DataFrame(TABLE[:18]).add_prefix("gene")
     rule = hdlss.DiagonalLDA().fit(frame, Y)

@@ -72,6 +72,23 @@ def test_median_normalisation_skips_zeros_and_gaps():
     )
 
 
+@pytest.mark.parametrize("width", [1, 2, 39, 40])
+@pytest.mark.parametrize("gaps", [False, True])
+def test_the_median_is_numpys_with_or_without_gaps(width, gaps, X):
+    X = X[:, :width]
+    if gaps:
+        X[::3, 1::3] = NAN
+    expected = X / np.nanmedian(X, axis=1, keepdims=True)
+    assert_allclose(MedianNormalizer().fit_transform(X), expected)
+
+
+@pytest.mark.parametrize("n", [255, 256, 600])
+def test_gaps_are_counted_in_a_table_of_any_height(n):
+    X = np.ones((n, 3))
+    X[:, 0] = X[: n // 2, 1] = X[: n // 2 + 1, 2] = NAN
+    assert list(MissingFilter().fit(X).get_support()) == [False, True, False]
+
+
 def test_pqn_follows_its_definition_and_undoes_dilution(X):
     fitted = PQN().fit(X[:7])
     expected = X / np.median(X / np.median(X[:7], axis=0), axis=1, keepdims=True)
@@ -117,6 +134,7 @@ def test_filters_drop_the_right_features():
         Imputer("knn"),
         MissingFilter(50),
         QCFilter(np.ones((3, 2))),
+        QCFilter(np.ones(40)),
     ],
     ids=lambda transformer: type(transformer).__name__,
 )

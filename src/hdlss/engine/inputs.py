@@ -1,6 +1,5 @@
 """Check tables, labels and groups once, cheaply when they are already plain arrays."""
 
-from math import isfinite
 from numbers import Integral
 from typing import Any
 
@@ -10,10 +9,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import Ints, Table, column_blocks, dense
+from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense, slices
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _LARGEST = 1e100  # sums of squares of larger values could overflow
+_CHECKED_AT_ONCE = 1 << 20
 _ADVICE = {
     "string": ". Sequences go in a list, with AutoClassifier() or a metric such as 'edit'.",
     "inhomogeneous": " Series of unequal length need AutoClassifier('series') or metric='dtw'.",
@@ -39,15 +39,19 @@ def check_table(X: Any, allow_nan: bool = False) -> Table:
             advice = next((say for sign, say in _ADVICE.items() if sign in str(error)), "")
             raise InputError(f"{error}{advice}") from None
     values = X if isinstance(X, np.ndarray) else X.data
-    if values.flags.forc:
-        flat = values.ravel(order="K")
-        # vdot raises no warning on overflow.
-        if isfinite(length := float(np.vdot(flat, flat))) and length < _LARGEST**2:
-            return X
-        if allow_nan and max(float(np.fmax.reduce(flat)), -float(np.fmin.reduce(flat))) < _LARGEST:
-            return X
-    _find_bad_value(X, allow_nan)
+    if not (values.flags.forc and _seems_sound(values.ravel(order="K"), allow_nan)):
+        _find_bad_value(X, allow_nan)
     return X
+
+
+def _seems_sound(values: Floats, allow_nan: bool) -> bool:
+    for part in slices(len(values), _CHECKED_AT_ONCE):
+        some = values[part]
+        if float(np.vdot(some, some)) < _LARGEST**2:  # vdot raises no warning on overflow
+            continue
+        if not allow_nan or float(max(np.fmax.reduce(some), -np.fmin.reduce(some))) > _LARGEST:
+            return False
+    return True
 
 
 def _find_bad_value(X: Table, allow_nan: bool) -> None:
@@ -70,8 +74,15 @@ def check_columns(estimator: Any, X: Any, checked: Table, reset: bool) -> None:
             estimator.n_features_in_ = X.shape[1]
         if estimator.n_features_in_ == X.shape[1]:
             return
-    named = X if hasattr(X, "columns") else checked
-    validate_data(estimator, named, reset=reset, skip_check_array=True)
+    if not hasattr(X, "columns"):
+        validate_data(estimator, checked, reset=reset, skip_check_array=True)
+        return
+    # scikit-learn takes as long over many names as a fit does, so it gets only the odd cases.
+    names = np.array(X.columns, dtype=object)
+    if reset and set(map(type, names)) == {str} and len(set(names)) == len(names):
+        estimator.feature_names_in_, estimator.n_features_in_ = names, len(names)
+    elif reset or not np.array_equal(names, getattr(estimator, "feature_names_in_", ())):
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
 
 
 def encode_labels(y: Any, n_samples: int) -> tuple[NDArray[Any], Ints]:

@@ -18,8 +18,8 @@ class InPlace:
         """Whether zeros stay zeros, and so a sparse table stays small."""
         return True
 
-    def write(self, rows: Floats, out: Floats) -> None:
-        """Put the result for a C-ordered block of rows in `out`, which may be `rows` itself."""
+    def rewrite(self, rows: Floats) -> None:
+        """Replace the values of a C-ordered block of rows."""
         raise NotImplementedError
 
     def apply(self, X: Table) -> Table:
@@ -41,12 +41,14 @@ def prepared(steps: Sequence[InPlace], X: Table, out: Floats | None = None) -> T
         return sparse.vstack(blocks, format="csr").tocsc()
     if out is None:
         out = np.empty(X.shape, float_type(X))
-    if not (isinstance(X, np.ndarray) and X.flags.c_contiguous and X.dtype == out.dtype):
+    if not (isinstance(X, np.ndarray) and X.flags.c_contiguous):
         for columns in column_blocks(*X.shape):
             out[:, columns] = dense(X[:, columns])
         X = out
     for rows in _row_blocks(X):
-        _write_all(steps, X[rows], out[rows])
+        out[rows] = X[rows]
+        for step in steps:
+            step.rewrite(out[rows])
     return out
 
 
@@ -55,15 +57,11 @@ def prepared_rows(steps: Sequence[InPlace], X: Table) -> Iterator[tuple[slice, F
     if hasattr(X, "tocsr"):
         X = X.tocsr()
     for rows in _row_blocks(X):
-        block: Floats = np.ascontiguousarray(dense(X[rows]), float_type(X))
-        yield rows, _write_all(steps, block, np.empty_like(block)) if steps else block
-
-
-def _write_all(steps: Sequence[InPlace], rows: Floats, out: Floats) -> Floats:
-    for step in steps:
-        step.write(rows, out)
-        rows = out
-    return out
+        copy = True if steps else None
+        block: Floats = np.array(dense(X[rows]), float_type(X), order="C", copy=copy)
+        for step in steps:
+            step.rewrite(block)
+        yield rows, block
 
 
 def float_type(X: Table) -> type:
@@ -77,8 +75,8 @@ class ScaleToTotal(InPlace, Step, kind="scale_to_total"):
 
     total: float
 
-    def write(self, rows: Floats, out: Floats) -> None:
-        _divide(rows, known_totals(rows)[0] / self.total, out)
+    def rewrite(self, rows: Floats) -> None:
+        _divide(rows, known_totals(rows)[0] / self.total)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,15 +85,16 @@ class Log(InPlace, Step, kind="log"):
 
     offset: float
 
-    def write(self, rows: Floats, out: Floats) -> None:
-        signs = None
-        if np.fmin.reduce(rows, axis=None) < 0:
-            signs, rows = rows.copy(), np.abs(rows, out=out)
-        if self.offset != 1:
-            rows = np.multiply(rows, 1 / self.offset, out=out)
-        np.log2(np.add(rows, 1, out=out), out=out)
+    def rewrite(self, rows: Floats) -> None:
+        signs = rows.copy() if np.fmin.reduce(rows, axis=None) < 0 else None
         if signs is not None:
-            np.copysign(out, signs, out=out)
+            np.abs(rows, out=rows)
+        if self.offset != 1:
+            rows *= 1 / self.offset
+        rows += 1
+        np.log2(rows, out=rows)
+        if signs is not None:
+            np.copysign(rows, signs, out=rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,12 +105,12 @@ class CentreRows(InPlace, Step, kind="centre_rows"):
 
     keeps_zeros = False
 
-    def write(self, rows: Floats, out: Floats) -> None:
+    def rewrite(self, rows: Floats) -> None:
         totals, counts = known_totals(rows)
-        np.subtract(rows, (totals / np.maximum(counts, 1)).astype(rows.dtype), out=out)
+        rows -= (totals / np.maximum(counts, 1)).astype(rows.dtype)
         if self.scale:
-            squares = known_totals(np.square(out, dtype=np.float64))[0]
-            _divide(out, np.sqrt(squares / np.maximum(counts - 1, 1)), out)
+            squares = known_totals(np.square(rows, dtype=np.float64))[0]
+            _divide(rows, np.sqrt(squares / np.maximum(counts - 1, 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,15 +127,15 @@ class MedianNormalise(InPlace, Step, kind="median_normalise"):
     def keeps_zeros(self) -> bool:
         return not self.log_scale
 
-    def write(self, rows: Floats, out: Floats) -> None:
+    def rewrite(self, rows: Floats) -> None:
         if self.log_scale:
             gaps = rows if self.reference is None else rows - self.reference
-            np.subtract(rows, np.nan_to_num(row_medians(gaps))[:, None], out=out)
+            rows -= np.nan_to_num(row_medians(gaps))[:, None]
             return
         quotients = rows if rows.min() > 0 else np.where(rows > 0, rows, np.nan)
         if self.reference is not None:
             quotients = quotients / np.where(self.reference > 0, self.reference, np.nan)
-        _divide(rows, row_medians(quotients)[:, None], out)
+        _divide(rows, row_medians(quotients)[:, None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,14 +149,15 @@ class SlidingWindow(InPlace, Step, kind="sliding_window"):
 
     keeps_zeros = False
 
-    def write(self, rows: Floats, out: Floats) -> None:
+    def rewrite(self, rows: Floats) -> None:
         width = len(self.weights)
         half = width // 2
-        for row, result in zip(rows, out, strict=True):
-            values = row.astype(np.float64)
-            result[half : len(row) - half] = np.correlate(values, self.weights[half])
-            result[:half] = self.weights[:half] @ values[:width]
-            result[len(row) - half :] = self.weights[half + 1 :] @ values[-width:]
+        end = rows.shape[1] - half
+        first = np.vecdot(rows[:, None, :width], self.weights[:half])
+        last = np.vecdot(rows[:, None, -width:], self.weights[half + 1 :])
+        for row in rows:
+            row[half:end] = np.correlate(row, self.weights[half])
+        rows[:, :half], rows[:, end:] = first, last
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,9 +166,8 @@ class Fill(InPlace, Step, kind="fill"):
 
     values: Floats
 
-    def write(self, rows: Floats, out: Floats) -> None:
-        out[:] = rows
-        np.copyto(out, self.values, where=np.isnan(out))
+    def rewrite(self, rows: Floats) -> None:
+        np.copyto(rows, self.values, where=np.isnan(rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,9 +176,8 @@ class Blank(InPlace, Step, kind="blank"):
 
     columns: Ints
 
-    def write(self, rows: Floats, out: Floats) -> None:
-        out[:] = rows
-        out[:, self.columns] = 0
+    def rewrite(self, rows: Floats) -> None:
+        rows[:, self.columns] = 0
 
 
 @cache
@@ -197,10 +195,13 @@ def savitzky_golay(window: int, degree: int, derivative: int) -> SlidingWindow:
 
 def row_medians(rows: Floats) -> Floats:
     """Return each row's median without its missing values, or NaN if it has no others."""
-    ordered = np.sort(rows, axis=1)  # NaN sorts last
-    counts = np.full(len(rows), rows.shape[1])
-    gappy = np.isnan(ordered[:, -1])
-    counts[gappy] -= np.isnan(ordered[gappy]).sum(axis=1)
+    ordered, width = np.array(rows, order="C"), rows.shape[1]
+    if not np.isnan(ordered.min()):
+        ordered.partition(width // 2)
+        upper = ordered[:, width // 2]
+        return upper if width % 2 else (ordered[:, : width // 2].max(axis=1) + upper) / 2
+    ordered.sort()  # NaN sorts last
+    counts = width - np.isnan(ordered).sum(axis=1)
     middle = np.stack([(counts - 1) // 2, counts // 2], axis=1)
     return np.take_along_axis(ordered, middle, axis=1).mean(axis=1)
 
@@ -219,5 +220,5 @@ def known_totals(rows: Floats) -> tuple[Floats, Ints]:
     return totals, counts
 
 
-def _divide(rows: Floats, divisors: Floats, out: Floats) -> None:
-    np.multiply(rows, (1 / np.where(divisors > 0, divisors, 1)).astype(rows.dtype), out=out)
+def _divide(rows: Floats, divisors: Floats) -> None:
+    rows *= (1 / np.where(divisors > 0, divisors, 1)).astype(rows.dtype)

@@ -33,7 +33,8 @@ def per_column(summary: Callable[[Floats], NDArray[Any]], X: Table) -> NDArray[A
 
 def known_counts(block: Floats) -> Ints:
     """Count each column's known values."""
-    return len(block) - np.isnan(block).view(np.uint8).sum(axis=0, dtype=np.int32)
+    gaps = np.isnan(block).view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(len(block)))
+    return len(block) - gaps.astype(np.intp)
 
 
 def known_means(block: Floats) -> Floats:
@@ -48,7 +49,7 @@ def known_means(block: Floats) -> Floats:
 
 def known_deviations(block: Floats) -> Floats:
     """Return the standard deviation of each column's known values."""
-    squares = np.nansum((block - known_means(block)) ** 2, axis=0)
+    squares = np.fmax(np.square(block - known_means(block)), 0).sum(axis=0)  # fmax drops NaN
     return np.sqrt(squares / np.maximum(known_counts(block) - 1, 1))
 
 

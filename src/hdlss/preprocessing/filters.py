@@ -5,11 +5,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_array
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from hdlss.engine.inputs import check_table
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import Bools, Floats, Table
+from hdlss.numerics.arrays import Bools, Floats, Table, dense
 from hdlss.predictor.preparation import Blank
 from hdlss.preprocessing.base import Preparer, checked_table, table_tags
 from hdlss.preprocessing.columns import known_counts, known_deviations, known_means, per_column
@@ -30,8 +31,9 @@ def unsteady(qc: Floats, max_rsd: float) -> Bools:
 
     A feature with fewer than three QC values cannot be judged, and is not marked.
     """
-    varying = known_deviations(qc) > max_rsd * np.abs(known_means(qc))
-    return varying & (known_counts(qc) >= FEWEST_QC)
+    values = qc.astype(np.float64, copy=False)
+    varying = known_deviations(values) > max_rsd * np.abs(known_means(values))
+    return varying & (known_counts(values) >= FEWEST_QC)
 
 
 class NoiseSilencer(Preparer):
@@ -50,15 +52,31 @@ class _Filter(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose the features to keep; labels play no part."""
-        self.support_ = ~self._dropped(checked_table(self, X, reset=True))
-        if not self.support_.any():
-            raise InputError(f"{self!r} would drop every feature; raise its limit.")
+        self._choose(checked_table(self, X, reset=True))
         return self
 
     def transform(self, X: Any) -> Table:
         """Return the kept columns of `X`."""
-        kept = self.get_support(indices=True)
-        return checked_table(self, X, reset=False)[:, kept]
+        check_is_fitted(self)
+        return self._kept(checked_table(self, X, reset=False))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Table:
+        """Choose the features to keep, and return those columns of `X`."""
+        table = checked_table(self, X, reset=True)
+        self._choose(table)
+        return self._kept(table)
+
+    def _choose(self, X: Table) -> None:
+        dropped = self._dropped(X)
+        if dropped.all():
+            raise InputError(f"{self!r} would drop every feature; raise its limit.")
+        self.support_ = ~dropped
+
+    def _kept(self, X: Table) -> Table:
+        # `compress` is quicker, but would first copy a table in any other order.
+        if isinstance(X, np.ndarray) and X.flags.c_contiguous:
+            return X.compress(self.support_, axis=1)
+        return X[:, self.support_]
 
     def _get_support_mask(self) -> Bools:
         check_is_fitted(self)
@@ -102,7 +120,7 @@ class QCFilter(_Filter):
     def _dropped(self, X: Table) -> Bools:
         if self.qc is None:
             return np.zeros(X.shape[1], dtype=bool)
-        qc = check_array(self.qc, dtype=np.float64, ensure_all_finite="allow-nan")
+        qc = dense(check_table(self.qc, allow_nan=True))
         if qc.shape[1] != X.shape[1] or len(qc) < FEWEST_QC:
             raise InputError(
                 f"qc needs at least {FEWEST_QC} rows of {X.shape[1]:,} features, "

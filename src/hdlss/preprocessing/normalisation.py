@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import Table, dense
+from hdlss.numerics.arrays import Floats, Table
 from hdlss.predictor.preparation import (
     CentreRows,
     InPlace,
@@ -13,7 +13,6 @@ from hdlss.predictor.preparation import (
     MedianNormalise,
     ScaleToTotal,
     known_totals,
-    prepared,
     prepared_rows,
     row_medians,
 )
@@ -125,11 +124,16 @@ def typical_total(X: Table, steps: Sequence[InPlace] = ()) -> float:
 
 def low_value(X: Table, steps: Sequence[InPlace] = ()) -> float:
     """Return the size of the noise after `steps`: of faint positive values, or negative ones."""
-    rows = prepared(steps, X[spaced(X.shape[0], SAMPLED_ROWS)])
-    values = dense(rows[:, :: 1 + X.shape[1] // SAMPLED_COLUMNS])
-    positive, negative = np.sort(values[values > 0]), np.sort(values[values < 0])
-    faint = positive[int(LOW_QUANTILE * len(positive))] if len(positive) else 1.0
-    return float(max(faint, -negative[len(negative) // 2]) if len(negative) else faint)
+    stride, sample = 1 + X.shape[1] // SAMPLED_COLUMNS, X[spaced(X.shape[0], SAMPLED_ROWS)]
+    values = np.vstack([block[:, ::stride].copy() for _, block in prepared_rows(steps, sample)])
+    positive, negative = values[values > 0], values[values < 0]
+    faint = _ranked(positive, int(LOW_QUANTILE * len(positive))) if len(positive) else 1.0
+    return max(faint, -_ranked(negative, len(negative) // 2)) if len(negative) else faint
+
+
+def _ranked(values: Floats, place: int) -> float:
+    """Return the value that sorting would put in a place."""
+    return float(np.partition(values, place)[place])
 
 
 def _positive(value: float | str, name: str) -> float:

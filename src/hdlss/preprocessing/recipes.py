@@ -134,7 +134,7 @@ class Recipe:
             self.notes.append("The QC samples filter nothing, as the base of the log is unknown.")
             return
         steps = list(takewhile(lambda part: isinstance(part, InPlace), self.parts))
-        varying = unsteady(qc.astype(np.float64), MAX_RSD)
+        varying = unsteady(qc, MAX_RSD)
         silencer = NoiseSilencer(np.where(varying, known_deviations(prepared(steps, qc)), 0))
         columns = silencer.learn(working_copy(steps, self._X))[0].columns
         finding = (
