@@ -44,16 +44,17 @@ def installed(package):
     return shutil.which("Rscript") and not subprocess.run(command, capture_output=True).returncode
 
 
-def r_peers(names, X, y):
-    """Return the named calls whose package is installed."""
+def r_peers(names, data):
+    """Return the named calls whose package is installed; `data()` gives X and y."""
 
     def timed(package, call):
+        X, y = data()
         script = SCRIPT.format(package=package, call=call, n=X.shape[0], d=X.shape[1])
         with tempfile.TemporaryDirectory() as folder:
-            data, program = Path(folder, "data"), Path(folder, "peer.R")
-            np.vstack([y, np.asarray(X).T], dtype=np.float64).tofile(data)
+            table, program = Path(folder, "data"), Path(folder, "peer.R")
+            np.vstack([y, np.asarray(X).T], dtype=np.float64).tofile(table)
             program.write_text(script)
-            run = subprocess.run(["Rscript", program, data], capture_output=True, check=True)
+            run = subprocess.run(["Rscript", program, table], capture_output=True, check=True)
         return Seconds(run.stdout)
 
     return {

@@ -1,7 +1,8 @@
 """Every public estimator and function on small, usual, wide and tall tables."""
 
 import tempfile
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import joblib
@@ -10,6 +11,7 @@ import pandas as pd
 from r_peers import r_peers
 from scipy.signal import savgol_filter
 from scipy.spatial.distance import pdist
+from scipy.stats import skew
 from sklearn.base import clone
 from sklearn.decomposition import KernelPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -18,9 +20,9 @@ from sklearn.impute import SimpleImputer
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.model_selection import GridSearchCV, cross_val_predict, permutation_test_score
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
+from sklearn.neighbors import KNeighborsClassifier, NearestCentroid, NearestNeighbors
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import normalize, scale
+from sklearn.preprocessing import KernelCenterer, normalize, scale
 from sklearn.svm import SVC
 from timing import Race, main, simulated
 
@@ -28,10 +30,66 @@ import hdlss
 from hdlss import preprocessing
 
 SHAPES = [(20, 500), (100, 20_000), (100, 1_000_000), (2_000, 5_000)]
+VARIANTS = {
+    "ten classes": {"n_classes": 10},
+    "float32": {"dtype": np.float32},
+    "data frame": {"framed": True},
+}
+IN_VARIANTS = ("DissimilarityNN()", "CanonicalLDA()", "ShrinkageLDA()", "AutoClassifier()")
 
 
-def one_pass(X):
-    return X @ np.ones(X.shape[1], dtype=X.dtype)
+@dataclass
+class Data:
+    """The inputs of one size, each made on first use: in the untimed first run of our call."""
+
+    n: int
+    d: int
+    n_classes: int = 2
+    dtype: type = np.float64
+    framed: bool = False
+
+    def _table(self, seed):
+        X = simulated(self.n, self.d, self.n_classes, self.dtype, seed)[0]
+        return pd.DataFrame(X, columns=[f"gene{j}" for j in range(self.d)]) if self.framed else X
+
+    @cached_property
+    def X(self):
+        return self._table(seed=0)
+
+    @cached_property
+    def new(self):
+        return self._table(seed=1)
+
+    @cached_property
+    def y(self):
+        return np.arange(self.n) % self.n_classes
+
+    @cached_property
+    def distances(self):
+        return euclidean_distances(self.X)
+
+    @cached_property
+    def raw(self):
+        return np.exp(self.X)
+
+    @cached_property
+    def holed(self):
+        """Faint values are missing, and so is most of every tenth feature."""
+        return np.where(self.raw < np.where(np.arange(self.d) % 10, 0.2, 1.5), np.nan, self.raw)
+
+    @cached_property
+    def qc(self):
+        return np.random.default_rng(2).lognormal(0, 0.25, (6, self.d))
+
+    def one_pass(self, table=None):
+        return np.asarray(self.X if table is None else table) @ np.ones(self.d, dtype=self.dtype)
+
+    def gram(self):
+        values = np.asarray(self.X)
+        return values @ values.T
+
+    def in_r(self, *names):
+        return r_peers(names, lambda: (self.X, self.y))
 
 
 def select_then(classifier, d):
@@ -40,38 +98,35 @@ def select_then(classifier, d):
     return GridSearchCV(pipeline, {"selectkbest__k": [*sizes, "all"]}, cv=4)
 
 
-def classifier_races(X, y, new, size):
-    values, d = np.asarray(X), X.shape[1]
-
+def classifier_races(data, size):
     def fit_predict(model):
-        return lambda: clone(model).fit(X, y).predict(new)
+        return lambda: clone(model).fit(data.X, data.y).predict(data.new)
 
     def peers(*models, r=()):
-        return {name: fit_predict(model) for name, model in models} | r_peers(r, X, y)
+        return {name: fit_predict(model) for name, model in models} | data.in_r(*r)
 
     def on_distances(metric):
         knn = KNeighborsClassifier(1, metric=metric, algorithm="brute")
-        return lambda: knn.fit(euclidean_distances(X), y).predict(euclidean_distances(new, X))
+        return lambda: knn.fit(euclidean_distances(data.X), data.y).predict(
+            euclidean_distances(data.new, data.X)
+        )
 
     def passes():
-        return one_pass(values), one_pass(np.asarray(new))
-
-    def gram():
-        return values @ values.T
+        return data.one_pass(), data.one_pass(data.new)
 
     def cross():
-        return np.asarray(new) @ values.T
+        return np.asarray(data.new) @ np.asarray(data.X).T
 
     def products():
-        return cross() @ gram()
+        return cross() @ data.gram()
 
     centroid, bayes = ("NearestCentroid", NearestCentroid()), ("GaussianNB", GaussianNB())
     top50 = "SelectKBest + GaussianNB", make_pipeline(SelectKBest(k=50), GaussianNB())
     shrunken = "NearestCentroid", NearestCentroid(shrink_threshold=1.0)
     knn = "KNeighborsClassifier", KNeighborsClassifier(1, algorithm="brute")
     lda = "LinearDiscriminantAnalysis", LinearDiscriminantAnalysis()
-    tuned_svc = "grid of SelectKBest + SVC", select_then(SVC(kernel="linear"), d)
-    tuned_bayes = "grid of SelectKBest + GaussianNB", select_then(GaussianNB(), d)
+    tuned_svc = "grid of SelectKBest + SVC", select_then(SVC(kernel="linear"), data.d)
+    tuned_bayes = "grid of SelectKBest + GaussianNB", select_then(GaussianNB(), data.d)
     for model, rivals, floor in [
         (hdlss.NearestNeighbor(), peers(knn), cross),
         (hdlss.DissimilarityNN(), {"distances + KNN": on_distances("euclidean")}, products),
@@ -82,136 +137,162 @@ def classifier_races(X, y, new, size):
         (hdlss.DiagonalLDA(50), peers(top50), passes),
         (hdlss.DiagonalQDA(), peers(bayes), passes),
         (hdlss.CanonicalLDA(), peers(centroid, bayes), passes),
-        (hdlss.FAIR(), peers(tuned_bayes), gram),
-        (hdlss.FisherLDA(), peers(lda), gram),
+        (hdlss.FAIR(), peers(tuned_bayes), data.gram),
+        (hdlss.FisherLDA(), peers(lda), data.gram),
         (hdlss.ShrunkenCentroids(1.0), peers(shrunken, r=["pamr"]), passes),
         (hdlss.ShrunkenCentroids(), peers(r=["pamr.cv"]), passes),
-        (hdlss.ShrinkageLDA(), peers(r=["sda"]), gram),
-        (hdlss.AutoClassifier(), peers(tuned_svc, r=["cv.glmnet"]), gram),
+        (hdlss.ShrinkageLDA(), peers(r=["sda"]), data.gram),
+        (hdlss.AutoClassifier(), peers(tuned_svc, r=["cv.glmnet"]), data.gram),
     ]:
-        if y.max() == 1 or not isinstance(model, hdlss.FAIR):
-            yield Race(f"{model}", size, fit_predict(model), rivals, floor=floor)
+        yield Race(f"{model}", size, fit_predict(model), rivals, floor=floor)
 
 
-def function_races(X, y, size):
-    race, passes = partial(Race, size=size), partial(one_pass, X)
-    top50, pipeline = hdlss.DiagonalLDA(50), make_pipeline(SelectKBest(k=50), GaussianNB())
-    euclidean = {"euclidean_distances": lambda: euclidean_distances(X)}
-    anova = {"f_classif": lambda: f_classif(X, y)}
+def distance_races(data, size):
+    def eigenvalues():
+        return np.linalg.eigvalsh(KernelCenterer().fit_transform(-(data.distances**2) / 2))
+
+    def hubness():
+        search = NearestNeighbors(metric="precomputed").fit(data.distances)
+        return skew(np.bincount(search.kneighbors(return_distance=False).ravel(), minlength=data.n))
+
+    euclidean = {"euclidean_distances": lambda: euclidean_distances(data.X)}
     for job, ours, peers, floor in [
-        ("pairwise_distances", lambda: hdlss.pairwise_distances(X), euclidean, lambda: X @ X.T),
+        ("pairwise_distances", lambda: hdlss.pairwise_distances(data.X), euclidean, data.gram),
         (
             "pairwise_distances, Manhattan",
-            lambda: hdlss.pairwise_distances(X, metric="manhattan"),
-            {"pdist": lambda: pdist(X, "cityblock")},
-            lambda: X @ X.T,
+            lambda: hdlss.pairwise_distances(data.X, metric="manhattan"),
+            {"pdist": lambda: pdist(data.X, "cityblock")},
+            data.gram,
         ),
         (
             "DissimilaritySpace()",
-            lambda: hdlss.DissimilaritySpace().fit_transform(X),
+            lambda: hdlss.DissimilaritySpace().fit_transform(data.X),
             euclidean,
-            lambda: X @ X.T,
+            data.gram,
         ),
         (
             "PseudoEuclideanEmbedding()",
-            lambda: hdlss.PseudoEuclideanEmbedding().fit_transform(X),
-            {"KernelPCA": lambda: KernelPCA().fit_transform(X)},
-            lambda: np.linalg.eigh(X @ X.T),
-        ),
-        ("moderated_f", lambda: hdlss.moderated_f(X, y), anova, passes),
-        (
-            "cat_scores",
-            lambda: hdlss.cat_scores(X, y),
-            r_peers(["sda.ranking"], X, y),
-            lambda: X @ X.T,
+            lambda: hdlss.PseudoEuclideanEmbedding().fit_transform(data.X),
+            {"KernelPCA": lambda: KernelPCA().fit_transform(data.X)},
+            lambda: np.linalg.eigh(data.gram()),
         ),
         (
-            "cross_validate, 5-fold, top 50",
-            lambda: hdlss.cross_validate(top50, X, y),
-            {"cross_val_predict": lambda: cross_val_predict(pipeline, X, y)},
-            passes,
+            "negative_eigenfraction",
+            lambda: hdlss.negative_eigenfraction(data.distances),
+            {"KernelCenterer + eigvalsh": eigenvalues},
+            lambda: np.linalg.eigvalsh(data.distances),
+        ),
+        (
+            "hubness",
+            lambda: hdlss.hubness(data.distances),
+            {"NearestNeighbors + skew": hubness},
+            lambda: data.distances.copy(),
         ),
     ]:
-        yield race(job, ours=ours, peers=peers, floor=floor)
-    yield race(
+        yield Race(job, size, ours, peers, floor=floor)
+
+
+def selection_races(data, size):
+    def given_data(function):
+        return lambda: function(data.X, data.y)
+
+    top50, pipeline = hdlss.DiagonalLDA(50), make_pipeline(SelectKBest(k=50), GaussianNB())
+    k_best = {"SelectKBest": given_data(SelectKBest(k=50).fit_transform)}
+    resampled = {"cross_val_predict": given_data(partial(cross_val_predict, pipeline))}
+    ranked = data.in_r("sda.ranking")
+    for job, ours, peers, floor in [
+        ("moderated_f", hdlss.moderated_f, {"f_classif": given_data(f_classif)}, data.one_pass),
+        ("SelectModeratedF(k=50)", hdlss.SelectModeratedF(50).fit_transform, k_best, data.one_pass),
+        ("cat_scores", hdlss.cat_scores, ranked, data.gram),
+        ("SelectCAT(k=50)", hdlss.SelectCAT(50).fit_transform, ranked, data.gram),
+        (
+            "cross_validate, 5-fold, top 50",
+            partial(hdlss.cross_validate, top50),
+            resampled,
+            data.one_pass,
+        ),
+    ]:
+        yield Race(job, size, given_data(ours), peers, floor=floor)
+    twice = partial(permutation_test_score, pipeline, n_permutations=1)
+    yield Race(
         "permutation_test, 199 x 5-fold, top 50",
-        ours=lambda: hdlss.permutation_test(top50, X, y, n_permutations=199),
-        peers={
-            "permutation_test_score": lambda: permutation_test_score(
-                pipeline, X, y, n_permutations=1
-            )
-        },
+        size,
+        given_data(partial(hdlss.permutation_test, top50, n_permutations=199)),
+        {"permutation_test_score": given_data(twice)},
         target=100,
         peer_scale=100,
     )
 
-    with tempfile.TemporaryDirectory() as folder:
-        ours, theirs = hdlss.DiagonalLDA().fit(X, y), GaussianNB().fit(X, y)
-        path = Path(folder, "model")
-        yield race(
-            "save + load",
-            ours=lambda: (hdlss.save(ours, path, overwrite=True), hdlss.load(path)),
-            peers={"joblib (a pickle)": lambda: (joblib.dump(theirs, path), joblib.load(path))},
-        )
+
+def model_races(data, size, path):
+    @cache
+    def fitted():
+        return hdlss.DiagonalLDA().fit(data.X, data.y), GaussianNB().fit(data.X, data.y)
+
+    def save_and_load():
+        hdlss.save(fitted()[0], path, overwrite=True)
+        return hdlss.load(path)
+
+    pickled = {"joblib (a pickle)": lambda: (joblib.dump(fitted()[1], path), joblib.load(path))}
+    yield Race("save + load", size, save_and_load, pickled)
+
+    loaded, bayes = cache(save_and_load), {"GaussianNB": lambda: fitted()[1].predict(data.new)}
+    yield Race(
+        "Model.predict", size, lambda: loaded().predict(data.new), bayes, floor=data.one_pass
+    )
 
 
-def preparation_races(X, size):
-    X = np.exp(X)
-    holed = np.where(X < 0.2, np.nan, X)
-
-    def clr():
+def preparation_races(data, size):
+    def clr(X):
         logs = np.log(normalize(X, "l1") + 1e-9)
         return logs - logs.mean(axis=1, keepdims=True)
 
-    def pqn():
+    def pqn(X):
         return X / np.median(X / np.median(X, axis=0), axis=1, keepdims=True)
 
-    def missing_filter():
-        return holed[:, np.isnan(holed).mean(axis=0) <= 0.5]
+    def steady(X):
+        return X[:, data.qc.std(axis=0, ddof=1) <= 0.3 * data.qc.mean(axis=0)]
 
-    for transformer, table, name, peer in [
-        (preprocessing.LibrarySize(), X, "normalize", lambda: normalize(X, "l1")),
-        (preprocessing.LogTransform(1.0), X, "NumPy", lambda: np.log2(1 + np.maximum(X, 0))),
-        (preprocessing.CLR(), X, "NumPy", clr),
-        (preprocessing.MedianNormalizer(), X, "NumPy", lambda: X / np.median(X, 1)[:, None]),
-        (preprocessing.PQN(), X, "NumPy", pqn),
-        (preprocessing.SNV(), X, "scale", lambda: scale(X, axis=1)),
-        (preprocessing.SavitzkyGolay(), X, "savgol_filter", lambda: savgol_filter(X, 11, 2, 1)),
-        (
-            preprocessing.Imputer(),
-            holed,
-            "SimpleImputer",
-            lambda: SimpleImputer().fit_transform(holed),
-        ),
-        (preprocessing.MissingFilter(), holed, "NumPy", missing_filter),
-    ]:
-        ours = partial(transformer.fit_transform, table)
-        yield Race(f"{type(transformer).__name__}()", size, ours, {name: peer}, floor=table.copy)
+    def race(transformer, name, peer, values="raw", job=None):
+        def given_table(function):
+            return lambda: function(getattr(data, values))
+
+        ours = given_table(lambda X: transformer().fit_transform(X))
+        job = job or type(transformer()).__name__
+        return Race(f"{job}()", size, ours, {name: given_table(peer)}, floor=given_table(np.copy))
+
+    log = partial(preprocessing.LogTransform, 1.0)
+    yield race(preprocessing.LibrarySize, "normalize", lambda X: normalize(X, "l1"))
+    yield race(log, "NumPy", lambda X: np.log2(1 + np.maximum(X, 0)))
+    yield race(preprocessing.CLR, "NumPy", clr)
+    yield race(preprocessing.MedianNormalizer, "NumPy", lambda X: X / np.median(X, 1)[:, None])
+    yield race(preprocessing.PQN, "NumPy", pqn)
+    yield race(preprocessing.SNV, "scale", lambda X: scale(X, axis=1))
+    yield race(preprocessing.SavitzkyGolay, "savgol_filter", lambda X: savgol_filter(X, 11, 2, 1))
+    yield race(preprocessing.Imputer, "SimpleImputer", SimpleImputer().fit_transform, "holed")
+    yield race(
+        preprocessing.MissingFilter,
+        "NumPy",
+        lambda X: X[:, np.isnan(X).mean(axis=0) <= 0.5],
+        "holed",
+    )
+    yield race(lambda: preprocessing.QCFilter(data.qc), "NumPy", steady, job="QCFilter")
 
 
 def races():
-    for n, d in SHAPES:
-        (X, y), size = simulated(n, d), f"{n:,} x {d:,}"
-        yield from classifier_races(X, y, simulated(n, d, seed=1)[0], size)
-        yield from function_races(X, y, size)
-        yield from preparation_races(X, size)
+    with tempfile.TemporaryDirectory() as folder:
+        for n, d in SHAPES:
+            data, size = Data(n, d), f"{n:,} x {d:,}"
+            yield from classifier_races(data, size)
+            yield from distance_races(data, size)
+            yield from selection_races(data, size)
+            yield from model_races(data, size, Path(folder, "model"))
+            yield from preparation_races(data, size)
 
     n, d = SHAPES[1]
-    genes = [f"gene{j}" for j in range(d)]
-    for variant, options, wrap in [
-        ("ten classes", {"n_classes": 10}, np.asarray),
-        ("float32", {"dtype": np.float32}, np.asarray),
-        ("data frame", {}, lambda X: pd.DataFrame(X, columns=genes)),
-    ]:
-        (X, y), (new, _) = simulated(n, d, **options), simulated(n, d, seed=1, **options)
-        for race in classifier_races(wrap(X), y, wrap(new), f"{n} x {d:,}, {variant}"):
-            if race.job in (
-                "DissimilarityNN()",
-                "CanonicalLDA()",
-                "ShrinkageLDA()",
-                "AutoClassifier()",
-            ):
-                yield race
+    for variant, options in VARIANTS.items():
+        everything = classifier_races(Data(n, d, **options), f"{n} x {d:,}, {variant}")
+        yield from (race for race in everything if race.job in IN_VARIANTS)
 
 
 if __name__ == "__main__":
