@@ -26,6 +26,9 @@ SEEDS = {
     "metaphlan": "#mpa\nclade_name\ts1\ts2\nk__B\t100\t100\nk__B|s__a\t100\t100\n",
     "bar plot": "index,k__B;p__F,k__B;p__G,class\ns1,1,2,x\ns2,3,4,y\n",
     "maxquant": "Protein IDs\tIntensity s1\tIntensity s2\tReverse\na\t1\t0\t\nb\t2\t3\t+\n",
+    "perseus": "s1\ts2\tname\n#!{Type}E\tE\tT\n#!{C:class}x\ty\t\n1\t2\ta\n3\t4\tb\n",
+    "progenesis": "Compound,Max Fold Change,s1,s2,s1,s2\na,1,2,3,4,5\nb,6,7,8,9,1\n",
+    "quantities": "gene,s1_count,s2_count,s1_tpm,s2_tpm\na,1,2,3,4\nb,5,6,7,8\n",
     "sequences": "id,class,sequence\ns1,x,ACGT\ns2,y,TTGA\n",
 }
 SHEETS = ["id,class,donor\ns1,x,1\ns2,y,1\ns3,x,2\ns4,y,2\n", "4 2 1\n# x y\n0 1 0 1\n"]

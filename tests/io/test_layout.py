@@ -313,11 +313,6 @@ def test_presence_calls_keep_the_one_that_separates(study, either_way):
     study.check(read(either_way(study.labelled()), target="class"))
 
 
-def test_numbers_between_the_ids_and_the_classes_are_annotations(study, either_way):
-    rows = study.with_column(study.labelled(), 1, "Creatinine", study.X[:, 3] + 1)
-    study.check(read(either_way(rows), target="class"))
-
-
 def test_classes_sorted_in_among_the_features_cut_none_off(study, either_way):
     study.features = [
         "Alanine",
@@ -329,7 +324,7 @@ def test_classes_sorted_in_among_the_features_cut_none_off(study, either_way):
 
 
 def test_a_column_that_the_sheet_repeats_is_no_feature(study, write):
-    scores = [28, 30, 17, 22, 25, 19]
+    scores = [2.81, 3.02, 1.73, 2.24, 2.55, 1.96]
     sheet = write(study.with_column(study.sheet(), 2, "MMSE", scores), "sheet.csv")
     study.check(read(write(study.with_column(study.rows(), 1, "MMSE", scores)), sheet, "class"))
     other = write(study.with_column(study.rows(), 1, "MMSE", scores[::-1]))
@@ -402,3 +397,68 @@ def test_a_feature_that_is_mostly_one_word_is_refused(study, write):
     rows = study.with_column(study.labelled(), 20, "zinc", [*["trace"] * 4, 0.25, 1.5])
     with pytest.raises(InputError, match="'trace'"):
         read(write(rows), target="class")
+
+
+def test_classes_named_like_a_title_do_not_turn_the_table(study, write):
+    study.classes = [label.replace("case", "disease") for label in study.classes]
+    study.check(read(write(study.with_column(study.rows(), 0, "group", study.classes))))
+
+
+@pytest.mark.parametrize("target", ["class", None])
+@pytest.mark.parametrize("order", ["before", "after", "between"])
+def test_numbers_that_annotations_cut_off_are_annotations(study, either_way, order, target):
+    creatinine = study.X[:, 3] + 1
+    rows = {
+        "before": study.with_column(study.labelled(), 1, "Creatinine", creatinine),
+        "after": study.with_column(
+            study.with_column(study.rows(), 41, "class", study.classes), 42, "Urea", creatinine
+        ),
+        "between": study.with_column(
+            study.with_column(study.labelled(), 2, "sex", "MFMFMF"), 2, "Ki67", creatinine
+        ),
+    }
+    study.check(read(either_way(rows[order]), target=target))
+
+
+@pytest.mark.parametrize("at", [2, 42])
+@pytest.mark.parametrize(
+    ("counts", "title", "values"),
+    [
+        (False, "MMSE", [28, 30, 17, 22, 25, 19]),
+        (False, "Collected", [43891, 43902, 43950, 44001, 44076, 44100]),
+        (False, "Creatinine", [80.5, 61.2, 99.1, 70.4, 75.5, 120.3]),
+        (True, "Acidity", [7.1, 6.5, 7.4, 5.9, 6.6, 7.0]),
+        (True, "lib.size", [9e6, 8e6, 7e6, 9.5e6, 6e6, 5e6]),
+    ],
+)
+def test_outermost_numbers_on_another_scale_are_annotations(
+    study, either_way, at, counts, title, values
+):
+    study.X = np.abs(study.X * 3).round() if counts else study.X
+    path = either_way(study.with_column(study.labelled(), at, title, values))
+    data = read(path, target="class")
+    study.check(data)
+    assert [float(text) for text in data.sheet[title]] == values
+    assert title in read(path, target="class", keep=[title]).features
+
+
+@pytest.mark.parametrize("digits", [3, 6])
+def test_the_most_abundant_measurement_stays_though_rounding_made_it_whole(study, write, digits):
+    study.features = [f"{first}{second}ine" for first in "HDFEG" for second in "aeilnoru"]
+    study.X = np.abs(study.X) + 0.5
+    study.X[:, 0] *= 10**digits
+    study.X = np.vectorize(lambda value: float(f"{value:.{digits}g}"))(study.X)
+    study.check(read(write(study.labelled()), target="class"))
+
+
+def test_a_word_among_numbered_features_stays_and_is_pointed_out(study, write):
+    study.features[0] = "Glucose"
+    data = read(write(study.labelled()), target="class")
+    study.check(data)
+    assert "Kept 'Glucose'" in said(data)
+
+
+def test_a_measurement_found_once_in_each_class_is_no_code(study, write):
+    study.features[0] = "case hardening protein"
+    study.X[2:, 0] = np.nan
+    study.check(read(write(study.labelled()), target="class"))

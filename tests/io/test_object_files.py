@@ -90,6 +90,15 @@ def test_faulty_matrices_are_refused(write, place, value, message):
         read(write(square(lambda *at: value if at == place else D[at])))
 
 
+def test_a_footnote_or_a_lost_column_makes_no_table_of_a_matrix(write):
+    ids = [f"s{at}" for at in range(8)]
+    rows = [["", *ids], *([name, *np.abs(np.arange(8) - at)] for at, name in enumerate(ids))]
+    data = read(write([*rows, ["Bray-Curtis"]]))
+    assert (data.kind, data.samples) == ("distances", ids)
+    with pytest.raises(InputError, match=r"except for 's7'.*--kind table"):
+        read(write([row[:-1] for row in rows]))
+
+
 def test_rounding_is_forgiven(write):
     X = read(write(square(lambda i, j: D[i, j] + 1e-10 * ((i, j) == (1, 2))))).X
     np.testing.assert_array_equal(X, X.T)

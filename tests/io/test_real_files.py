@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import hdlss
+from hdlss.io.options import Expected
 
 FILES = [
     "GSE14520-GPL571_series_matrix.txt",
@@ -70,8 +71,6 @@ def test_reads_as_known(shared, known):
 
 @pytest.mark.parametrize("name", [name for name in FILES if name != "M5C_sequences.txt"])
 def test_a_models_features_stand_in_for_the_sheet(shared, known):
-    from hdlss.io.options import Expected
-
     trained = read_as_known(shared, known)
     expected = Expected(trained.features, trained.kind, trained.target)
     new = hdlss.read(shared / "files" / known["file"], expected=expected)

@@ -110,6 +110,14 @@ def test_unlabelled_samples_are_left_out_and_counted(study, match):
     np.testing.assert_array_equal(data.X, study.X[2:])
 
 
+@pytest.mark.parametrize("unknown", ["[Not Available]", "not reported", "'--", "#REF!", "."])
+def test_an_unknown_label_is_no_class(study, match, unknown):
+    ids, labels = study.samples, [unknown, unknown, "+", "-", "+", "-"]
+    assert "".join(match(ids, ids, labels).y) == "+-+-"
+    assert list(match(ids, ids, labels, keep=[unknown]).y) == labels
+    assert len(match(ids, ids, [unknown, "present"] * 3).y) == 6
+
+
 def test_labels_that_differ_in_case_are_pointed_out(study, match):
     data = match(study.samples, study.samples, ["Case", "case", "case ", "AA", "Aa", "HER2+"])
     assert list(data.y) == ["case", "case", "case", "AA", "Aa", "HER2+"]

@@ -39,7 +39,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser, required: bool = True
     add("--metadata", metavar="COLS", action="append", help="numeric columns that are not features")
     add("--keep", metavar="NAMES", action="append", help="measurements mistaken for annotations")
     add("--rank", help="taxonomic rank to take from a MetaPhlAn table (default: species)")
-    add("--quantity", metavar="NAME", help="MaxQuant columns, AnnData layer or MAT variable")
+    add("--quantity", metavar="NAME", help="family of columns, AnnData layer or MAT variable")
     add("--worksheet", metavar="NAME", help="sheet of a workbook that holds the values")
     add("--missing", metavar="CODE", action="append", help="a code for missing, such as n.d.")
     add("--decimal", choices=list(_DECIMAL_MARKS), help="the decimal mark")

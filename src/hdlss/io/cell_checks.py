@@ -36,7 +36,7 @@ def _refuse_words(grid: Grid, rows: Ints, columns: Ints) -> None:
         "or --exclude if its row or column holds no measurements."
     )
     raise InputError(
-        f"Line {grid.line_numbers[row]} ({grid.columns[0][row][:40]!r}), column {column + 1} "
+        f"{_line(grid, row)}, column {column + 1} "
         f"({grid.rows[0][column]!r}) reads {text!r}, which is not a plain number. {advice}"
     )
 
@@ -50,7 +50,12 @@ def _refuse_short_lines(grid: Grid, rows: Ints, columns: Ints) -> None:
         row = int(rows[np.argmax(short)])
         count = grid.widths[row]
         raise InputError(
-            f"Line {grid.line_numbers[row]} ({grid.columns[0][row][:40]!r}) has {count:,} cells "
+            f"{_line(grid, row)} has {count:,} cells "
             f"but the header has {width:,}, so column {count + 1} ({grid.rows[0][count]!r}) has no "
             "value. Write NA where one is missing, or use --kind series for unequal series."
         )
+
+
+def _line(grid: Grid, row: int) -> str:
+    name = next(filter(None, grid.rows[row]), "")
+    return f"Line {grid.line_numbers[row]} ({name[:40]!r})"

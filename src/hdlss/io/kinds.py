@@ -21,8 +21,10 @@ def settle_kind(draft: Draft, options: Options) -> Kind:
     wanted = options.kind
     if draft.kind is None and (wanted == "sequences" or (not wanted and not len(draft.features))):
         _take_sequence_column(draft, required=wanted is not None)
-    if draft.kind is None and wanted in (None, "distances") and _is_square(draft, wanted):
-        draft.kind = "distances"
+    if draft.kind is None and wanted in (None, "distances"):
+        if not options.expected and not _is_square(draft, wanted):
+            _mend_nearly_square(draft)
+        draft.kind = "distances" if _is_square(draft, wanted) else None
     if draft.kind is None and wanted == "distances" and not options.expected:
         raise InputError(
             "A distance matrix needs the same samples in its rows and columns, but the rows are "
@@ -50,6 +52,24 @@ def _is_square(draft: Draft, wanted: Kind | None) -> bool:
     return bool(mirrored and not np.nan_to_num(D.diagonal()).any()) or bool(
         wanted and not features.named
     )
+
+
+def _mend_nearly_square(draft: Draft) -> None:
+    """Keep a footnote or a lost column from turning a matrix of distances into a table."""
+    samples, features = draft.samples, draft.features
+    most = max(len(samples), len(features))
+    if 5 * min(len(samples), len(features)) <= 4 * most or all(map(str.isdigit, samples.names)):
+        return
+    shared = set(samples.names).intersection(features.names)
+    if 5 * len(shared) <= 4 * most:
+        return
+    is_empty = np.isnan(draft.values[np.ix_(samples.places, features.places)]).all(axis=1)
+    draft.drop(samples, is_empty & [name not in shared for name in samples.names], "with no values")
+    if odd := sorted(set(samples.names).symmetric_difference(features.names)):
+        raise InputError(
+            "The rows and columns name the same samples, as in a distance matrix, except for "
+            f"{listed(odd)}. Complete the matrix or, if these are measurements, use --kind table."
+        )
 
 
 def complete_distances(draft: Draft) -> None:

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, check_choice, listed
 from hdlss.io.cell_checks import check_cells
 from hdlss.io.cells.numbers import MISSING
 from hdlss.io.dataset import Dataset, Kind, find_column
@@ -27,7 +27,7 @@ from hdlss.io.selection import (
 from hdlss.io.sheets.attach import attach_sheet
 from hdlss.io.sheets.feature_names import name_features
 from hdlss.io.sheets.sheet import Sheet
-from hdlss.io.targets import choose_target, set_aside_recodings, tidy_labels
+from hdlss.io.targets import blank_unknown_labels, choose_target, set_aside_recodings, tidy_labels
 
 
 def read(
@@ -76,7 +76,7 @@ def read(
     metadata : list of str, optional
         Numeric columns that describe the samples and are not features.
     keep : list of str, optional
-        Features or samples that look like annotations and are not.
+        Features or samples that look like annotations, or classes that look like a missing label.
     exclude : list of str, optional
         Samples or features to leave out; ``*`` stands for any text.
     annotations : path or data frame, optional
@@ -84,7 +84,7 @@ def read(
     rank : str, optional
         The rank to take from a table that stacks all taxonomic ranks; species by default.
     quantity : str, optional
-        The family of MaxQuant columns, the AnnData layer, or the MAT or NPZ variable to take.
+        The family of columns (``"iBAQ"``, ``"TPM"``), AnnData layer, or MAT or NPZ variable.
     worksheet : str, optional
         The sheet of a workbook that holds the measurements.
     missing : list of str, optional
@@ -105,9 +105,9 @@ def read(
     InputError
         If a file cannot be read, or could be read in more than one way.
     """
-    _check_choice("kind", kind, ["table", "distances", "sequences", "series"])
-    _check_choice("samples_in", samples_in, ["rows", "columns"])
-    _check_choice("decimal", decimal, [".", ","])
+    check_choice("kind", kind, (*get_args(Kind), None))
+    check_choice("samples_in", samples_in, (*get_args(Orientation), None))
+    check_choice("decimal", decimal, (".", ",", None))
     options = Options(
         target=target,
         groups=groups,
@@ -133,11 +133,6 @@ def read(
         data = _finished(draft, sheet, names, _names(exclude), options)
     data.source = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     return data
-
-
-def _check_choice(name: str, value: str | None, choices: list[str]) -> None:
-    if value is not None and value not in choices:
-        raise InputError(f"{name} must be one of {listed(choices)}, not {value!r}.")
 
 
 def _names(names: Sequence[str]) -> list[str]:
@@ -201,6 +196,8 @@ def _label(draft: Draft, options: Options, sheet: Sheet | None) -> tuple[str | N
     groups = find_column(options.groups, list(samples.annotations)) if options.groups else None
     for title in filter(None, [target, groups]):
         tidy_labels(draft, title)
+    if target:
+        blank_unknown_labels(draft, target, options)
     if target and not options.expected:
         unlabelled = [not text for text in samples.annotations[target]]
         if all(unlabelled):

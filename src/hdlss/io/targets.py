@@ -1,5 +1,6 @@
 """The classes: which annotation holds them, and which numbers merely repeat them."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -66,6 +67,18 @@ def choose_target(draft: Draft, options: Options, sheet: Sheet | None) -> str | 
     if len(columns) > 1:
         draft.notes.append(f"Took the classes from {likely[0]!r}; --target names another column.")
     return likely[0]
+
+
+def blank_unknown_labels(draft: Draft, target: str, options: Options) -> None:
+    """Read ``[Not Available]`` and the like as no label, provided that two classes remain."""
+    texts = draft.samples.annotations[target]
+    labels = set(texts) - {""}
+    unknown = set(filter(vocabulary.UNKNOWN_LABEL.fullmatch, labels)) - set(options.keep)
+    if unknown and len(labels - unknown) > 1:
+        draft.samples.annotations[target] = ["" if text in unknown else text for text in texts]
+        draft.notes.append(
+            f"Read {listed(sorted(unknown))} under {target!r} as no label (--keep overrides this)."
+        )
 
 
 def tidy_labels(draft: Draft, title: str) -> None:
@@ -138,6 +151,11 @@ def _repeats(values: Floats, texts: Sequence[str]) -> bool:
 
 
 def _recodes(values: Floats, labels: Sequence[str]) -> bool:
-    """Tell whether each label has a single value, and not all the same one."""
-    pairs = {pair for pair in zip(labels, values.tolist(), strict=True) if pair[1] == pair[1]}
-    return len({label for label, _ in pairs}) == len(pairs) and len({v for _, v in pairs}) > 1
+    """Tell whether each label has a single value, and not all the same one.
+
+    A measurement found in one sample of each class would pass, so most must have a value.
+    """
+    known = [pair for pair in zip(labels, values.tolist(), strict=True) if not math.isnan(pair[1])]
+    pairs = set(known)
+    is_mapping = len({label for label, _ in pairs}) == len(pairs)
+    return is_mapping and len({value for _, value in pairs}) > 1 and 2 * len(known) > len(labels)

@@ -31,6 +31,8 @@ _COVARIATE = (
     r"age(years|yrs|months|at\w+)?|sex|gender|bmi|(body)?weight(kg|g)?|height(cm)?|time|timepoint"
     r"|day|week|month|year|visit|dose|stage|grade|rin|smoker|smoking|race|ethnicity|numotus"
     r"|(survival|followup|os|pfs|dfs|rfs)(time|status|event)|injectionvolume"
+    r"|lib(rary)?size|sizefactors?|normfactors?|n(count|feature)(rna|sct)|percent(mt|mito|ribo)"
+    r"|diagnostics\w+"
 )
 _SUBJECT = rf"(donor|person|animal|mouse|individual|case|lab|record){_NUMBERED}|[peus]?id|mrn"
 _OF_SAMPLES = rf"({_SAMPLE}|{_CLASS}|{_TECHNICAL}|pair){_NUMBERED}|{_SUBJECT}|{_COVARIATE}"
@@ -46,8 +48,28 @@ _OF_FEATURES = (
     r"|(molecular|mol)weight(kda)?|mw|charge|score|confidence|(pubchem|kegg|hmdb|chebi)(id|cid)?"
     r"|basemean|log2?(fc|foldchange|cpm)|foldchange|fc|lfcse|stat|aveexpr|(adj)?[pq]val(ue)?|padj|fdr"
     r"|(unique)?peptides|coverage|sd|stdev|std|cv|rsd|min|max|median|variance|gweight"
-    r"|n(proteotypic)?sequences|proteotypic|precursorcharge|\w*detectionpval(ue)?\d*"
+    r"|n(proteotypic)?sequences|proteotypic|precursorcharge|ttest|readcount|mslevel"
+    r"|\w*detectionpval(ue)?\d*"
 )
+#: A word that marks a longer title as no sample's, as in ``Sum PEP Score`` or ``Anova (p)``.
+_WORD_OF_FEATURES = re.compile(
+    r"peptides|psms|spectral|probability|prob|pep|score|length|coverage|copies|kda|mw|ppm|calc"
+    r"|charge|retention|positions?|locus|id|fold|fc|[pq]?value|pval|fdr|anova|ratio|number"
+    r"|max|pcgroup|taxlevel|daughterlevels|reliability"
+)
+#: What a pipeline may report for each sample, before or after its name; the best first.
+_QUANTITIES = [
+    r"(?:max)?lfq[ ._]intensity",
+    r"intensity|pg\.quantity|avg_signal|avg_beta|peak area|area:|abundances \(normalized\):",
+    r"peak height|abundance:|(?:raw|read|expected)?[ ._]?counts?|bracken_num",
+    r"tpm",
+    r"cpm|[fr]pkm|bracken_frac|\(norm\)",
+    r"(?:unique|total|razor) intensity|(?:(?:unique|total) )?spectral count|pg\.\w+"
+    r"|abundances (?:\(scaled\)|count):",
+]
+_QUANTITY = "|".join(f"(?P<q{rank}>{names})" for rank, names in enumerate(_QUANTITIES, 1))
+_QUANTITY_LAST = re.compile(rf"(?P<sample>.+?)(?:[ ._-]|(?=\())(?:{_QUANTITY})", re.IGNORECASE)
+_QUANTITY_FIRST = re.compile(rf"(?:{_QUANTITY})[ ._](?P<sample>.+)", re.IGNORECASE)
 #: Compared in lower case only: there can be a million names to look through.
 _SUMMARIES = frozenset(
     {"total", "totals", "grand total", "sum", "mean", "average", "library size", "eweight"}
@@ -67,6 +89,12 @@ PLACEHOLDER = re.compile(
 )
 #: A measurement written with its unit or with a mark that may be the wrong one.
 SPOILT_NUMBER = re.compile(r"[-+]?\d+([.,]\d{3})*[.,]\d+( ?%| \S+)?")
+#: What registries and spreadsheets write for a label that nobody knows.
+UNKNOWN_LABEL = re.compile(
+    r"\[(not \w+|unknown|discrepancy)\]|not[ _](available|reported|collected|provided)|missing"
+    r"|'--|#[a-z/0]+[!?]|\.",
+    re.IGNORECASE,
+)
 _CODE_WORDS = re.compile(
     r"code|coded|encoded|num|numeric|binary|bin|flag|indicator|dummy|is|has|id|int|case|control"
     rf"|{_CLASS}"
@@ -117,13 +145,45 @@ def describes_samples(title: str) -> bool:
     title = _without_unit(title)
     if re.fullmatch(_OF_SAMPLES, squeezed(title)):
         return True
-    words = [] if re.search(r"\d", title) else _words(title)
+    words = _words(title) if is_plain_word(title) else []
     return len(words) > 1 and re.fullmatch(_LAST_OF_SAMPLES, words[-1]) is not None
 
 
+def find_descriptions(titles: Sequence[str]) -> set[int]:
+    """Return which columns of numbers describe the features in the rows, as ``Length`` does."""
+    found = {at for at, title in enumerate(titles) if describes_features(title)}
+    if {"aveexpr", "logcpm"}.intersection(map(squeezed, titles)):  # limma's and edgeR's statistics
+        found |= {at for at, title in enumerate(titles) if title in ("t", "B", "F", "LR")}
+    plain = {at: title for at, title in enumerate(titles) if is_plain_word(title)}
+    worded = {
+        at
+        for at, title in plain.items()
+        if re.match(r"# |[NM]: ", title) or any(map(_WORD_OF_FEATURES.fullmatch, _words(title)))
+    }
+    # Samples named "Ratio A" and "Ratio B" are no descriptions, and neither are most of them.
+    kinds = Counter(tuple(word for word in _words(titles[at]) if len(word) > 1) for at in worded)
+    is_alone = len(found | worded) < len(titles) and max(kinds.values(), default=0) < 2
+    return found | worded if is_alone else found
+
+
 def titles_mean(title: str) -> bool:
-    """Tell whether a sample's name is one such as ``Mean of controls``."""
-    return re.fullmatch(r"(mean|average|avg)[ ._]\D+", title, re.IGNORECASE) is not None
+    """Tell whether a sample's name is one such as ``Mean of controls`` or ``tumour_avg``."""
+    mean = r"(mean|average|avg|median)"
+    return re.fullmatch(rf"{mean}[ ._(]\D+|\D+[ ._]{mean}", title, re.IGNORECASE) is not None
+
+
+def titles_spread(title: str) -> bool:
+    """Tell whether a name is one such as ``SD`` or ``control SEM``, given that a mean precedes."""
+    return is_plain_word(title) and any(re.fullmatch(_STATISTIC, word) for word in _words(title))
+
+
+def split_quantity(title: str) -> tuple[str, int]:
+    """Return the sample in a title such as ``S1_TPM``, and its quantity's rank: 0 for none."""
+    found = _QUANTITY_LAST.fullmatch(title) or _QUANTITY_FIRST.fullmatch(title)
+    if not found:
+        return title, 0
+    ranks = range(1, len(_QUANTITIES) + 1)
+    return found["sample"], next(rank for rank in ranks if found[f"q{rank}"])
 
 
 def titles_text(title: str) -> bool:
@@ -151,15 +211,31 @@ def find_summaries(names: Sequence[str]) -> set[int]:
     return found | {*takewhile(is_statistic, reversed(range(len(names))))}
 
 
+def is_plain_word(title: str) -> bool:
+    """Tell whether a title has no digits."""
+    return re.search(r"\d", title) is None
+
+
+def are_numbered(names: Sequence[str]) -> bool:
+    """Tell whether some names differ only in their numbers, as ``cg0001`` and ``cg0350`` do."""
+    return len(set(map(stem, names))) == 1 and len(set(names)) > 1
+
+
+def is_kin(title: str, others: Sequence[str]) -> bool:
+    """Tell whether a title is numbered as some features are, or says that it is a marker."""
+    says_so = re.search(r"marker|gene|snp|mut(ation|ated)?$|feature", title.lower())
+    return says_so is not None or stem(title) in map(stem, others)
+
+
+def is_symbol(title: str, others: Sequence[str]) -> bool:
+    """Tell whether a title is in capitals, among features named by symbols such as ``TP53``."""
+    capitals = 2 * sum(map(str.isupper, others)) > len(others)
+    return title.isupper() and capitals and 2 * len(set(map(stem, others))) > len(others)
+
+
 def names_measurement(title: str, others: Sequence[str]) -> bool:
     """Tell whether a title is like those of some features, or like a marker's, not a label's."""
-    stems = Counter(map(stem, others))
-    symbols = 2 * len(stems) > len(others) and 2 * sum(map(str.isupper, others)) > len(others)
-    return (
-        stem(title) in stems
-        or (symbols and title.isupper())
-        or re.search(r"\d|marker|gene|snp|mut(ation|ated)?$|feature", title.lower()) is not None
-    )
+    return not is_plain_word(title) or is_kin(title, others) or is_symbol(title, others)
 
 
 def suggests_code(title: str, related: Iterable[str]) -> bool:

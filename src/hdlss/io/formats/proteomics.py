@@ -1,6 +1,7 @@
-"""The tables of MaxQuant and DIA-NN."""
+"""The tables of MaxQuant, Perseus, DIA-NN and Progenesis."""
 
 import re
+from collections import Counter
 
 from hdlss.errors import InputError, listed
 from hdlss.io.cells.grid import Grid
@@ -20,15 +21,18 @@ _FAMILIES = [
     "iBAQ",
 ]
 _FLAGS = {"reverse", "decoy", "potentialcontaminant", "contaminant", "onlyidentifiedbysite"}
+_PROTEIN_IDS = ["proteinids", "majorityproteinids"]
+_PERSEUS_ROW = re.compile(r"#!\{([^}]{2,})\}(.*)")
 _DIA_NN_IDS = ["precursorid", "proteingroup", "genes"]
 
 
 def max_quant(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
-    """Read ``proteinGroups.txt`` or ``peptides.txt``: one family of columns, less flagged rows."""
-    id_titles = [name for name in ("proteinids", "majorityproteinids") if name in titles]
+    """Read protein groups, peptides or sites: one family of columns, less flagged rows."""
+    id_titles = [name for name in _PROTEIN_IDS if name in titles]
     is_peptides = titles[:2] == ["sequence", "ntermcleavagewindow"]
     has_lfq = sum(title.startswith("lfqintensity") for title in titles) > 1
-    if not (id_titles or is_peptides or has_lfq):
+    is_sites = {"localizationprob", "scorediff"} <= {*titles}
+    if not (id_titles or is_peptides or is_sites or has_lfq):
         return None
     header = grid.rows[0]
     families = {family: found for family in _FAMILIES if (found := _family(header, family))}
@@ -63,7 +67,9 @@ def _family(header: list[str], family: str) -> dict[int, str]:
     prefix = r"[ ._/]+".join(map(re.escape, re.split(r"[ /]", family)))
     # With SILAC, L, M and H alone are sums over the samples.
     silac = "|[LMH]" if any(re.match(r"Ratio.[HM].L", title) for title in header) else ""
-    pattern = re.compile(rf"{prefix}[ ._](?!(?:peptides{silac}|count[ .].*)$)(.+)", re.IGNORECASE)
+    # A site's intensity is split again by multiplicity, as ___1 to ___3.
+    others = rf"peptides{silac}|count[ .].*|.*__\d"
+    pattern = re.compile(rf"{prefix}[ ._](?!(?:{others})$)(.+)", re.IGNORECASE)
     found = {at: match[1] for at, title in enumerate(header) if (match := pattern.fullmatch(title))}
     # With named experiments, columns that give only a reporter channel are sums over them.
     named = {at: name for at, name in found.items() if not name.isdigit()}
@@ -84,4 +90,36 @@ def dia_nn(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None)
         grid, Layout("DIA-NN", "columns", 0, name_line, assay="intensities"), options, sheet
     )
     draft.zero_is_missing = True
+    return draft
+
+
+def progenesis(
+    grid: Grid, titles: list[str], options: Options, sheet: Sheet | None
+) -> Draft | None:
+    """Read the normalised abundances, which the raw ones follow under the same names."""
+    if not {"maxfoldchange", "neutralmassda", "chromatographicpeakwidthmin"} & {*titles}:
+        return None
+    header, counts = grid.rows[0], Counter(grid.rows[0])
+    runs = [header.index(title) for title, count in counts.items() if title and count > 1]
+    if not runs:
+        return None
+    layout = Layout("Progenesis", "columns", 0, 0, runs, assay="intensities")
+    return arrange(grid, layout, options, sheet)
+
+
+def perseus(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
+    """Read a matrix whose rows ``#!{Type}`` and ``#!{C:name}`` mark and annotate its samples."""
+    first = grid.columns[0]
+    marks = {at: m for at, text in enumerate(first[:50]) if (m := _PERSEUS_ROW.fullmatch(text))}
+    rows = {m[1]: [m[2], *grid.rows[at][1:]] for at, m in marks.items()}
+    samples = [at for at, kind in enumerate(rows.get("Type", [])) if kind == "E"]
+    if not samples:
+        return None
+    features = [at for at in range(1, len(first)) if at not in marks]
+    name_line = next((titles.index(title) for title in _PROTEIN_IDS if title in titles), None)
+    layout = Layout("Perseus", "columns", 0, name_line, samples, features)
+    draft = arrange(grid, layout, options, sheet)
+    draft.samples.annotations = {
+        title[2:]: [texts[at] for at in samples] for title, texts in rows.items() if title[1] == ":"
+    }
     return draft

@@ -58,6 +58,11 @@ def load_data(source: Any, options: Options, sheet: Sheet | None) -> tuple[Draft
 def _read_text(file: TextFile, options: Options, sheet: Sheet | None) -> Draft:
     if re.match(r"\{\s*\"", file.start):
         raise InputError(f"This is JSON, not a table. If it is a BIOM table: {_BIOM}")
+    if re.match(r"[-+]?[\d.]+( +\d+:[-+\d.eE]+){3}", file.start):
+        raise InputError(
+            "This is LIBSVM's format. Load it with sklearn.datasets.load_svmlight_file, and give "
+            "the arrays to hdlss.analyze or save them as a table."
+        )
     if arff.recognises(file):
         return arff.read(file, options, sheet)
     for module in geo, gct, fasta:

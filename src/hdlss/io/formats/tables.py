@@ -11,7 +11,7 @@ from hdlss.io.formats import microbiome, proteomics
 from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
-from hdlss.io.vocabulary import squeezed
+from hdlss.io.vocabulary import split_quantity, squeezed
 
 _TITLES_TRIED = 3000
 #: Given a grid and its first titles, squeezed, a reader returns None unless the table is its own.
@@ -31,10 +31,32 @@ def read_any(grid: Grid, options: Options, sheet: Sheet | None, name: str) -> Dr
         for reader in _PIPELINES:
             if (draft := reader(grid, titles, options, sheet)) is not None:
                 return draft
-    for option in "rank", "quantity":
-        if getattr(options, option):
-            raise InputError(f"--{option} has no meaning for a table of this format.")
-    return arrange(grid, Layout(name), options, sheet)
+    if options.rank:
+        raise InputError("--rank has no meaning for a table of this format.")
+    draft = arrange(grid, Layout(name), options, sheet)
+    _keep_one_quantity(draft, options.quantity, sheet)
+    return draft
+
+
+def _keep_one_quantity(draft: Draft, wanted: str | None, sheet: Sheet | None) -> None:
+    """Of columns such as ``S1_count`` and ``S1_TPM``, which are one sample, keep the best."""
+    names = draft.samples.names if draft.grid and draft.grid.transposed else []
+    parts = [split_quantity(name) for name in names]
+    asked = {
+        name
+        for name, (sample, _) in zip(names, parts, strict=True)
+        if wanted and squeezed(name.replace(sample, "", 1)) == squeezed(wanted)
+    }
+    if wanted and not asked:
+        raise InputError(f"--quantity {wanted} names no columns of this table.")
+    if sheet and not wanted:
+        asked = {name for title in sheet.id_titles for name in sheet.columns[title]}
+    ranks = [-1 if name in asked else rank for name, (_, rank) in zip(names, parts, strict=True)]
+    best: dict[str, int] = {}
+    for (sample, _), rank in zip(parts, ranks, strict=True):
+        best[sample] = min(rank, best.get(sample, rank))
+    others = [rank > best[sample] for (sample, _), rank in zip(parts, ranks, strict=True)]
+    draft.drop(draft.samples, others, "repeating another as a second quantity (see --quantity)")
 
 
 def _feature_counts(
@@ -56,6 +78,8 @@ def _htseq(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None)
 _PIPELINES: list[Reader] = [
     _feature_counts,
     _htseq,
+    proteomics.perseus,
+    proteomics.progenesis,
     proteomics.dia_nn,
     proteomics.max_quant,
     microbiome.mothur,

@@ -10,9 +10,10 @@ from hdlss.io.cells.grid import Grid
 from hdlss.io.cells.numbers import MARKED_NUMBER
 from hdlss.io.dataset import Assay, folded
 from hdlss.io.draft import Axis, Draft
+from hdlss.io.layout.features import doubtful_features, feature_columns
 from hdlss.io.layout.margins import find_margins
 from hdlss.io.layout.orientation import orient
-from hdlss.io.layout.roles import feature_columns, sample_rows
+from hdlss.io.layout.samples import sample_rows
 from hdlss.io.layout.table import Table
 from hdlss.io.options import Options, Orientation
 from hdlss.io.sheets.matching import told_apart
@@ -61,6 +62,12 @@ def arrange(grid: Grid, layout: Layout, options: Options, sheet: Sheet | None) -
     notes += table.doubts()
     notes += _annotate_samples(table, samples, features)
     notes += _annotate_features(table, samples, features)
+    doubtful = [name for name in doubtful_features(features.names) if name not in options.measured]
+    if doubtful and not options.expected and not layout.assay:
+        notes.append(
+            f"Kept {listed(doubtful)} among the features, which are otherwise numbered. Name "
+            "whatever describes the samples with --metadata."
+        )
     values = table.grid.values
     return Draft(layout.format, values, samples, features, None, layout.assay, notes, table.grid)
 

@@ -39,6 +39,13 @@ class Margins:
         edges = self.text_columns[:MARGIN] + self.text_columns[-3:]
         return self.grid.columns.many(sorted({0, *titled, *edges}))
 
+    def is_blank(self, column: int, name_row: int | None) -> bool:
+        """Tell whether a column has neither a name nor values."""
+        grid = self.grid
+        if name_row is not None and grid.rows[name_row][column]:
+            return False
+        return bool(np.isnan(grid.values[:, column]).all() and not grid.words[1:, column].any())
+
     def body(self, texts: list[str]) -> list[str]:
         """Return a column's cells beside the numbers."""
         return [texts[row] for row in self.body_rows.tolist()]

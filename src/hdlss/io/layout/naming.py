@@ -86,6 +86,8 @@ def _rank(side: Margins, at: int, texts: list[str], of_samples: bool) -> int | N
         and "description" not in title.lower()
         and (is_text or is_titled or _names_by_number(side))
     ):
+        if not of_samples and 10 * body.count("") > len(body):
+            return 4  # such as database ids, which only some metabolites have
         return 3 if repeats and of_samples else 0
     fits = vocabulary.titles_samples if of_samples else vocabulary.titles_features
     return (1 if is_titled else 3 if at else 4) + repeats if is_text or fits(title) else None

@@ -1,5 +1,6 @@
 """Decide whether the samples of a table lie in its rows or in its columns."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -54,7 +55,8 @@ def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
         return any(are_categories(side.body(texts)) for texts in titled)
 
     def class_titles(side: Margins) -> bool:
-        return any(map(vocabulary.is_class_title, _edges(side.grid.rows[0])))
+        counts = Counter(_edges(side.grid.rows[0]))  # a "disease" that repeats is itself a class
+        return any(vocabulary.is_class_title(title) for title in counts if counts[title] == 1)
 
     def is_square(side: Margins) -> bool:
         if side.grid.transposed or abs(len(side.body_rows) - len(side.T.body_rows)) > 1:
@@ -99,7 +101,7 @@ def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
 
 
 def _edges(titles: list[str]) -> list[str]:
-    return titles[1:MARGIN] + titles[-3:]
+    return titles[1:MARGIN] + titles[MARGIN:][-3:]
 
 
 def _may_list_features(upright: Margins) -> bool:

@@ -7,22 +7,22 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from hdlss.io.dataset import folded
+from hdlss.io.vocabulary import split_quantity
 
 _SUFFIX = re.compile(
     r"(\.(bam|sam|cram|fastq|fq|fasta|gz|cel|idat|d|raw|wiff2?|dia|mzml|mzxml|cdf|txt|tsv|csv|tab"
     r"|spc|spa|dpt|out|sf|genes\.results)"
     r"|[._-]?(aligned(\.sortedbycoord|\.totranscriptome)?|readspergene)"
-    r"|[._-](sorted|sort|dedup|markdup|rmdup|trimmed|htseq|counts?|profile|profiled|metaphlan\d?"
-    r"|bugs_list|taxonomic|abundance(-rpks|-cpm|-relab)?|quant|tpm|[fr]pkm|cpm|avg_signal|avg_beta)"
-    r"|_s\d+(_l\d{3})?_r[12]_001| maxlfq intensity|\.pg\.quantity| peak (area|height)| \(f\d+\)"
-    r"|;size=\d+;?)$"
+    r"|[._-](sorted|sort|dedup|markdup|rmdup|trimmed|htseq|profile|profiled|metaphlan\d?"
+    r"|bugs_list|taxonomic|abundance(-rpks|-cpm|-relab)?|quant)"
+    r"|_s\d+(_l\d{3})?_r[12]_001| \(f\d+\)|;size=\d+;?)$"
 )
 
 
 def _bare(name: str) -> str:
     name = re.split(r"[/\\]", folded(name).rstrip("/\\"))[-1][-300:]
-    name = re.sub(r"^(\[\d+\]|area:) ", "", name)  # Spectronaut's and Compound Discoverer's
-    while (shorter := _SUFFIX.sub("", name)) != name and shorter:
+    name = re.sub(r"^\[\d+\] ", "", name)  # Spectronaut's
+    while (shorter := _SUFFIX.sub("", split_quantity(name)[0])) != name and shorter:
         name = shorter
     return name
 
