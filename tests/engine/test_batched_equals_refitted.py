@@ -13,7 +13,7 @@ from sklearn.model_selection import KFold, RepeatedStratifiedKFold, StratifiedSh
 import hdlss
 from hdlss.engine import moment_route
 from hdlss.engine.folds import make_folds
-from hdlss.engine.held_out import held_out_scores
+from hdlss.engine.held_out import held_out_scores, useful_threads
 from hdlss.engine.null_folds import NullFolds
 from hdlss.engine.refit import refitted_scores
 from hdlss.numerics.probability import softmax
@@ -176,6 +176,7 @@ def test_models_scored_together_or_in_pieces_score_as_they_do_alone(workers, mon
     models += [hdlss.AutoClassifier(), Panel(hdlss.ShrinkageLDA(), 4)]
     folds = make_folds(y, 3, repeats=2)
     monkeypatch.setattr("hdlss.numerics.arrays._COPIED_CELLS", 500)
+    monkeypatch.setattr("hdlss.engine.held_out._CELLS_FOR_TWO_THREADS", 1)
     together = held_out_scores(models, X, folds, n_jobs=workers)
     for model, scores in zip(models, together, strict=True):
         assert_same(scores, refitted_scores(model, X, folds), folds)
@@ -193,3 +194,11 @@ def test_preparation_is_learned_from_each_training_set_alone():
             filled = SimpleImputer().fit(X[train]).transform(X)
             expected = clone(model).fit(filled[train], y[train]).predict_proba(filled[test])
             assert_allclose(softmax(scores[b, : len(test)]), expected, atol=1e-9)
+
+
+def test_only_small_fits_of_our_own_are_denied_threads():
+    small, large = np.empty((30, 2_000)), np.broadcast_to(0.0, (200, 100_000))
+    assert useful_threads([hdlss.AutoClassifier(), hdlss.MADD()], small) == 1
+    assert useful_threads([hdlss.AutoClassifier()], large) > 8
+    assert useful_threads([hdlss.MADD()], small) is None
+    assert useful_threads([hdlss.AutoClassifier(), SimpleImputer()], small) is None

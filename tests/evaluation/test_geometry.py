@@ -4,7 +4,12 @@ from scipy.stats import skew
 from sklearn.metrics import roc_auc_score
 
 from hdlss import pairwise_distances
-from hdlss.evaluation.geometry import describe_geometry, hubness, negative_eigenfraction
+from hdlss.evaluation.geometry import (
+    describe_geometry,
+    hubness,
+    nearest_rows,
+    negative_eigenfraction,
+)
 
 
 def gaussian_distances(n, d):
@@ -34,7 +39,6 @@ def test_prototypes_cover_the_classes_and_neighbours_avoid_their_own_group():
     D = pairwise_distances(X)
     geometry = describe_geometry(D, labels, n_prototypes=4, groups=groups)
     assert set(labels[geometry.prototypes]) == {0, 1, 2}
-    assert geometry.prototype_served.sum() == 42 - len(geometry.prototypes)
     assert (np.diff(geometry.prototype_auc) <= 0).all()
     best = geometry.prototypes[0]
     outside = groups != groups[best]
@@ -52,3 +56,10 @@ def test_prototypes_no_better_than_guessing_are_listed_only_for_their_class():
     assert len(geometry.prototypes) < 10
     useless = labels[geometry.prototypes[geometry.prototype_auc <= 0.5]]
     assert (np.bincount(labels[geometry.prototypes])[useless] == 1).all()
+
+
+@pytest.mark.parametrize("count", [1, 4, 99])
+def test_nearest_rows_are_those_of_a_stable_sort(count):
+    D, units = np.random.default_rng(0).integers(0, 9, (30, 30)), np.arange(30) // 3
+    order = np.argsort(np.where(units[:, None] == units, np.inf, D), axis=1, kind="stable")
+    np.testing.assert_array_equal(nearest_rows(D, units, count), order[:, : min(count, 27)])

@@ -12,7 +12,7 @@ from hdlss.evaluation.comparison import difference_p_value, holm
 from hdlss.evaluation.dependence import joined, tight_clusters
 from hdlss.evaluation.discrimination import fold_roc, reliability
 from hdlss.evaluation.feature_tests import feature_tests, selection_frequency
-from hdlss.rules.selectors import moderated_test
+from hdlss.numerics.moderation import moderated_test
 
 
 @pytest.fixture

@@ -73,3 +73,8 @@ def test_a_call_made_meanwhile_takes_the_place_of_a_worker():
     assert set(threads) == {threading.get_ident()}
     assert result() is True
     assert meanwhile(threading.get_ident, 1)() == threading.get_ident()
+
+
+def test_threads_may_be_limited():
+    threads = parallel_map(lambda _: threading.get_ident(), range(99), n_jobs=4, most_threads=1)
+    assert set(threads) == {threading.get_ident()}

@@ -12,7 +12,7 @@ from sklearn.feature_selection import f_classif
 from sklearn.neighbors import KNeighborsClassifier
 
 import hdlss
-from hdlss.rules.selectors import f_tail
+from hdlss.numerics.moderation import f_tail
 
 
 def sample(sizes=(9, 14), d=60, seed=0):

@@ -1,6 +1,7 @@
 """Held-out scores of several models on the same folds, each by its quickest exact route."""
 
 from collections.abc import Callable, Sequence
+from math import isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from hdlss.errors import InputError
 from hdlss.numerics.arrays import Bools, Floats, Table, slices
 from hdlss.numerics.parallel import parallel_map, worker_count
 from hdlss.numerics.probability import settle_ties
+
+_CELLS_FOR_TWO_THREADS = 200_000  # measured; a pair of samples costs as much as ten cells
 
 #: Learns from the marked rows of a table, without labels, and returns all its rows prepared.
 Prepare = Callable[[Table, Bools], Table]
@@ -43,7 +46,10 @@ def held_out_scores(
     groups = None if groups is None else np.asarray(groups)
     jobs = _jobs(models, folds, prepare is not None, worker_count(n_jobs))
     shared = models, data, groups, prepare
-    results = parallel_map(_score_job, jobs, shared=shared, n_jobs=n_jobs, label=label)
+    threads = useful_threads(models, data.X)
+    results = parallel_map(
+        _score_job, jobs, shared=shared, n_jobs=n_jobs, most_threads=threads, label=label
+    )
     parts: list[list[Floats]] = [[] for _ in models]
     for job, scores in zip(jobs, results, strict=True):
         for m, part in zip(job.models, scores, strict=True):
@@ -54,6 +60,17 @@ def held_out_scores(
 def is_batched(model: Any) -> bool:
     """Whether many folds cost a model little more than one."""
     return is_rule(model) and model._is_batched()
+
+
+def useful_threads(models: Sequence[Any], X: Any) -> int | None:
+    """Limit the threads that fit rules fold by fold; there is no limit for other models.
+
+    A small fit is mostly Python, for which threads queue, so that more of them are slower.
+    """
+    if not all(map(is_rule, models)) or all(map(is_batched, models)):
+        return None
+    n = X.shape[0]
+    return 1 + isqrt(n * (X.shape[-1] + 10 * n) // _CELLS_FOR_TWO_THREADS)
 
 
 def _jobs(models: Sequence[Any], folds: Folds, prepared: bool, workers: int) -> list[_Job]:

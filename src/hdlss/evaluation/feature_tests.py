@@ -7,9 +7,9 @@ from scipy.linalg import orth
 from scipy.sparse import csr_array
 
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.moderation import moderated_test
 from hdlss.numerics.moments import VARIANCE_FLOOR
 from hdlss.numerics.parallel import parallel_map
-from hdlss.rules.selectors import moderated_test
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hdlss.engine.inputs import check_count, encode_labels, group_codes
-from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.arrays import Floats, Ints, read_only
 from hdlss.numerics.distances import check_distance_matrix
 from hdlss.numerics.distances.spectrum import inner_products, negative_share, without_rounding
+from hdlss.numerics.jit import kernel
 from hdlss.rules.prototypes import choose_prototypes
 
 HUB_NEIGHBOURS = 5
@@ -35,8 +36,6 @@ class Geometry:
     prototypes: Ints
     #: The chance that a member of the prototype's class is nearer to it than a non-member.
     prototype_auc: Floats
-    #: How many other objects have it as their nearest prototype.
-    prototype_served: Ints
     #: n x k rows, nearest first, none from the object's own group.
     neighbours: Ints
     neighbour_distances: Floats
@@ -79,7 +78,7 @@ def hubness(D: Any, y: Any = None, n_neighbors: int = HUB_NEIGHBOURS) -> Hubness
     """
     check_count("n_neighbors", n_neighbors)
     D = check_distance_matrix(D)
-    neighbours = _nearest_rows(D, np.arange(len(D)), n_neighbors)
+    neighbours = nearest_rows(D, np.arange(len(D)), n_neighbors)
     occurrences = np.bincount(neighbours.ravel(), minlength=len(D))
     deviations = occurrences - occurrences.mean()
     skewness = np.mean(deviations**3) / deviations.std() ** 3 if deviations.any() else 0.0
@@ -101,24 +100,38 @@ def describe_geometry(
     telling = auc > 0.5
     telling[np.unique(labels[prototypes], return_index=True)[1]] = True
     prototypes, auc = prototypes[telling], auc[telling]
-    closest = np.delete(D[:, prototypes], prototypes, axis=0).argmin(axis=1)
-    neighbours = _nearest_rows(D, units, n_neighbours)
+    neighbours = nearest_rows(D, units, n_neighbours)
     return Geometry(
         negative_eigenfraction=negative_eigenfraction(D),
         hubness=hubness(D).skewness,
         prototypes=prototypes,
         prototype_auc=auc,
-        prototype_served=np.bincount(closest, minlength=len(prototypes)),
         neighbours=neighbours,
         neighbour_distances=np.take_along_axis(D, neighbours, axis=1),
     )
 
 
-def _nearest_rows(D: Floats, units: Ints, count: int) -> Ints:
+def nearest_rows(D: Floats, units: Ints, count: int) -> Ints:
     """Return each row's nearest rows outside its unit, as many as every row has."""
     count = min(count, len(D) - np.bincount(units).max())
-    outside = np.where(units[:, None] == units, np.inf, D)
-    return np.argsort(outside, axis=1, kind="stable")[:, :count].copy()
+    return _smallest(read_only(np.ascontiguousarray(D, dtype=float)), units.astype(np.intp), count)
+
+
+@kernel
+def _smallest(D: Floats, units: Ints, count: int) -> Ints:
+    nearest = np.zeros((len(D), count + 1), dtype=np.intp)  # the last place takes what drops out
+    for i in range(len(D) if count else 0):
+        row, best, found, limit = D[i], nearest[i], 0, np.inf
+        for j in range(len(row)):
+            if row[j] < limit and units[j] != units[i]:
+                place = found
+                while place > 0 and row[best[place - 1]] > row[j]:
+                    best[place] = best[place - 1]
+                    place -= 1
+                best[place], found = j, min(found + 1, count)
+                if found == count:
+                    limit = row[best[count - 1]]
+    return nearest[:, :count].copy()
 
 
 def _telling_prototypes(D: Floats, labels: Ints, count: int) -> Ints:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hdlss.engine.folds import Folds, random_generator
-from hdlss.engine.held_out import is_batched, model_scores
+from hdlss.engine.held_out import is_batched, model_scores, useful_threads
 from hdlss.engine.inputs import check_count
 from hdlss.engine.null_folds import NullFolds
 from hdlss.engine.summaries import Summaries
@@ -80,7 +80,7 @@ def permutation_test(
     observed = float(_balanced_errors(model, data, groups, folds).mean())
     null = NullFolds(folds, cv, groups, n_permutations, rng)
 
-    workers = worker_count(n_jobs)
+    workers, threads = worker_count(n_jobs), useful_threads([model], data.X)
     most = _CHUNK_CELLS // folds.train.size if is_batched(model) and not null.one_at_a_time else 1
     errors = np.empty(0)
     for start, stop in _rounds(n_permutations, early_stop):
@@ -90,7 +90,12 @@ def permutation_test(
         ]
         shared = model, data, groups, null
         found = parallel_map(
-            _null_errors, parts, shared=shared, n_jobs=n_jobs, label="Permutations"
+            _null_errors,
+            parts,
+            shared=shared,
+            n_jobs=n_jobs,
+            most_threads=threads,
+            label="Permutations",
         )
         errors = np.concatenate([errors, *found])
         as_good = np.flatnonzero(errors <= observed + TIE_TOLERANCE)

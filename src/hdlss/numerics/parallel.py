@@ -17,24 +17,25 @@ def parallel_map(
     *,
     shared: tuple[Any, ...] = (),
     n_jobs: int | None = None,
+    most_threads: int | None = None,
     label: str | None = None,
 ) -> list[Result]:
     """Return ``[function(*shared, item) for item in items]``, computed by `n_jobs` workers.
 
     `n_jobs` means what it does in joblib. The workers are threads, unless joblib's Dask backend is
-    active. Put large data in `shared`: a cluster's workers then receive it once. `label` names
-    the work in the progress display.
+    active, and then `most_threads` does not limit them. Put large data in `shared`: a cluster's
+    workers then receive it once. `label` names the work in the progress display.
     """
     workers = worker_count(n_jobs) if len(items) > 1 else 1
     call = partial(function, *shared)
     with progress.task(label, len(items)) as advance:
-        if workers == 1:
-            return _collected(map(call, items), advance)
-        if (client := _dask_client()) is not None:
+        if workers > 1 and (client := _dask_client()) is not None:
             from hdlss.numerics.cluster import cluster_map
 
             with closing(cluster_map(client, function, items, shared)) as finished:
                 return _collected(finished, advance)
+        if (workers := min(workers, most_threads or workers)) == 1:
+            return _collected(map(call, items), advance)
         from hdlss.numerics.threads import thread_map
 
         return thread_map(call, items, workers, advance)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdlss.evaluation import mean_or_spread
+from hdlss.evaluation.geometry import nearest_rows
 from hdlss.evaluation.signal import NEIGHBOURS, permutation_p_value
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.study.design import Design
@@ -24,9 +25,7 @@ class Shape:
 
     def nearest(self, units: Ints) -> Ints:
         """Return each sample's nearest neighbours outside its own unit."""
-        count = min(NEIGHBOURS, max(1, len(units) // 5), len(units) - np.bincount(units).max())
-        apart = np.where(units[:, None] == units, np.inf, self.distances)
-        return np.argsort(apart, axis=1, kind="stable")[:, :count]
+        return nearest_rows(self.distances, units, min(NEIGHBOURS, max(1, len(units) // 5)))
 
     def sample_map(self, description: str) -> SampleMap:
         """Return the first two principal coordinates."""

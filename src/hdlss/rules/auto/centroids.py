@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import digamma, zeta
+from scipy.special import digamma
 
 from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.moderation import log_variance_moments
 from hdlss.predictor.views import ClippedLinear
 from hdlss.rules.auto.screening import typical
 from hdlss.rules.auto.standardised import Z_LIMIT, Scaling
@@ -123,6 +124,6 @@ def _variance_prior(within: Floats, freedom: float) -> tuple[float, float]:
     within = within[within > 1e-5 * typical(within)]
     if freedom < 1 or len(within) < 2:
         return 1.0, 1.0
-    logs = np.log(within / 2) - digamma(freedom / 2)
-    half = 0.5 + 1 / max(logs.var(ddof=1) - zeta(2, freedom / 2), 0.02)  # inverts the trigamma
-    return min(np.exp(logs.mean() + digamma(half)) / half, 1e6), 2 * half
+    level, excess = log_variance_moments(within / freedom, freedom)
+    half = 0.5 + 1 / max(excess, 0.02)  # nearly inverts the trigamma, and bounds the prior's worth
+    return min(np.exp(level + digamma(half)) / half, 1e6), 2 * half

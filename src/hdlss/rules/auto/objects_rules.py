@@ -37,7 +37,7 @@ def fit_rule(rule: str, D: Floats, labels: Ints, units: Ints) -> Fitted:
     """Fit one of `DESCRIPTIONS` to the training objects' distances."""
     if rule == "nearest":
         return _nearest(D, labels, units)
-    typical = _typical(D)
+    typical = _nonzero_median(D)
     if rule == "spread":
         return _spread(D, typical, labels, units)
     if rule == "profile":
@@ -76,7 +76,9 @@ def ridge(gram: Floats, labels: Ints, units: Ints) -> Ridge:
     kept = np.abs(values) > 1e-10 * max(np.abs(values).max(), np.abs(gram).max())
     signs, sizes, axes = np.sign(values[kept]), np.abs(values[kept]), axes[:, kept]
     lengths = np.square(axes / roots) @ sizes
-    typical = _typical(lengths)  # a median, so that one wild object does not smooth away the rest
+    typical = _nonzero_median(
+        lengths
+    )  # a median, so that one wild object does not smooth away the rest
     inverses = 1 / (sizes + PENALTIES[:, None] * typical)
     shrinkage, level = sizes * inverses, roots / np.sqrt(n)
 
@@ -171,7 +173,7 @@ def _nearest(D: Floats, labels: Ints, units: Ints) -> Fitted:
     return Fitted(held_out[None], lambda factors: (step, Temperature(float(factors[0]))))
 
 
-def _typical(values: Floats) -> float:
+def _nonzero_median(values: Floats) -> float:
     """Return the median of the values that are not zero, or 1 if there are none."""
     present = values[values > 1e-12 * values.max()]
     return float(np.median(present)) if len(present) else 1.0
