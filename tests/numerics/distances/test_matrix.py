@@ -23,6 +23,19 @@ def test_rounding_is_evened_out_and_the_input_left_alone():
     assert given[2, 2] == -1e-16
 
 
+def test_a_large_matrix_is_checked_in_every_tile():
+    points = np.random.default_rng(0).random(500)
+    sound = np.abs(np.subtract.outer(points, points))
+    assert check_distance_matrix(sound) is sound
+    rough = sound + np.random.default_rng(1).uniform(0, 1e-9, sound.shape)
+    assert (check_distance_matrix(rough) == (rough + rough.T) / 2 * (1 - np.eye(500))).all()
+    for row, column in [(499, 3), (200, 450), (498, 497)]:
+        faulty = sound.copy()
+        faulty[row, column] += 0.01
+        with pytest.raises(InputError, match=f"not symmetric: from sample {min(row, column) + 1} "):
+            check_distance_matrix(faulty)
+
+
 @pytest.mark.parametrize("blank", [0.0, np.nan])
 @pytest.mark.parametrize("diagonal", [0, -1])
 def test_either_triangle_gives_the_whole(blank, diagonal):

@@ -1,14 +1,16 @@
 """Check a matrix of distances that the user supplies."""
 
 from collections.abc import Sequence
+from itertools import combinations_with_replacement
 from typing import Any, NoReturn
 
 import numpy as np
 
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import Bools, Floats, dense
+from hdlss.numerics.arrays import Bools, Floats, dense, slices
 
 ROUNDING = 1e-6  # of the largest distance: what float32 or six printed digits can change
+TILE_SIDE = 192  # a tile and its mirror image stay in the cache
 SIMILARITIES = "Are these similarities? Then convert them to distances, such as 1 - similarity."
 
 
@@ -29,15 +31,40 @@ def check_distance_matrix(D: Any, ids: Sequence[str] | None = None) -> Floats:
             + " SciPy's squareform makes one from the result of pdist."
             * (D.ndim == 1)
         )
-    if D.min() >= 0 and D.max() < np.inf and not D.diagonal().any() and (D == D.T).all():
-        return D
+    if (sound := _evened(D)) is not None:
+        return sound
+    D = _completed(D)
+    if (sound := _evened(D)) is None:
+        _name_fault(D, ids)
+    return sound
 
+
+def _evened(D: Floats) -> Floats | None:
+    """Return the matrix without its rounding, or None if more than that is wrong with it."""
+    lowest, highest, diagonal = D.min(), D.max(), D.diagonal().max()
+    tolerance = ROUNDING * highest
+    if not (highest < np.inf and -lowest <= tolerance and diagonal <= tolerance):
+        return None
+    tiles = list(combinations_with_replacement(slices(len(D), TILE_SIDE), 2))
+    if lowest == diagonal == 0 and all((D[a, b] == D[b, a].T).all() for a, b in tiles):
+        return D
+    even = np.empty(D.shape)
+    for a, b in tiles:
+        tile, mirror = D[a, b], np.ascontiguousarray(D[b, a].T)
+        if np.abs(tile - mirror).max() > tolerance:
+            return None
+        mean = even[a, b] = np.maximum((tile + mirror) / 2, 0)
+        even[b, a] = mean.T
+    np.fill_diagonal(even, 0)
+    return even
+
+
+def _name_fault(D: Floats, ids: Sequence[str] | None) -> NoReturn:
     def refuse(faults: Bools, message: str) -> NoReturn:
         i, j = np.argwhere(faults)[0]
         a, b = (f"sample {k + 1}" if ids is None else repr(str(ids[k])) for k in (i, j))
         raise InputError(message.format(a=a, b=b, value=D[i, j], mirror=D[j, i]))
 
-    D = _completed(D)
     if (missing := np.isnan(D)).any():
         refuse(
             missing,
@@ -57,16 +84,12 @@ def check_distance_matrix(D: Any, ids: Sequence[str] | None = None) -> Floats:
         refuse(
             np.diag(nonzero), "The distance from {a} to itself is {value:g}, not 0. " + SIMILARITIES
         )
-    if (uneven := np.abs(D - D.T) > tolerance).any():
-        refuse(
-            uneven,
-            "The matrix is not symmetric: from {a} to {b} it has {value:.8g}, and back "
-            "{mirror:.8g}. Check that rows and columns are in the same order, or average the "
-            "matrix with its transpose.",
-        )
-    D = np.maximum((D + D.T) / 2, 0)
-    np.fill_diagonal(D, 0)
-    return D
+    refuse(
+        np.abs(D - D.T) > tolerance,
+        "The matrix is not symmetric: from {a} to {b} it has {value:.8g}, and back "
+        "{mirror:.8g}. Check that rows and columns are in the same order, or average the "
+        "matrix with its transpose.",
+    )
 
 
 def _completed(D: Floats) -> Floats:
