@@ -46,6 +46,17 @@ def test_heat_map_rows_carry_their_own_names(study):
         np.testing.assert_allclose(row, (values - values.mean()) / values.std(), atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [["3-Indoxylsulfate"], ["tumour necrosis", "factor alpha"], ["Glycerophosp", "horylcholines"]],
+)
+def test_a_feature_title_is_not_broken_to_leave_a_stray_letter(study, lines):
+    result, name = study("signal"), (" " if " " in lines[0] else "").join(lines)
+    names = [name if row == result.features.order[0] else "" for row in range(60)]
+    renamed = replace(result, features=replace(result.features, names=names))
+    assert renamed.plot("features").axes[0].get_title().split("\n") == lines
+
+
 def test_a_far_statistic_is_labelled_with_its_true_value(study):
     result = study("signal")
     far = replace(result, significance=replace(result.significance, observed=500.0))

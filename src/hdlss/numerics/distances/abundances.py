@@ -43,7 +43,8 @@ def aitchison(A: Table, B: Table | None, n_jobs: Jobs, *, pseudocount: float = 0
     if min(each(lambda X: X.min(), A, B)) + pseudocount <= 0:
         raise InputError(
             "The Aitchison distance takes logarithms, and the table has zeros or negative values. "
-            "Give a pseudocount, such as 0.5 for counts, or use 'braycurtis'."
+            "Give a pseudocount, such as 0.5 for counts, or use 'braycurtis'. On the command "
+            "line, use --transform clr in place of this metric."
         )
 
     def centred_logs(X: Table, blocks: list[slice]) -> Blocks:

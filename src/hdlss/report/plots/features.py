@@ -1,6 +1,6 @@
 """Pictures of the features that differ most between the classes."""
 
-import textwrap
+import re
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -98,7 +98,7 @@ def by_class(study: Study) -> Drawing | None:
         medians = [np.ma.filled(np.ma.median(values[rows]), np.nan) for rows in members]
         axes.hlines(medians, centres - 0.4, centres + 0.4, color=style.INK, lw=1.2, zorder=3)
         axes.set(xticks=[], xlim=(-0.6, len(classes) - 0.4))
-        axes.set_title(_two_lines(name, int(12 * (slot - 0.48))), y=1.0)
+        axes.set_title(_title(name, slot - 0.48), y=1.0)
         axes.yaxis.set_major_locator(RoundTicks(4))
         axes.yaxis.set_major_formatter(lambda value, _: f"{value:z.4g}")
     style.add_legend(figure, [style.class_key(index) for index in range(len(classes))], classes)
@@ -176,11 +176,20 @@ def _names(features: Features, indices: Ints) -> list[str]:
     ]
 
 
-def _two_lines(name: str, width: int) -> str:
-    first, *rest = textwrap.wrap(
-        visible(name), width, drop_whitespace=False, break_on_hyphens=False
-    ) or [""]
-    return "\n".join(style.label(line.strip(), width) for line in (first, "".join(rest)) if line)
+def _title(name: str, room: float) -> str:
+    """Fit a name into `room` inches, if need be on two lines, broken between words if it can be."""
+    name, letters = visible(name), int(12 * room)
+
+    def fits(line: str) -> bool:
+        return style.text_width([line.strip()]) <= room
+
+    lines = [name]
+    if not fits(name):
+        ends = (found.end() for found in re.finditer(r"[ _-]|[a-z](?=[A-Z])", name[: 3 * letters]))
+        cuts = [end for end in ends if end > 3 and fits(name[:end])]
+        cut = max(cuts, default=min(letters, len(name) // 2))
+        lines = [name[:cut].strip(), name[cut:].strip()]
+    return "\n".join(style.label(line, 3 * letters if fits(line) else letters) for line in lines)
 
 
 def _standardised(values: Floats) -> Floats:
