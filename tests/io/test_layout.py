@@ -268,7 +268,17 @@ def test_new_data_without_names_is_turned_by_its_width(study, write):
 
 @pytest.mark.parametrize("counts", [False, True])
 @pytest.mark.parametrize(
-    "title", ["Age (y)", "PatientAge", "OS_months", "survival time", "Tumour stage", "MRN"]
+    "title",
+    [
+        "Age (y)",
+        "PatientAge",
+        "OS_months",
+        "survival time",
+        "Tumour stage",
+        "MRN",
+        "mmse:ch1",
+        "Sample weight (mg)",
+    ],
 )
 def test_longer_titles_of_annotations(study, either_way, title, counts):
     study.X = np.abs(study.X * 100).round() if counts else study.X
@@ -462,3 +472,14 @@ def test_a_measurement_found_once_in_each_class_is_no_code(study, write):
     study.features[0] = "case hardening protein"
     study.X[2:, 0] = np.nan
     study.check(read(write(study.labelled()), target="class"))
+
+
+@pytest.mark.parametrize("halves", ["samples", "features"])
+def test_tables_pasted_together_must_agree_in_order(study, write, either_way, halves):
+    sheet = write(study.sheet(), "sheet.csv")
+    rows = study.rows() if halves == "samples" else study.columns()
+    cut = len(rows) // 2
+    first, second = rows[:cut], [rows[0], *rows[cut:]]
+    study.check(read(either_way(first + second), sheet))
+    with pytest.raises(InputError, match=rf"(Line|Column) {cut + 1} repeats the names"):
+        read(either_way(first + [[row[0], *row[:0:-1]] for row in second]), sheet)

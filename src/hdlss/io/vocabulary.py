@@ -32,7 +32,7 @@ _COVARIATE = (
     r"|day|week|month|year|visit|dose|stage|grade|rin|smoker|smoking|race|ethnicity|numotus"
     r"|(survival|followup|os|pfs|dfs|rfs)(time|status|event)|injectionvolume"
     r"|lib(rary)?size|sizefactors?|normfactors?|n(count|feature)(rna|sct)|percent(mt|mito|ribo)"
-    r"|diagnostics\w+"
+    r"|diagnostics\w+|(sample|tissue)(weight|mass|amount)|cage|cluster|(tumou?r)?purity|os|[pdr]fs"
 )
 _SUBJECT = rf"(donor|person|animal|mouse|individual|case|lab|record){_NUMBERED}|[peus]?id|mrn"
 _OF_SAMPLES = rf"({_SAMPLE}|{_CLASS}|{_TECHNICAL}|pair){_NUMBERED}|{_SUBJECT}|{_COVARIATE}"
@@ -143,7 +143,7 @@ describes_features = _test(_OF_FEATURES)
 def describes_samples(title: str) -> bool:
     """Tell whether a title is one such as ``Batch``, ``Age (y)`` or ``Collection date``."""
     title = _without_unit(title)
-    if re.fullmatch(_OF_SAMPLES, squeezed(title)):
+    if re.fullmatch(_OF_SAMPLES, squeezed(title)) or title.endswith((":ch1", ".ch1")):  # GEOquery's
         return True
     words = _words(title) if is_plain_word(title) else []
     return len(words) > 1 and re.fullmatch(_LAST_OF_SAMPLES, words[-1]) is not None

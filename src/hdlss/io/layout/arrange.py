@@ -11,7 +11,7 @@ from hdlss.io.cells.numbers import MARKED_NUMBER
 from hdlss.io.dataset import Assay, folded
 from hdlss.io.draft import Axis, Draft
 from hdlss.io.layout.features import doubtful_features, feature_columns
-from hdlss.io.layout.margins import find_margins
+from hdlss.io.layout.margins import MARGIN, Margins, find_margins
 from hdlss.io.layout.orientation import orient
 from hdlss.io.layout.samples import sample_rows
 from hdlss.io.layout.table import Table
@@ -57,6 +57,10 @@ def arrange(grid: Grid, layout: Layout, options: Options, sheet: Sheet | None) -
     columns = feature_columns(table, rows) if layout.feature_lines is None else layout.feature_lines
     samples = _axis("sample", rows, table.ids, table.id_column is not None)
     features = _axis("feature", columns, table.titles, table.name_row is not None)
+    if table.id_column is not None:
+        _refuse_joined_tables(turned, table.id_column, rows, columns)
+    if table.name_row is not None:
+        _refuse_joined_tables(turned.T, table.name_row, columns, rows)
     if grid.decimal == ",":
         features.names = [_with_point(name) for name in features.names]
     notes += table.doubts()
@@ -78,6 +82,20 @@ def _refuse_nameless_values(grid: Grid) -> None:
             f"Column {grid.values.shape[1]}, the last, has values but no name, so the names may be "
             "one place too far left. Add the missing name, or a first cell above the row names."
         )
+
+
+def _refuse_joined_tables(side: Margins, names: int, rows: list[int], columns: list[int]) -> None:
+    """Refuse a second column of the same names, in another order, amid the columns of values."""
+    grid = side.grid
+    amid = [at for at in side.text_columns[:MARGIN] if columns and columns[0] < at < columns[-1]]
+    for at, texts in grid.columns.many(amid).items():
+        first, second = ([line[row] for row in rows] for line in (grid.columns[names], texts))
+        if first != second and 2 * len(set(first).intersection(second)) > len(rows):
+            place = f"Line {grid.line_numbers[at]}" if grid.transposed else f"Column {at + 1}"
+            raise InputError(
+                f"{place} repeats the names, but not in the same order, as if two tables were "
+                "pasted together. Join them by name into one."
+            )
 
 
 def _annotate_samples(table: Table, samples: Axis, features: Axis) -> list[str]:
