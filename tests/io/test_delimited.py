@@ -229,6 +229,7 @@ def test_quoted_cells_may_hold_anything(write):
         (gzip.compress(b"id,a\n" + b"x,1.5\n" * 50)[:-12], "cut short"),
         (b"RDX3\nX\n", "write.csv"),
         ('{"id": null}', "biom convert"),
+        ("<!DOCTYPE html>\n<title>Not found</title>", "web page"),
         ("@read1\nACGT\n+\nIIII\n", "FASTQ"),
     ],
 )

@@ -65,7 +65,7 @@ def test_a_prefix_is_no_match(match):
 
 def test_part_of_a_file_name_matches_only_whole_words_and_all_alike(match):
     theirs = [f"s_{n}" for n in range(1, 7)]
-    with pytest.raises(InputError, match="Only 0 of"):
+    with pytest.raises(InputError, match="None of"):
         match([f"s_{n}0_x.bam" for n in range(1, 7)], theirs)
     with pytest.raises(InputError, match="not one to one"):
         match([f"s_{n}_{lane}.bam" for n in (1, 2, 3) for lane in "ab"], theirs)
@@ -179,6 +179,20 @@ def test_a_sample_without_a_group_is_refused(study, write):
     sheet = study.with_column(study.sheet(), 2, "donor", ["", 1, 1, 2, 2, 3])
     with pytest.raises(InputError, match="'donor' is empty for 'S1'"):
         read(write(study.rows()), write(sheet, "sheet.csv"), "class", "donor")
+
+
+def test_a_class_such_as_qc_needs_no_groups(study, write):
+    study.classes[:2] = ["QC", "QC"]
+    sheet = study.with_column(study.sheet(), 2, "donor", ["", "NA", 1, 2, 2, 3])
+    data = read(write(study.rows()), write(sheet, "sheet.csv"), "class", "donor")
+    assert list(data.groups) == ["", "", "1", "2", "2", "3"]
+    assert "No sample of 'QC' has a 'donor'" in " ".join(data.notes)
+
+
+def test_swapped_files_are_pointed_out(study, write):
+    sheet = write(study.with_column(study.sheet(), 2, "score", study.X[:, 0]), "sheet.csv")
+    with pytest.raises(InputError, match="swapped"):
+        read(sheet, write(study.columns()), "class")
 
 
 def test_no_target_is_guessed_among_several(study, write):

@@ -8,14 +8,15 @@ from typing import Any, get_args
 
 import numpy as np
 
-from hdlss.errors import InputError, check_choice, listed
+from hdlss.errors import InputError, check_choice
 from hdlss.io.cell_checks import check_cells
 from hdlss.io.cells.numbers import MISSING
-from hdlss.io.dataset import Dataset, Kind, find_column
+from hdlss.io.dataset import Dataset, Kind
 from hdlss.io.draft import Draft
 from hdlss.io.formats.sources import load_data, load_sheet
 from hdlss.io.kinds import as_series, complete_distances, settle_kind
 from hdlss.io.options import Expected, Options, Orientation
+from hdlss.io.recodings import set_aside_recodings
 from hdlss.io.selection import (
     distinct_names,
     drop_empty_samples,
@@ -27,7 +28,7 @@ from hdlss.io.selection import (
 from hdlss.io.sheets.attach import attach_sheet
 from hdlss.io.sheets.feature_names import name_features
 from hdlss.io.sheets.sheet import Sheet
-from hdlss.io.targets import blank_unknown_labels, choose_target, set_aside_recodings, tidy_labels
+from hdlss.io.targets import settle_labels
 
 
 def read(
@@ -166,7 +167,7 @@ def _finished(
         drop_summaries(draft, options.measured)
     if sheet:
         attach_sheet(draft, sheet, options)
-    target, groups = _label(draft, options, sheet)
+    target, groups = settle_labels(draft, options, sheet)
     if kind != "distances":
         set_aside_recodings(draft, target, options)
     if draft.values.ndim == 2 and not len(draft.features):
@@ -183,33 +184,6 @@ def _finished(
     if names:
         name_features(draft, names)
     return _dataset(draft, kind, target, groups)
-
-
-def _label(draft: Draft, options: Options, sheet: Sheet | None) -> tuple[str | None, str | None]:
-    """Tidy the annotations, and return the titles of the classes and of the groups."""
-    samples = draft.samples
-    samples.annotations = {
-        title: ["" if text in MISSING else text for text in texts]
-        for title, texts in samples.annotations.items()
-    }
-    target = choose_target(draft, options, sheet)
-    groups = find_column(options.groups, list(samples.annotations)) if options.groups else None
-    for title in filter(None, [target, groups]):
-        tidy_labels(draft, title)
-    if target:
-        blank_unknown_labels(draft, target, options)
-    if target and not options.expected:
-        unlabelled = [not text for text in samples.annotations[target]]
-        if all(unlabelled):
-            raise InputError(f"No sample has a value under {target!r}.")
-        draft.drop(samples, unlabelled, f"with no {target!r}")
-    if groups and not all(samples.annotations[groups]):
-        pairs = zip(samples.names, samples.annotations[groups], strict=True)
-        raise InputError(
-            f"{groups!r} is empty for {listed(name for name, group in pairs if not group)}. Give "
-            "every sample a group, or leave these out with --exclude."
-        )
-    return target, groups
 
 
 def _dataset(draft: Draft, kind: Kind, target: str | None, groups: str | None) -> Dataset:

@@ -1,23 +1,19 @@
-"""The classes: which annotation holds them, and which numbers merely repeat them."""
+"""The classes and the groups: which annotations hold them, and which samples have none."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
-import numpy as np
-
-from hdlss.errors import listed
+from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
-from hdlss.io.cells.numbers import MARKED_NUMBER, MISSING, NumberStyle
-from hdlss.io.cells.records import joined
+from hdlss.io.cells.numbers import MARKED_NUMBER, MISSING
 from hdlss.io.dataset import Dataset, find_column, folded
 from hdlss.io.draft import Draft
-from hdlss.io.layout.margins import are_categories, are_codes, near_edges
+from hdlss.io.layout.margins import are_categories
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
-from hdlss.numerics.arrays import Floats
 
 
 def candidate_targets(data: Dataset) -> list[str]:
@@ -40,7 +36,53 @@ def _could_be_classes(texts: Sequence[str]) -> bool:
     return are_categories(list(texts)) and len(distinct) <= 100 and not measured
 
 
-def choose_target(draft: Draft, options: Options, sheet: Sheet | None) -> str | None:
+def settle_labels(
+    draft: Draft, options: Options, sheet: Sheet | None
+) -> tuple[str | None, str | None]:
+    """Tidy the annotations, and return the titles of the classes and of the groups."""
+    samples = draft.samples
+    samples.annotations = {
+        title: ["" if text in MISSING else text for text in texts]
+        for title, texts in samples.annotations.items()
+    }
+    target = _choose_target(draft, options, sheet)
+    groups = find_column(options.groups, list(samples.annotations)) if options.groups else None
+    for title in filter(None, [target, groups]):
+        _tidy_labels(draft, title)
+    if target:
+        _blank_unknown_labels(draft, target, options)
+    if target and not options.expected:
+        unlabelled = [not text for text in samples.annotations[target]]
+        if all(unlabelled):
+            raise InputError(f"No sample has a value under {target!r}.")
+        draft.drop(samples, unlabelled, f"with no {target!r}")
+    if groups:
+        _check_groups(draft, groups, target)
+    return target, groups
+
+
+def _check_groups(draft: Draft, title: str, target: str | None) -> None:
+    """Refuse samples without a group, unless their whole class has none, as QC samples do."""
+    samples = draft.samples
+    groups = samples.annotations[title]
+    labels = samples.annotations[target] if target else [""] * len(samples)
+    grouped = set(compress(labels, groups))
+    lacking = {
+        name: label
+        for name, label, group in zip(samples.names, labels, groups, strict=True)
+        if not group
+    }
+    if lacking and (not grouped or grouped.intersection(lacking.values())):
+        raise InputError(
+            f"{title!r} is empty for {listed(lacking)}. Give every sample a group, or leave these "
+            "out with --exclude."
+        )
+    if lacking:
+        classes = listed(dict.fromkeys(lacking.values()))
+        draft.notes.append(f"No sample of {classes} has a {title!r}, so each stands alone.")
+
+
+def _choose_target(draft: Draft, options: Options, sheet: Sheet | None) -> str | None:
     """Return the title of the classes: the one named, or the only one that it could be."""
     columns = draft.samples.annotations
     if options.target:
@@ -69,7 +111,7 @@ def choose_target(draft: Draft, options: Options, sheet: Sheet | None) -> str | 
     return likely[0]
 
 
-def blank_unknown_labels(draft: Draft, target: str, options: Options) -> None:
+def _blank_unknown_labels(draft: Draft, target: str, options: Options) -> None:
     """Read ``[Not Available]`` and the like as no label, provided that two classes remain."""
     texts = draft.samples.annotations[target]
     labels = set(texts) - {""}
@@ -81,7 +123,7 @@ def blank_unknown_labels(draft: Draft, target: str, options: Options) -> None:
         )
 
 
-def tidy_labels(draft: Draft, title: str) -> None:
+def _tidy_labels(draft: Draft, title: str) -> None:
     """Merge labels that differ only as ``Case`` and ``case``, or ``1`` and ``1.0``, do."""
     texts = draft.samples.annotations[title]
     spellings = defaultdict(list)
@@ -99,63 +141,3 @@ def tidy_labels(draft: Draft, title: str) -> None:
                 f"{title!r} has {listed(alike)}. They were kept apart; is one a typo?"
             )
     draft.samples.annotations[title] = [usual.get(text, text) for text in texts]
-
-
-def set_aside_recodings(draft: Draft, target: str | None, options: Options) -> None:
-    """Leave out the numeric columns that only repeat the classes or a named column.
-
-    A measurement may separate the classes as perfectly, so values alone never decide: the title
-    must read like a code, or the column hold small codes at the edge, unlike the features.
-    """
-    features, samples = draft.features, draft.samples
-    if draft.values.ndim != 2 or len(features) < 2 or not features.named:
-        return
-    labels = samples.annotations[target] if target else []
-    related = [target or "", *set(labels)]
-    annotations = {folded(title): texts for title, texts in samples.annotations.items()}
-    edges = {
-        at: draft.values[samples.places, features.places[at]] for at in near_edges(len(features))
-    }
-
-    def stands_out(at: int) -> bool:
-        others = [other for other in edges if other != at]
-        return (
-            at in near_edges(len(features), 3)
-            and are_codes(edges[at])
-            and 2 * sum(are_codes(edges[other]) for other in others) <= len(others)
-            and not vocabulary.names_measurement(
-                features.names[at], [features.names[other] for other in others]
-            )
-        )
-
-    is_code = np.zeros(len(features), bool)
-    for at, values in edges.items():
-        name = features.names[at]
-        if name in options.measured:
-            continue
-        if texts := annotations.get(folded(name)):
-            is_named = folded(name) in options.named
-            is_code[at] = _recodes(values, texts) if is_named else _repeats(values, texts)
-        elif labels and _recodes(values, labels):
-            is_code[at] = vocabulary.suggests_code(name, related) or stands_out(at)
-            if not is_code[at] and are_codes(values):
-                draft.notes.append(
-                    f"Kept {name!r} as a measurement, though it has one value for each class. If "
-                    "it is the class in code, name it with --metadata."
-                )
-    draft.drop(features, is_code, "repeating an annotation (--keep overrides this)")
-
-
-def _repeats(values: Floats, texts: Sequence[str]) -> bool:
-    return np.array_equal(values, NumberStyle().parse(joined(texts))[0], equal_nan=True)
-
-
-def _recodes(values: Floats, labels: Sequence[str]) -> bool:
-    """Tell whether each label has a single value, and not all the same one.
-
-    A measurement found in one sample of each class would pass, so most must have a value.
-    """
-    known = [pair for pair in zip(labels, values.tolist(), strict=True) if not math.isnan(pair[1])]
-    pairs = set(known)
-    is_mapping = len({label for label, _ in pairs}) == len(pairs)
-    return is_mapping and len({value for _, value in pairs}) > 1 and 2 * len(known) > len(labels)

@@ -10,8 +10,6 @@ from hdlss.io.options import Options
 
 
 def recognises(file: TextFile) -> bool:
-    if re.match(r"@\S.*\r?\n[A-Za-z.]+\r?\n\+", file.start):
-        raise InputError("This is FASTQ, the reads of one sample. Give a FASTA file or a table.")
     return next((line for line in file.first_lines() if line[0] not in ";#"), "").startswith(">")
 
 

@@ -30,13 +30,28 @@ _ADVICE = {
     "qza": f"This is a QIIME 2 artifact. Unpack it with qiime tools export. {_BIOM}",
     "biom": f"This is a BIOM table. {_BIOM}",
 }
+#: How some kinds of text that hold no table begin.
+_OTHER_TEXT = {
+    r'\{\s*"': f"This is JSON, not a table. If it is a BIOM table: {_BIOM}",
+    r"(?i)<(!doctype|html|\?xml)": (
+        "This is a web page or XML, not a table. Download the file itself or, if it opens in a "
+        "spreadsheet, save it as CSV."
+    ),
+    r"@\S.*\r?\n[A-Za-z.]+\r?\n\+": (
+        "This is FASTQ, the reads of one sample. Give a FASTA file or a table."
+    ),
+    r"[-+]?[\d.]+( +\d+:[-+\d.eE]+){3}": (
+        "This is LIBSVM's format. Load it with sklearn.datasets.load_svmlight_file, and give the "
+        "arrays to hdlss.analyze or save them as a table."
+    ),
+}
 
 
 def load_data(source: Any, options: Options, sheet: Sheet | None) -> tuple[Draft, Sheet | None]:
     """Read the measurements. The sheet returned is the one given, or one that came with them."""
     container = _container(source)
     if container == "text":
-        return _read_text(TextFile(Path(source), options.encoding), options, sheet), sheet
+        return _read_text(_text_file(source, options), options, sheet), sheet
     from hdlss.io.formats import arrays, frames, h5ad, memory, workbook
 
     match container:
@@ -55,14 +70,15 @@ def load_data(source: Any, options: Options, sheet: Sheet | None) -> tuple[Draft
     return draft, sheet
 
 
+def _text_file(source: Any, options: Options) -> TextFile:
+    file = TextFile(Path(source), options.encoding)
+    for start, advice in _OTHER_TEXT.items():
+        if re.match(start, file.start):
+            raise InputError(advice)
+    return file
+
+
 def _read_text(file: TextFile, options: Options, sheet: Sheet | None) -> Draft:
-    if re.match(r"\{\s*\"", file.start):
-        raise InputError(f"This is JSON, not a table. If it is a BIOM table: {_BIOM}")
-    if re.match(r"[-+]?[\d.]+( +\d+:[-+\d.eE]+){3}", file.start):
-        raise InputError(
-            "This is LIBSVM's format. Load it with sklearn.datasets.load_svmlight_file, and give "
-            "the arrays to hdlss.analyze or save them as a table."
-        )
     if arff.recognises(file):
         return arff.read(file, options, sheet)
     for module in geo, gct, fasta:
@@ -90,7 +106,7 @@ def load_sheet(source: Any, options: Options) -> Sheet:
                 raise InputError("A sheet must be text, a workbook, Parquet or one NumPy vector.")
         return memory.read_sheet(source, options)
     path = Path(source)
-    file = TextFile(path, options.encoding)
+    file = _text_file(path, options)
     if geo.recognises(file):
         return Sheet(path.name, geo.sample_annotations(file), id_column=options.id_column)
     if gct.is_cls(file):

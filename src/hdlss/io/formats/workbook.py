@@ -37,7 +37,8 @@ def read(path: Path, options: Options, sheet: Sheet | None) -> tuple[Draft, Shee
         sheet = _sample_sheet(others, options)
     draft = tables.read(pages[chosen], options, sheet, "workbook")
     if len(pages) > 1:
-        draft.notes.insert(0, f"Took the values from worksheet {chosen!r} of {listed(pages)}.")
+        rest = listed(name for name in pages if name != chosen)
+        draft.notes.insert(0, f"Took the values from worksheet {chosen!r} (others: {rest}).")
     for other in others:
         if other is not sheet and not draft.features.annotations:
             name_features(draft, other, required=False)

@@ -93,11 +93,17 @@ def _check_pairing(ids: list[str], sheet: Sheet, title: str | None, pairing: Pai
             "not one to one. Write the ids the same way in both files."
         )
     if not pairing.pairs or 2 * len(pairing.pairs) < min(len(set(ids)), len(sheet)):
+        if 2 * len(set(ids).intersection(sheet.columns)) > len(ids):
+            raise InputError(
+                f"The sample ids head the columns of {sheet.name}. If the two files were swapped, "
+                "give the measurements first and the sample sheet as --labels."
+            )
+        count = f"Only {len(pairing.pairs)}" if pairing.pairs else "None"
         unmatched = [name for name in ids if name not in pairing.pairs]
         raise InputError(
-            f"Only {len(pairing.pairs)} of the {len(ids):,} sample ids are in {sheet.name}. The "
-            f"data has {listed(unmatched, 3)}; the sheet has {theirs}. Write the ids the same way "
-            "in both, or see --id-column and --samples-in."
+            f"{count} of the {len(ids):,} sample ids are in {sheet.name}. The data has "
+            f"{listed(unmatched, 3)}; the sheet has {theirs}. Write the ids the same way in both, "
+            "or see --id-column and --samples-in."
         )
     assert title is not None
     matched = set(pairing.pairs)

@@ -1,0 +1,75 @@
+"""Numeric columns that only repeat the classes or another annotation."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hdlss.io import vocabulary
+from hdlss.io.cells.numbers import NumberStyle
+from hdlss.io.cells.records import joined
+from hdlss.io.dataset import folded
+from hdlss.io.draft import Draft
+from hdlss.io.layout.margins import are_codes, near_edges
+from hdlss.io.options import Options
+from hdlss.numerics.arrays import Floats
+
+
+def set_aside_recodings(draft: Draft, target: str | None, options: Options) -> None:
+    """Leave out the numeric columns that only repeat the classes or a named column.
+
+    A measurement may separate the classes as perfectly, so values alone never decide: the title
+    must read like a code, or the column hold small codes at the edge, unlike the features.
+    """
+    features, samples = draft.features, draft.samples
+    if draft.values.ndim != 2 or len(features) < 2 or not features.named:
+        return
+    labels = samples.annotations[target] if target else []
+    related = [target or "", *set(labels)]
+    annotations = {folded(title): texts for title, texts in samples.annotations.items()}
+    edges = {
+        at: draft.values[samples.places, features.places[at]] for at in near_edges(len(features))
+    }
+
+    def stands_out(at: int) -> bool:
+        others = [other for other in edges if other != at]
+        return (
+            at in near_edges(len(features), 3)
+            and are_codes(edges[at])
+            and 2 * sum(are_codes(edges[other]) for other in others) <= len(others)
+            and not vocabulary.names_measurement(
+                features.names[at], [features.names[other] for other in others]
+            )
+        )
+
+    is_code = np.zeros(len(features), bool)
+    for at, values in edges.items():
+        name = features.names[at]
+        if name in options.measured:
+            continue
+        if texts := annotations.get(folded(name)):
+            is_named = folded(name) in options.named
+            is_code[at] = _recodes(values, texts) if is_named else _repeats(values, texts)
+        elif labels and _recodes(values, labels):
+            is_code[at] = vocabulary.suggests_code(name, related) or stands_out(at)
+            if not is_code[at] and are_codes(values):
+                draft.notes.append(
+                    f"Kept {name!r} as a measurement, though it has one value for each class. If "
+                    "it is the class in code, name it with --metadata."
+                )
+    draft.drop(features, is_code, "repeating an annotation (--keep overrides this)")
+
+
+def _repeats(values: Floats, texts: Sequence[str]) -> bool:
+    return np.array_equal(values, NumberStyle().parse(joined(texts))[0], equal_nan=True)
+
+
+def _recodes(values: Floats, labels: Sequence[str]) -> bool:
+    """Tell whether each label has a single value, and not all the same one.
+
+    A measurement found in one sample of each class would pass, so most must have a value.
+    """
+    known = [pair for pair in zip(labels, values.tolist(), strict=True) if not math.isnan(pair[1])]
+    pairs = set(known)
+    is_mapping = len({label for label, _ in pairs}) == len(pairs)
+    return is_mapping and len({value for _, value in pairs}) > 1 and 2 * len(known) > len(labels)
