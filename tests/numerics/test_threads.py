@@ -26,6 +26,17 @@ def test_maps_may_be_nested():
     assert parallel_map(row, range(3), n_jobs=2) == [[0, 1, 2], [10, 11, 12], [20, 21, 22]]
 
 
+def test_an_inner_map_has_helpers_while_the_outer_ones_wait_for_it():
+    lock, outer, inner = threading.Lock(), *(threading.Barrier(2, timeout=10) for _ in range(2))
+
+    def fold(_):
+        outer.wait()
+        with lock:
+            return sorted(parallel_map(lambda _: inner.wait(), range(2), n_jobs=2))
+
+    assert parallel_map(fold, range(2), n_jobs=2) == [[0, 1], [0, 1]]
+
+
 def test_the_first_failing_item_raises_and_the_rest_is_dropped():
     begun = []
 

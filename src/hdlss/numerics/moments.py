@@ -226,20 +226,25 @@ def _downdate(
         for k in range(len(totals[1])):
             old_mean, old_square = totals[1][k, there], totals[2][k, there]
             mean, square = out[1][b, k, there], out[2][b, k, there]
+            kept = left_out = 0
+            for i in range(n):
+                kept += labels[i] == k and train[b, i]
+                left_out += labels[i] == k and not train[b, i]
+            out[0][b, k] = kept
+            if not left_out:
+                for j in range(d):
+                    mean[j], square[j] = old_mean[j], old_square[j]
+                continue
             for j in range(d):
                 mean[j] = 0.0
                 square[j] = 0.0
-            kept = 0
             for i in range(n):
-                if labels[i] == k and train[b, i]:
-                    kept += 1
-                elif labels[i] == k:
+                if labels[i] == k and not train[b, i]:
                     row = X[i]
                     for j in range(d):
                         gap = (row[j] - origin[j]) - old_mean[j]
                         mean[j] += gap
                         square[j] += gap * gap
-            out[0][b, k] = kept
             share, cancelled = 1.0 / kept, 0
             for j in range(d):
                 shift = mean[j] * share

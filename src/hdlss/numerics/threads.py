@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import ContextVar, copy_context
 from functools import cache
 from sys import modules
 from typing import Any, TypeVar
@@ -12,13 +13,16 @@ from hdlss.progress import Advance
 
 Result = TypeVar("Result")
 
+# Each level of nested maps has its own helpers, since the outer ones may be waiting for the inner.
+_depth = ContextVar("depth", default=0)
+
 
 def thread_map(
     function: Callable[[Any], Result], items: Sequence[Any], workers: int, advance: Advance
 ) -> list[Result]:
     """Return the function's value for each item, or raise the error of the first that fails.
 
-    The caller works too and waits for no helper that has not begun, so maps may be nested.
+    The caller works too, and waits for no helper that has not begun.
     """
     waiting = deque(enumerate(items))
     results: dict[int, Result] = {}
@@ -39,7 +43,7 @@ def thread_map(
     with _blas("scipy.linalg" in modules).limit(limits=1, user_api="blas"):
         helpers = [on_helper(work, workers) for _ in range(min(workers, len(items)) - 1)]
         try:
-            work()
+            copy_context().run(_at_depth, _depth.get() + 1, work)
         finally:
             waiting.clear()
             begun = [helper for helper in helpers if not helper.cancel()]
@@ -56,17 +60,23 @@ def on_helper(call: Callable[[], Result], workers: int) -> Future[Result]:
     # scikit-learn keeps its settings, such as metadata routing, per thread.
     sklearn = modules.get("sklearn")
     settings = sklearn.get_config() if sklearn else {}
+    depth = _depth.get()
 
     def configured() -> Result:
         if sklearn:
             sklearn.set_config(**settings)
-        return call()
+        return _at_depth(depth + 1, call)
 
-    return _helpers(workers, os.getpid()).submit(configured)
+    return _helpers(workers, depth, os.getpid()).submit(configured)
+
+
+def _at_depth(depth: int, call: Callable[[], Result]) -> Result:
+    _depth.set(depth)
+    return call()
 
 
 @cache
-def _helpers(workers: int, process: int) -> ThreadPoolExecutor:
+def _helpers(workers: int, depth: int, process: int) -> ThreadPoolExecutor:
     """A forked process inherits no threads, so each process has its own."""
     return ThreadPoolExecutor(workers - 1, "hdlss")
 

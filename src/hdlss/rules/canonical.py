@@ -10,8 +10,8 @@ from hdlss.errors import check_choice
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.moments import ClassMoments
 from hdlss.predictor.scores import Linear
-from hdlss.rules.base import LinearAttributes
 from hdlss.rules.diagonal import diagonal_lda
+from hdlss.rules.linear_attributes import LinearAttributes
 from hdlss.rules.moment_rule import MomentRule
 
 

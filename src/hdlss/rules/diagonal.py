@@ -9,7 +9,7 @@ from scipy.special import digamma
 from hdlss.numerics.arrays import Ints
 from hdlss.numerics.moments import VARIANCE_FLOOR, ClassMoments
 from hdlss.predictor.scores import Linear, Quadratic
-from hdlss.rules.base import LinearAttributes
+from hdlss.rules.linear_attributes import LinearAttributes
 from hdlss.rules.moment_rule import MomentRule
 
 

@@ -9,8 +9,8 @@ from hdlss.engine.inputs import encode_labels
 from hdlss.engine.summaries import Summaries
 from hdlss.numerics.arrays import Floats
 from hdlss.predictor.step import apply_steps
-from hdlss.rules.base import SampleReader
 from hdlss.rules.metric_rule import UsesMetric, UsesPrototypes
+from hdlss.rules.sample_reader import SampleReader
 
 
 class DissimilaritySpace(

@@ -13,8 +13,8 @@ from hdlss.numerics.distances.spectrum import inner_products, negative_share, wi
 from hdlss.predictor.objects import Kernel
 from hdlss.predictor.scores import Linear
 from hdlss.predictor.step import apply_steps
-from hdlss.rules.base import SampleReader
 from hdlss.rules.metric_rule import UsesMetric
+from hdlss.rules.sample_reader import SampleReader
 
 
 class PseudoEuclideanEmbedding(

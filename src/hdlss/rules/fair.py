@@ -18,7 +18,8 @@ from hdlss.numerics.ranking import best_columns, descending, rounded, strongest_
 from hdlss.numerics.residuals import Residuals
 from hdlss.predictor.scores import Linear, Select
 from hdlss.predictor.step import Step
-from hdlss.rules.base import LinearAttributes, Rule, score_rows
+from hdlss.rules.base import Rule, score_rows
+from hdlss.rules.linear_attributes import LinearAttributes
 from hdlss.rules.moment_rule import only
 
 
@@ -128,7 +129,7 @@ class FAIR(LinearAttributes, Rule):
             check_count("n_features", self.n_features)
         if len(classes) > 2:
             raise InputError(
-                f"Only binary classification is supported. FAIR was given {len(classes)} classes."
+                f"Only binary classification is supported by FAIR, not {len(classes)} classes"
             )
         self._require_class_size(2, counts, classes)
 

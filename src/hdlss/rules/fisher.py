@@ -11,7 +11,8 @@ from hdlss.engine.summaries import Summaries, submatrix
 from hdlss.numerics.arrays import Floats, Ints, column_blocks, dense, typical_row
 from hdlss.predictor.scores import Linear
 from hdlss.predictor.step import Step
-from hdlss.rules.base import LinearAttributes, Rule
+from hdlss.rules.base import Rule
+from hdlss.rules.linear_attributes import LinearAttributes
 
 _NULL = 1e-13  # eigenvalues below this share of the Gram matrix's trace are rounding
 

@@ -12,7 +12,8 @@ from hdlss.numerics.moments import VARIANCE_FLOOR, class_moments
 from hdlss.numerics.residuals import Residuals
 from hdlss.predictor.scores import Linear
 from hdlss.predictor.step import Step
-from hdlss.rules.base import LinearAttributes, Rule
+from hdlss.rules.base import Rule
+from hdlss.rules.linear_attributes import LinearAttributes
 
 _NULL = 1e-12  # eigenvalues below this share of the largest are rounding
 

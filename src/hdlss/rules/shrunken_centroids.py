@@ -17,7 +17,8 @@ from hdlss.numerics.moments import ClassMoments, class_moments
 from hdlss.numerics.probability import settle_ties
 from hdlss.predictor.scores import Linear, Select
 from hdlss.predictor.step import Step
-from hdlss.rules.base import LinearAttributes, TunedRule
+from hdlss.rules.base import TunedRule
+from hdlss.rules.linear_attributes import LinearAttributes
 from hdlss.rules.moment_rule import only
 
 N_THRESHOLDS = 30

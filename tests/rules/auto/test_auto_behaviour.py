@@ -44,7 +44,7 @@ def test_sees_spread(size, spread):
     models, error, _ = trials(10, [size, size], spread=spread)
     assert error <= 0.05
     assert leading_kinds(models) == {"spread"}
-    assert models[0].explain().startswith("The vote rests on spread")
+    assert models[0].explain().startswith("The vote rests on rules that use spread")
 
 
 def test_sees_spread_among_replicated_subjects():

@@ -92,7 +92,8 @@ class AutoClassifier(TunedRule):
         """Say in a sentence which kinds of member carry the vote."""
         check_is_fitted(self)
         parts = [f"{kind} ({share:.0%})" for kind, share in self.vote_.items() if share >= 0.005]
-        return f"The vote rests on {', '.join(parts)}."
+        lead = "rules that use " * hasattr(self, "feature_importances_")
+        return f"The vote rests on {lead}{', '.join(parts)}."
 
     def _metric(self) -> Any:
         return "euclidean" if self.metric == "auto" else self.metric
