@@ -56,7 +56,7 @@ def panel_candidates(n_features: int, asked: int | None) -> list[Candidate]:
     return [
         Candidate(
             str(size),
-            f"shrinkage LDA on the best {counted(size, 'feature')}",
+            f"shrinkage LDA on the {'best ' * (size < n_features)}{counted(size, 'feature')}",
             Panel(ShrinkageLDA(priors="equal"), size),
         )
         for size in sorted(sizes)
@@ -123,15 +123,16 @@ def learning_curve(
         f"{percent(curve.errors[half])} with {sizes[half]:,} training samples and "
         f"{percent(curve.errors[-1])} with {sizes[-1]:,}"
     )
+    error = f"For a quicker rule, {title}, the error is"
     if not real:
         summary = "Without a demonstrated difference, the curve cannot say if more samples help."
     elif curve.errors[-2] > curve.errors[-1] and curve.errors[half] - curve.errors[-1] > 2 * noise:
-        summary = f"The error is still falling: {change}. More samples would probably help."
+        summary = f"{error} still falling: {change}. More samples would probably help."
     elif curve.errors[-1] < 0.02:
-        summary = f"The error is {change}. More samples would mainly narrow its interval."
+        summary = f"{error} {change}. More samples would mainly narrow its interval."
     else:
         summary = (
-            f"The error is {change}, which is no clear gain. More samples would narrow the "
+            f"{error} {change}, which is no clear gain. More samples would narrow the "
             "interval, but may not lower the error much."
         )
     return replace(curve, summary=summary)

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from hdlss import progress
-from hdlss.engine.folds import Folds, make_folds
+from hdlss.engine.folds import Folds, make_folds, units_per_class
 from hdlss.engine.inputs import require_variation
 from hdlss.errors import InputError, listed
 from hdlss.evaluation.geometry import describe_geometry
@@ -92,7 +92,8 @@ def describe(
 
     with progress.task("Final model"):
         fitting = chosen.rule, prepared, preparation, design, selection, settings.panel
-        fit = meanwhile(partial(fit_all_rows, *fitting), material.fold_jobs)
+        # On objects this fit measures the distances that the folds share, so it must come first.
+        fit = meanwhile(partial(fit_all_rows, *fitting), 1 if table is None else material.fold_jobs)
 
     rng = np.random.default_rng([settings.random_state, 1])
     labellings = design.labellings(max(settings.permutations, PERMUTATIONS), rng)
@@ -134,11 +135,15 @@ def describe(
 
 
 def _folds(design: Design, selection: Selection, settings: Settings, notes: list[str]) -> Folds:
-    repeats = settings.repeats or default_repeats(selection.data.X.shape)
+    # With a fold for each unit, there is only one way to split.
+    per_class = units_per_class(design.labels, design.units, len(selection.class_values))
+    one_way = design.units.max() < min(settings.cv, per_class.max())
+    repeats = settings.repeats or (1 if one_way else default_repeats(selection.data.X.shape))
     classes, seed = selection.class_values, settings.random_state
     folds = make_folds(design.labels, settings.cv, repeats, design.groups, seed, classes=classes)
     if (used := len(folds) // repeats) < settings.cv:
-        notes.append(f"The classes are too small for {settings.cv} folds, so {used} were used.")
+        unit = "samples" if design.groups is None else "independent subjects"
+        notes.append(f"No class has enough {unit} for {settings.cv} folds, so {used} were used.")
     return folds
 
 

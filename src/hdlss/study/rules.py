@@ -84,7 +84,8 @@ def other_rules(
             try:
                 candidate.rule._check_task(folds.counts, folds.classes)
             except InputError as refusal:
-                notes.append(f"Skipped {entry.title}: {str(refusal).rstrip('.')}.")
+                reason = str(refusal).replace(type(candidate.rule).__name__, "it")
+                notes.append(f"Skipped {entry.title}: {reason[0].lower()}{reason[1:]}.")
             else:
                 usable.append(candidate)
     return usable

@@ -60,10 +60,11 @@ def study_verdict(
             "no evidence",
             "There is no evidence that the classes can be told apart.",
         )
-        tested += " A difference too faint for this many samples may still exist."
         if beats_chance:
             further = "" if test.refitted else " --refit tests the classifier itself."
             doubts.append(f"The error is below chance, but the test does not confirm it.{further}")
+        else:
+            tested += " With this many independent samples, a real difference can go unseen."
 
     details = [_error_sentence("In cross-validation", performance), tested]
     if outcome != "separable" and inferred_units:
