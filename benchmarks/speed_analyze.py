@@ -27,8 +27,8 @@ def write_csv(n, d, folder):
     return path
 
 
-def command(path, *options):
-    words = ["analyze", path(), "--target", "status", "--overwrite", *options]
+def command(path, n_jobs):
+    words = ["analyze", path(), "--target", "status", "--overwrite", f"--jobs={n_jobs}"]
     words += ["--out", path().with_suffix(".out")]
     subprocess.run([sys.executable, "-m", "hdlss", *words], check=True, capture_output=True)
 
@@ -48,32 +48,39 @@ def in_python(data, n_jobs):
         hdlss.analyze(*data(), n_jobs=n_jobs)
 
 
+def permutations(data, n_jobs):
+    hdlss.permutation_test(hdlss.DiagonalLDA(50), *data(), n_jobs=n_jobs)
+
+
+def manhattan(data, n_jobs):
+    hdlss.pairwise_distances(data()[0], metric="manhattan", n_jobs=n_jobs)
+
+
+def two_cores(job, n, d, call, budget):
+    """Race a call that takes the number of cores against itself on one."""
+    one_core = {"itself on one core": partial(call, 1)}
+    return Race(
+        f"{job}, two cores", f"{n:,} x {d:,}", partial(call, 2), one_core, 1.6, budget=budget
+    )
+
+
 def races():
     with tempfile.TemporaryDirectory() as folder:
         for n, d in [(100, 20_000), (30, 2_000)]:
-            path = cache(partial(write_csv, n, d, folder))
+            run = partial(command, cache(partial(write_csv, n, d, folder)), -1)
             peer = {"nested SelectKBest + SVC, 999 permutations": partial(scikit_learn, n, d)}
-            yield Race(
-                "hdlss analyze, with report", f"{n} x {d:,}", partial(command, path), peer, 10
-            )
-        path = cache(partial(write_csv, 100, 20_000, folder))
-        one_core = {"itself on one core": partial(command, path, "--jobs", "1")}
-        yield Race(
-            "hdlss analyze, two cores", "100 x 20,000", partial(command, path), one_core, 1.6
-        )
+            yield Race("hdlss analyze, with report", f"{n} x {d:,}", run, peer, 10, budget=5)
+        for n, d in [(100, 20_000), (500, 100_000)]:
+            run = partial(command, cache(partial(write_csv, n, d, folder)))
+            yield two_cores("hdlss analyze", n, d, run, 12)
 
-    usual, top50 = cache(partial(simulated, 100, 20_000)), hdlss.DiagonalLDA(50)
-    one_core = {"itself on one core": partial(in_python, usual, 1)}
-    yield Race("analyze, two cores", "100 x 20,000", partial(in_python, usual, 2), one_core, 1.6)
+    for n, d in [(100, 20_000), (200, 100_000), (1_000, 20_000)]:
+        yield two_cores("analyze", n, d, partial(in_python, cache(partial(simulated, n, d))), 12)
     for n, d in [(100, 20_000), (500, 50_000)]:
-        X, y = simulated(n, d)
-        for job, call in [
-            ("permutation_test", partial(hdlss.permutation_test, top50, X, y)),
-            ("Manhattan distances", partial(hdlss.pairwise_distances, X, metric="manhattan")),
-        ]:
-            one_core = {"itself on one core": partial(call, n_jobs=1)}
-            yield Race(f"{job}, two cores", f"{n} x {d:,}", partial(call, n_jobs=2), one_core, 1.6)
-    for n, d in [(1_000, 20_000), (200, 100_000), (200, 1_000_000)]:
+        data = cache(partial(simulated, n, d))
+        yield two_cores("permutation_test", n, d, partial(permutations, data), 4)
+        yield two_cores("Manhattan distances", n, d, partial(manhattan, data), 1)
+    for n, d in [(200, 100_000), (200, 1_000_000)]:
         data = cache(partial(simulated, n, d, dtype=np.float32))
         yield Race("analyze, float32", f"{n:,} x {d:,}", partial(in_python, data, 2))
 

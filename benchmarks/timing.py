@@ -28,6 +28,8 @@ class Race:
     floor: Callable[[], object] | None = None
     #: A slow peer runs a slice of the job; its time is multiplied by this.
     peer_scale: float = 1.0
+    #: Each call is repeated until it has taken this many seconds.
+    budget: float = 0.4
 
 
 class Seconds(float):
@@ -70,15 +72,18 @@ def duration(seconds):
 
 def row(race):
     race.ours()  # loads or compiles kernels
-    ours, memory = best_time(race.ours), peak_megabytes(race.ours)
+    ours, memory = best_time(race.ours, race.budget), peak_megabytes(race.ours)
     cells = [race.job, race.size, duration(ours), f"{memory:.0f}" if memory >= 0.5 else "<1"]
     floor = ours / best_time(race.floor) if race.floor else np.inf
     if race.peers:
-        times = {name: best_time(call) * race.peer_scale for name, call in race.peers.items()}
+        times = {
+            name: best_time(call, race.budget) * race.peer_scale
+            for name, call in race.peers.items()
+        }
         fastest = min(times, key=times.get)
         ratio = times[fastest] / ours
         missed = "" if ratio >= race.target or floor <= 1.5 else " (missed)"
-        shown = f"{ratio:,.0f}" if ratio >= 20 else f"{ratio:.2g}" if ratio < 10 else f"{ratio:.0f}"
+        shown = f"{ratio:,.0f}" if ratio >= 20 else f"{ratio:.{2 + (ratio < 2)}g}"
         cells += [fastest, duration(times[fastest]), f"{shown}x", f"{race.target:.3g}x{missed}"]
     else:
         cells += [""] * 4
