@@ -98,3 +98,13 @@ def test_a_panel_predicts_the_same_from_its_columns_alone(cohorts):
     model = hdlss.analyze(hdlss.Dataset(X, cohorts[0].status.to_numpy(str)), panel=4, **QUICK).model
     columns = [int(name.strip("(column )")) - 1 for name in model.features]
     assert_array_equal(model.predict_proba(new[:, columns]), model.predict_proba(new))
+
+
+def test_a_file_name_for_the_folder_is_refused(predict, cohorts, tmp_path):
+    assert "> predictions.csv" in predict(cohorts[1], "--out", tmp_path / "p.csv", status=2)[1]
+    assert not (tmp_path / "p.csv").exists()
+
+
+def test_swapped_arguments_are_named_as_such(model, capsys):
+    assert main(["predict", "new.csv", model]) == 2
+    assert "The model comes first" in capsys.readouterr().err

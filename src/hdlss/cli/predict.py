@@ -3,10 +3,12 @@
 import argparse
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hdlss.cli.reading import add_reading_arguments, read_from_arguments
 from hdlss.cli.terminal import print_notes
+from hdlss.errors import InputError
 
 if TYPE_CHECKING:
     from hdlss.io.dataset import Dataset
@@ -41,6 +43,7 @@ def run(args: argparse.Namespace) -> None:
     from hdlss.io.options import Expected
     from hdlss.io.output import check_folder, new_folder, write_csv
 
+    _refuse_mix_ups(args)
     if args.out:
         check_folder(args.out, args.overwrite)
     model = load(args.model)
@@ -56,6 +59,16 @@ def run(args: argparse.Namespace) -> None:
         with new_folder(args.out, args.overwrite) as folder:
             write_csv(folder / "predictions.csv", _columns(prediction))
     write_csv(sys.stdout, _columns(prediction))
+
+
+def _refuse_mix_ups(args: argparse.Namespace) -> None:
+    if Path(args.data).suffix == ".hdlss":
+        raise InputError(f"The model comes first: hdlss predict {args.data} DATA")
+    if args.out and Path(args.out).suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx"):
+        raise InputError(
+            f"--out names a folder, and {args.out} looks like a file. For one CSV file, "
+            "redirect the output: > predictions.csv"
+        )
 
 
 def _columns(prediction: "Prediction") -> list[tuple[str, Any]]:

@@ -17,7 +17,7 @@ from hdlss.predictor.preparation import InPlace
 from hdlss.preprocessing.plan import Plan, choose_plan
 from hdlss.rules.base import Rule
 from hdlss.study.inputs import Selection
-from hdlss.study.memory import memory_need
+from hdlss.study.memory import memory_need, return_freed_memory
 from hdlss.study.settings import Settings
 
 
@@ -74,6 +74,7 @@ class Material:
         self, models: Sequence[Rule], folds: Folds, groups: Ints | None, label: str
     ) -> list[Floats]:
         """Return each model's scores, with the learned preparation refitted in every fold."""
+        return_freed_memory()
         prepare = partial(_prepared_fold, self.plan) if self.plan.learns else None
         return held_out_scores(models, self.ready, folds, groups, prepare, self.fold_jobs, label)
 

@@ -1,5 +1,7 @@
 """Keeping an analysis within the machine's memory."""
 
+import ctypes
+import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -75,6 +77,12 @@ def memory_need(n: int, d: int, n_classes: int) -> Need:
         + n * (SAMPLE_BYTES + n * PAIR_BYTES),
         comfortable=max(COMFORTABLE_BYTES, 6 * n * d),
     )
+
+
+def return_freed_memory() -> None:
+    """Hand back what glibc keeps for threads that have ended, which no other thread would reuse."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
 
 
 def available_memory() -> int:
