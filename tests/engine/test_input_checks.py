@@ -11,6 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from hdlss import InputError
 from hdlss.engine.inputs import check_columns, check_table
+from hdlss.numerics.mapped import is_mapped
 
 VALUES = np.ones((2, 3))
 TABLES = {
@@ -51,6 +52,15 @@ def test_columns_are_checked_as_scikit_learn_does(fitted_on, new):
 
     tables = TABLES[fitted_on], TABLES[new]
     assert outcome(ours, *tables) == outcome(theirs, *tables)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i8", "f2", ">f8", "?"])
+def test_a_mapped_table_of_another_type_stays_on_disk(dtype, tmp_path):
+    X = np.arange(12).reshape(3, 4).astype(dtype)
+    np.save(tmp_path / "X.npy", X)
+    checked = check_table(np.load(tmp_path / "X.npy", mmap_mode="r"))
+    assert is_mapped(checked)
+    np.testing.assert_array_equal(checked, X.astype(np.float64), strict=True)
 
 
 @pytest.mark.parametrize("order", "CF")

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -78,6 +80,32 @@ def test_every_container_gives_the_same_answer():
     ):
         assert_allclose(model.predict_proba(data), expected, atol=1e-12)
     assert_allclose(model.predict_proba(table.loc["s1"]), expected[[1]], atol=1e-12)
+
+
+@pytest.mark.parametrize("layout", [np.array, sparse.csr_array])
+def test_a_table_in_batches_gives_the_same_answer_and_the_same_refusal(layout, monkeypatch):
+    model, X = train("counts")
+    X[[8, 99]] = np.log2(1 + X[[8, 99]])
+    whole = model.classify(X)
+    monkeypatch.setattr("hdlss.predictor.model._CELLS_AT_ONCE", 7 * 200)
+    batched = model.classify(layout(X))
+    assert_allclose(batched.probabilities, whole.probabilities, atol=1e-12)
+    assert batched.notes == whole.notes and batched.unusual[[8, 99]].all()
+    X[40:99] = np.log2(1 + X[40:99])
+    with pytest.raises(InputError, match="another scale"):
+        model.classify(layout(X))
+
+
+def test_a_large_table_of_integers_is_never_converted_whole(monkeypatch):
+    model, X = train("counts")
+    many = np.tile(X, (200, 1)).astype(np.int32)
+    monkeypatch.setattr("hdlss.predictor.model._CELLS_AT_ONCE", 20_000)
+    tracemalloc.start()
+    predicted = model.classify(many).predicted
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_array_equal(predicted, np.tile(model.classify(X).predicted, 200))
+    assert peak < many.nbytes / 2
 
 
 @pytest.mark.parametrize("kind", ["genes", "intensities", "counts"])

@@ -70,6 +70,11 @@ def test_a_mapped_table_is_never_copied_into_memory(analysis_peak, tmp_path):
     assert analysis_peak(X, transform="log,pqn") < 0.9 * X.nbytes
 
 
+def test_a_mapped_table_of_integers_is_converted_on_disk(analysis_peak, tmp_path):
+    X = mapped(raw_table("counts").astype(np.int32), tmp_path)
+    assert analysis_peak(X) < 1.5 * X.nbytes  # as float64 it takes twice as much
+
+
 def test_a_mapped_table_is_filtered_by_its_qc_samples_on_disk(tmp_path):
     X = mapped(raw_table("intensities"), tmp_path)
     qc = X[0] * np.random.default_rng(1).lognormal(0, 0.25, (5, D))

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense, slices
+from hdlss.numerics.mapped import empty_on_disk, is_mapped
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _LARGEST = 1e100  # sums of squares of larger values could overflow
@@ -32,6 +33,10 @@ def check_table(X: Any, allow_nan: bool = False) -> Table:
         # Much quicker than scikit-learn's look at every column.
         values = X.to_numpy()
         X = values if values.dtype.kind in "fiub" else X
+    elif is_mapped(X) and X.dtype not in _FLOATS and X.dtype.kind in "fiub" and X.size:
+        converted = empty_on_disk(X.shape, np.float64)
+        converted[...] = X
+        X = converted
     if not (type(X) is np.ndarray and X.dtype in _FLOATS and X.ndim == 2 and X.size):
         try:
             X = check_array(X, accept_sparse="csc", dtype=list(_FLOATS), ensure_all_finite=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdlss.errors import InputError, counted, listed
-from hdlss.numerics.arrays import Floats, Ints, Table, dense
+from hdlss.numerics.arrays import Bools, Floats, Ints, Table, dense
 from hdlss.predictor.preparation import float_type
 from hdlss.predictor.step import Step
 
@@ -29,7 +29,7 @@ class Absence(Step, kind="absence"):
 
     def apply(self, X: Floats) -> Ints:
         """Count the features detected in each sample."""
-        return np.count_nonzero((X != 0) & ~np.isnan(X), axis=1)
+        return np.count_nonzero(detected(X), axis=1)
 
     def explains(self, X: Floats, present: Ints) -> bool:
         """Tell whether the other features can have gone undetected, rather than been cut off."""
@@ -37,6 +37,11 @@ class Absence(Step, kind="absence"):
         return bool(
             coverage >= LEAST_COVERAGE or np.median(self.apply(X)) >= LEAST_DETECTED * self.fewest
         )
+
+
+def detected(values: Floats) -> Bools:
+    """Mark the values that are neither zero nor missing."""
+    return np.abs(values) > 0
 
 
 def is_numbered(names: Sequence[str]) -> bool:

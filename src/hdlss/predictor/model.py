@@ -10,17 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.errors import InputError, listed
-from hdlss.numerics.arrays import Bools, Floats, Ints, Table
+from hdlss.numerics.arrays import Bools, Floats, Ints, Table, slices
 from hdlss.numerics.probability import softmax
 from hdlss.predictor.guards import Guard
 from hdlss.predictor.matching import Absence, is_numbered, match_columns
 from hdlss.predictor.predictor import Predictor
-from hdlss.predictor.preparation import InPlace, prepared, prepared_rows
-from hdlss.predictor.samples import KINDS, Samples, as_floats, take_samples
+from hdlss.predictor.preparation import InPlace, float_type, prepared, prepared_rows
+from hdlss.predictor.samples import KINDS, Samples, as_numbers, take_samples
 from hdlss.predictor.step import Step
 
 Kind = Literal["table", "distances", "sequences", "series"]
 _FORCE = "--force (force=True) to classify anyway"
+_CELLS_AT_ONCE = 1 << 25  # a larger table is converted and prepared in batches of rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,21 +129,13 @@ class Model:
             if missing.any():
                 notes.append(f"Missing values filled from the training data: {missing.sum():,}.")
 
-        doubts = np.zeros((len(samples), 2), dtype=bool)
-        if self.raw_guard is not None:
-            doubts |= self.raw_guard.apply(X)
-        X = prepared(self.preparation, X)
-        if self.guard is not None:
-            doubts |= self.guard.apply(X)
-        off_scale, unusual = doubts[:, 0], doubts[:, 1] | gappy
-        if off_scale.mean() > 0.5 and not force:
-            raise InputError(self._scale_message(compress(samples, off_scale)))
+        scores, unusual = self._scores_and_doubts(X, samples, force)
+        unusual |= gappy
         if unusual.any():
             notes.append(
                 "Unlike any training sample, so the prediction may not hold: "
                 f"{listed(compress(samples, unusual), 20)}."
             )
-        scores = self.predictor.scores(X)
         predicted = self.classes_[scores.argmax(axis=1)]
         return Prediction(samples, predicted, softmax(scores), self.classes_, unusual, notes)
 
@@ -153,8 +146,31 @@ class Model:
                 warnings.warn(note, stacklevel=3)
         return prediction
 
+    def _scores_and_doubts(self, X: Any, ids: list[str], force: bool) -> tuple[Floats, Bools]:
+        """Score the samples and mark the unusual ones, unless most are on another scale."""
+        off_scale, unusual = doubts = np.zeros((2, len(ids)), dtype=bool)
+        scores = []
+        for rows, batch in self._batches(X):
+            if self.raw_guard is not None:
+                doubts[:, rows] |= self.raw_guard.apply(batch).T
+            batch = prepared(self.preparation, batch)
+            if self.guard is not None:
+                doubts[:, rows] |= self.guard.apply(batch).T
+            if off_scale.mean() > 0.5 and not force:
+                raise InputError(self._scale_message(compress(ids, off_scale)))
+            scores.append(self.predictor.scores(batch))
+        return np.concatenate(scores), unusual
+
+    def _batches(self, X: Any) -> Iterator[tuple[slice, Any]]:
+        """Yield the samples as the steps take them: all at once, unless that would copy a lot."""
+        if self.n_features is None or (X.dtype == float_type(X) and not self.preparation):
+            yield slice(None), X
+            return
+        for rows in slices(X.shape[0], _CELLS_AT_ONCE // self.n_features):
+            yield rows, X[rows].astype(float_type(X), copy=False)
+
     def _columns(self, new: Samples) -> tuple[Table, list[str]]:
-        """Return the model's columns of the new data as floats, and notes on them."""
+        """Return the model's columns of the new data as numbers, and notes on them."""
         noun = "training sample" if self.kind == "distances" else "feature"
         X = new.X
         notes: list[str] = []
@@ -171,7 +187,7 @@ class Model:
             )
         elif any(named) and new.features:
             notes = ["Columns are matched by position, as they have names on one side only."]
-        return as_floats(X), notes
+        return as_numbers(X), notes
 
     def _is_panel_of(self, X: Table) -> bool:
         """Tell whether `X` can be the whole table from which this model's panel was chosen."""

@@ -9,7 +9,6 @@ import numpy as np
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Table
 from hdlss.numerics.distances.containers import as_sequences, as_series
-from hdlss.predictor.preparation import float_type
 
 KINDS = {
     "table": "a table of features",
@@ -46,10 +45,10 @@ def take_samples(data: Any, kind: str) -> Samples:
     return Samples(X, list(map(str, ids)), list(map(str, features)))
 
 
-def as_floats(X: Table) -> Table:
-    """Return a table as float32 or float64, uncopied if it is one already."""
+def as_numbers(X: Table) -> Table:
+    """Return a table of real numbers as it is, and any other as float64."""
     try:
-        return X.astype(float_type(X), copy=False)
+        return X if X.dtype.kind in "fiub" else X.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"The model's features must be numbers: {error}.") from None
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from hdlss import __version__
 from hdlss.numerics.arrays import Floats, Ints, Table, dense
-from hdlss.predictor.matching import Absence
+from hdlss.predictor.matching import Absence, detected
 from hdlss.predictor.model import Kind, Model
 from hdlss.predictor.predictor import Predictor
 from hdlss.predictor.preparation import Fill, InPlace, float_type, prepared_rows
@@ -90,14 +90,14 @@ def _means_and_columns(steps: Sequence[InPlace], X: Table, columns: Ints) -> tup
     """Return the prepared table's column means and some of its columns, without forming it."""
     totals, kept = np.zeros(X.shape[1]), np.empty((X.shape[0], len(columns)))
     for rows, block in prepared_rows(steps, X):
-        totals += block.sum(axis=0) if len(block) > 1 else block[0]
+        totals += block.sum(axis=0) if len(block) > 1 else block[0]  # spares a wide row's copy
         kept[rows] = block[:, columns]
     return (totals / X.shape[0]).astype(float_type(X)), kept
 
 
 def _absence(X: Table, value: float) -> Absence:
-    prevalence = per_column(lambda block: np.mean(np.abs(block) > 0, axis=0), X)
-    counts = [np.count_nonzero(np.abs(block) > 0, axis=1) for _, block in prepared_rows((), X)]
+    prevalence = per_column(lambda block: detected(block).mean(axis=0), X)
+    counts = [detected(block).sum(axis=1) for _, block in prepared_rows((), X)]
     return Absence(value, prevalence.astype(np.float32), int(np.concatenate(counts).min()))
 
 
