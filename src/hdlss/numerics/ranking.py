@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, slices
 from hdlss.numerics.moments import ClassMoments
 
 _LAST_BITS = np.int64(1 << 22)
@@ -34,12 +34,13 @@ def rounded(values: Floats) -> Floats:
 def best_columns(strength: Floats, size: int) -> Ints:
     """Return the B x size strongest columns in table order; a tie goes to the earlier column."""
     size = min(size, strength.shape[1])
-    weakest = np.partition(strength, -size, axis=1)[:, -size, None]
+    weakest = np.partition(strength, -size, axis=1)[:, -size, None].copy()
     chosen = strength >= weakest
     if np.count_nonzero(chosen) > size * len(strength):
-        tied = strength == weakest
-        room = size - np.count_nonzero(strength > weakest, axis=1, keepdims=True)
-        chosen &= ~tied | (tied.cumsum(axis=1) <= room)
+        for rows in slices(len(strength), BLOCK_CELLS // strength.shape[1]):
+            tied = strength[rows] == weakest[rows]
+            room = size - np.count_nonzero(chosen[rows] & ~tied, axis=1, keepdims=True)
+            chosen[rows] &= ~tied | (tied.cumsum(axis=1) <= room)
     return np.flatnonzero(chosen).reshape(-1, size) % strength.shape[1]
 
 
