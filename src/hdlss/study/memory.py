@@ -80,7 +80,7 @@ def memory_need(n: int, d: int, n_classes: int) -> Need:
 
 
 def return_freed_memory() -> None:
-    """Hand back what glibc keeps for threads that have ended, which no other thread would reuse."""
+    """Hand back what glibc keeps in the heap of each thread, which no other thread would reuse."""
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
         libc.malloc_trim(0)
 
