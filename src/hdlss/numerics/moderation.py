@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import chdtrc, digamma, fdtrc, fdtri, zeta
+from scipy.special import chdtrc, digamma, erfc, fdtrc, fdtri, zeta
 
 from hdlss.numerics.arrays import Floats
 
@@ -44,9 +44,10 @@ def f_tail(statistics: Floats, tested: int, freedom: float) -> Floats:
     """
 
     def exact(values: Floats) -> Floats:
-        if freedom >= _ENDLESS:  # where older SciPy's fdtrc keeps only four digits
-            return chdtrc(tested, tested * values)
-        return fdtrc(tested, freedom, values)
+        if freedom < _ENDLESS:  # there, older SciPy's fdtrc keeps only four digits
+            return fdtrc(tested, freedom, values)
+        # chdtrc is slow with one degree of freedom.
+        return erfc(np.sqrt(values / 2)) if tested == 1 else chdtrc(tested, tested * values)
 
     if len(statistics) < 2000:
         return exact(statistics)
