@@ -6,6 +6,7 @@ import time
 import pytest
 import sklearn
 
+from hdlss.numerics.block_map import block_map, block_threads
 from hdlss.numerics.parallel import meanwhile, parallel_map
 
 
@@ -89,3 +90,29 @@ def test_a_call_made_meanwhile_takes_the_place_of_a_worker():
 def test_threads_may_be_limited():
     threads = parallel_map(lambda _: threading.get_ident(), range(99), n_jobs=4, most_threads=1)
     assert set(threads) == {threading.get_ident()}
+
+
+def test_blocks_get_the_threads_that_the_outer_work_leaves():
+    def threads_on_blocks(count):
+        together = threading.Barrier(count, timeout=10)
+
+        def block(place):
+            together.wait()
+            return place, threading.get_ident()
+
+        places, threads = zip(*block_map(block, range(64)), strict=True)
+        assert places == tuple(range(64))
+        return len(set(threads))
+
+    assert threads_on_blocks(1) == 1
+    with block_threads(4):
+        assert threads_on_blocks(4) == 4
+        assert parallel_map(threads_on_blocks, [2, 2], n_jobs=2) == [2, 2]
+        assert parallel_map(threads_on_blocks, [1] * 4, n_jobs=4) == [1] * 4
+
+
+def test_large_results_of_blocks_are_not_piled_up():
+    begun = []
+    with block_threads(4):
+        next(block_map(begun.append, range(64), result_cells=1 << 21))
+    assert len(begun) == 2

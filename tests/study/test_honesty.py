@@ -62,9 +62,14 @@ def test_imbalance_does_not_look_like_accuracy(table):
     assert "guessing gives 50%" in repr(study)
 
 
-def test_results_do_not_depend_on_the_workers(table):
-    X, y = table(24, 12_000, 1.0)
+@pytest.mark.parametrize("by_blocks", [False, True])
+def test_results_do_not_depend_on_the_workers(table, monkeypatch, by_blocks):
+    X, y = table(24, 45_000 if by_blocks else 12_000, 1.0)
     X[0, 0] = np.nan
+    if by_blocks:  # as when memory allows one fold at a time
+        X = X.astype(np.float32)
+        monkeypatch.setattr("hdlss.study.memory.Need.workers", lambda *_: 1)
+        monkeypatch.setattr("hdlss.numerics.block_map._FEWEST_BLOCKS", 2)
     studies = []
     for jobs in (1, 2):
         with threadpool_limits(jobs):

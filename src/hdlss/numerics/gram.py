@@ -11,6 +11,7 @@ from hdlss.numerics.arrays import (
     slices,
     typical_row,
 )
+from hdlss.numerics.block_map import block_map
 
 # A squared distance below this share of the rows' squared lengths has lost four digits.
 _CANCELLED = 1e-4
@@ -48,22 +49,21 @@ def products(A: Table, B: Table | None, centred: bool) -> tuple[Floats, Floats, 
     """Return A B' and the squared lengths of the rows of both."""
     if not centred and _ready(A) and (B is None or _ready(B)):
         return _block_products(A, B)
-    totals = None
-    for columns in column_blocks(A.shape[-2], A.shape[-1], 4 * BLOCK_CELLS):
+
+    def of_block(columns: slice) -> tuple[Floats, Floats, Floats]:
         a = dense(A[..., columns])
         b = None if B is None else dense(B[..., columns])
         if centred:
             origin = typical_row(a if b is None else b)
-            a, b = a - origin, None if b is None else b - origin
-        else:
-            a, b = a.astype(np.float64), None if b is None else b.astype(np.float64)
-        parts = _block_products(a, b)
-        if totals is None:
-            totals = parts
-            continue
+            return _block_products(a - origin, None if b is None else b - origin)
+        return _block_products(a.astype(np.float64), None if b is None else b.astype(np.float64))
+
+    blocks = column_blocks(A.shape[-2], A.shape[-1], 4 * BLOCK_CELLS)
+    results = block_map(of_block, blocks, A.shape[-2] * (A if B is None else B).shape[-2])
+    totals = next(results)
+    for parts in results:
         for total, part in zip(totals, parts, strict=True):
             total += part
-    assert totals is not None
     return totals
 
 

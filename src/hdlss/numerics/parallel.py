@@ -7,6 +7,7 @@ from sys import modules
 from typing import Any, TypeVar
 
 from hdlss import progress
+from hdlss.numerics.block_map import with_share
 
 Result = TypeVar("Result")
 
@@ -38,7 +39,7 @@ def parallel_map(
             return _collected(map(call, items), advance)
         from hdlss.numerics.threads import thread_map
 
-        return thread_map(call, items, workers, advance)
+        return thread_map(with_share(call, min(workers, len(items))), items, workers, advance)
 
 
 def meanwhile(call: Callable[[], Result], n_jobs: int | None) -> Callable[[], Result]:
@@ -51,7 +52,7 @@ def meanwhile(call: Callable[[], Result], n_jobs: int | None) -> Callable[[], Re
         return lambda: result
     from hdlss.numerics.threads import on_helper
 
-    return on_helper(call, workers).result
+    return on_helper(with_share(call, workers), workers).result
 
 
 def worker_count(n_jobs: int | None) -> int:
@@ -63,6 +64,11 @@ def worker_count(n_jobs: int | None) -> int:
     import joblib
 
     return max(1, int(joblib.effective_n_jobs(n_jobs)))
+
+
+def local_workers(n_jobs: int | None) -> int:
+    """Return how many of the workers are threads of this process."""
+    return 1 if _dask_client() is not None else worker_count(n_jobs)
 
 
 def _dask_client() -> Any:

@@ -1,12 +1,16 @@
 """Products with the scaled within-class residuals of a table, a block of columns at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
-from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.block_map import block_map
 from hdlss.numerics.jit import kernel
 from hdlss.numerics.moments import ClassMoments
+
+Result = TypeVar("Result")
 
 _KEPT_CELLS = 1 << 21  # blocks are kept for the next product while they total under 16 MiB
 
@@ -29,34 +33,38 @@ class Residuals:
         self._rows = np.flatnonzero(labels >= 0)
         self._labels = labels[self._rows]
         self.shape = len(self._rows), X.shape[1] if order is None else len(order)
+        self._blocks = column_blocks(*self.shape)
         self._kept: dict[int, Floats] = {}
 
-    def blocks(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[slice, Floats]]:
-        """Yield the columns from `start` to `stop`, with their positions."""
+    def map(
+        self, function: Callable[[slice, Floats], Result], start: int = 0, stop: int | None = None
+    ) -> Iterator[Result]:
+        """Apply a function to the positions and values of each block from `start` to `stop`."""
         stop = self.shape[1] if stop is None else stop
-        for columns in column_blocks(*self.shape, BLOCK_CELLS):
-            low, high = max(start, columns.start), min(stop, columns.stop)
-            if low < high:
-                yield (
-                    slice(low, high),
-                    self._block(columns)[:, low - columns.start : high - columns.start],
-                )
+
+        def of_block(whole: slice) -> Result:
+            low, high = max(start, whole.start), min(stop, whole.stop)
+            block = self._block(whole)[:, low - whole.start : high - whole.start]
+            return function(slice(low, high), block)
+
+        blocks = [b for b in self._blocks if max(start, b.start) < min(stop, b.stop)]
+        return block_map(of_block, blocks, self.shape[0] ** 2)
 
     def gram(self, start: int = 0, stop: int | None = None) -> Floats:
         """Return Z Z' over some of the columns."""
         gram = np.zeros((self.shape[0], self.shape[0]))
-        for _, block in self.blocks(start, stop):
-            gram += block @ block.T
+        for part in self.map(lambda _, block: block @ block.T, start, stop):
+            gram += part
         return gram
 
     def of_features(self, vectors: Floats) -> Floats:
         """Return vectors Z' for K x d vectors."""
         # Unlike @, np.dot releases the GIL even when the result is small.
-        return np.sum([np.dot(vectors[:, part], block.T) for part, block in self.blocks()], axis=0)
+        return np.sum([*self.map(lambda part, block: np.dot(vectors[:, part], block.T))], axis=0)
 
     def of_samples(self, vectors: Floats, stop: int | None = None) -> Floats:
         """Return vectors Z for K x n vectors."""
-        return np.concatenate([vectors @ block for _, block in self.blocks(0, stop)], axis=-1)
+        return np.concatenate([*self.map(lambda _, block: vectors @ block, 0, stop)], axis=-1)
 
     def _block(self, positions: slice) -> Floats:
         if positions.start in self._kept:

@@ -1,10 +1,10 @@
 """Work on threads: the calling one, and helpers that are kept from one job to the next."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextvars import ContextVar, copy_context
 from functools import cache
 from sys import modules
 from typing import Any, TypeVar
@@ -13,8 +13,16 @@ from hdlss.progress import Advance
 
 Result = TypeVar("Result")
 
-# Each level of nested maps has its own helpers, since the outer ones may be waiting for the inner.
-_depth = ContextVar("depth", default=0)
+
+class _Own(threading.local):
+    """A thread's helpers. Nested maps get their own, as the outer ones may wait for the inner."""
+
+    def __init__(self) -> None:
+        self.depth = 0
+        self.pools: dict[tuple[int, ...], ThreadPoolExecutor] = {}
+
+
+_own = _Own()
 
 
 def thread_map(
@@ -43,8 +51,10 @@ def thread_map(
     with _blas("scipy.linalg" in modules).limit(limits=1, user_api="blas"):
         helpers = [on_helper(work, workers) for _ in range(min(workers, len(items)) - 1)]
         try:
-            copy_context().run(_at_depth, _depth.get() + 1, work)
+            _own.depth += 1
+            work()
         finally:
+            _own.depth -= 1
             waiting.clear()
             begun = [helper for helper in helpers if not helper.cancel()]
             wait(begun)
@@ -56,29 +66,20 @@ def thread_map(
 
 
 def on_helper(call: Callable[[], Result], workers: int) -> Future[Result]:
-    """Hand a call to one of the helpers that maps on this many workers share."""
+    """Hand a call to one of the helpers that this thread's maps on so many workers share."""
     # scikit-learn keeps its settings, such as metadata routing, per thread.
     sklearn = modules.get("sklearn")
     settings = sklearn.get_config() if sklearn else {}
-    depth = _depth.get()
 
     def configured() -> Result:
         if sklearn:
             sklearn.set_config(**settings)
-        return _at_depth(depth + 1, call)
+        return call()
 
-    return _helpers(workers, depth, os.getpid()).submit(configured)
-
-
-def _at_depth(depth: int, call: Callable[[], Result]) -> Result:
-    _depth.set(depth)
-    return call()
-
-
-@cache
-def _helpers(workers: int, depth: int, process: int) -> ThreadPoolExecutor:
-    """A forked process inherits no threads, so each process has its own."""
-    return ThreadPoolExecutor(workers - 1, "hdlss")
+    key = workers, _own.depth, os.getpid()  # a forked process inherits no threads
+    if key not in _own.pools:
+        _own.pools[key] = ThreadPoolExecutor(workers - 1, "hdlss")
+    return _own.pools[key].submit(configured)
 
 
 @cache

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, Table, column_blocks, dense, slices
+from hdlss.numerics.block_map import block_map
 from hdlss.predictor.step import Step
 
 
@@ -45,10 +46,13 @@ def prepared(steps: Sequence[InPlace], X: Table, out: Floats | None = None) -> T
         for columns in column_blocks(*X.shape):
             out[:, columns] = dense(X[:, columns])
         X = out
-    for rows in _row_blocks(X):
+
+    def prepare(rows: slice) -> None:
         out[rows] = X[rows]
         for step in steps:
             step.rewrite(out[rows])
+
+    list(block_map(prepare, _row_blocks(X)))
     return out
 
 

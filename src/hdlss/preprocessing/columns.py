@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.block_map import block_map
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class SomeRows:
 
 def per_column(summary: Callable[[Floats], NDArray[Any]], X: Table) -> NDArray[Any]:
     """Summarise the columns a block at a time, so that no temporary is as large as the table."""
-    return np.concatenate([summary(dense(X[:, block])) for block in column_blocks(*X.shape)])
+    parts = block_map(lambda block: summary(dense(X[:, block])), column_blocks(*X.shape))
+    return np.concatenate([*parts])
 
 
 def known_counts(block: Floats) -> Ints:

@@ -90,7 +90,7 @@ def _first_component(
     The work is on the shorter side of the table. `grams` keeps the n x n matrices by size.
     """
     if size < residuals.shape[0]:
-        leading = np.hstack([block for _, block in residuals.blocks(0, size)])
+        leading = np.hstack([*residuals.map(lambda _, block: block, 0, size)])
         (value,), vectors = top_eigenpairs(leading.T @ leading, 1)
         scores = leading @ vectors[:, 0]
         return value, scores / (np.linalg.norm(scores) or 1.0)

@@ -45,12 +45,15 @@ class ShrinkageEstimates:
         varies = squares > 0
         self._residuals = Residuals(X, labels, moments, varies / np.sqrt(squares + ~varies))
         fourth_powers = np.empty_like(squares)
-        self._gram = np.zeros((int(n), int(n)))
-        for columns, block in self._residuals.blocks():
+
+        def summarise(columns: slice, block: Floats) -> Floats | float:
             squared = block * block
             fourth_powers[columns] = np.einsum("ij,ij->j", squared, squared)
-            if not diagonal:
-                self._gram += block @ block.T
+            return 0.0 if diagonal else block @ block.T
+
+        self._gram = np.zeros((int(n), int(n)))
+        for part in self._residuals.map(summarise):
+            self._gram += part
 
         median = np.median(squares)
         relative = squares / (squares.max() or 1.0)  # fourth powers of raw values could overflow

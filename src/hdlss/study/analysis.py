@@ -8,6 +8,8 @@ from threadpoolctl import threadpool_limits
 
 from hdlss.evaluation.interval import error_interval
 from hdlss.io.dataset import Kind
+from hdlss.numerics.block_map import block_threads
+from hdlss.numerics.parallel import local_workers
 from hdlss.study import batches, checks
 from hdlss.study.description import Description, describe
 from hdlss.study.final import final_model
@@ -134,7 +136,7 @@ def analyze(
         random_state=random_state,
     )
     # BLAS rounds differently on several threads, so only whole folds and blocks run in parallel.
-    with threadpool_limits(1, user_api="blas"):
+    with threadpool_limits(1, user_api="blas"), block_threads(local_workers(n_jobs)):
         selection = select_samples(*as_dataset(data, y, kind, settings), settings)
         return _study(selection, prepare_material(selection, settings, n_jobs), settings, command)
 

@@ -4,13 +4,14 @@ A weight shared by all classes dilutes a feature that marks one class of many, a
 samples only variances pooled across features can tell a real difference from a lucky one.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import digamma
 
 from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.block_map import block_map
 from hdlss.numerics.moderation import log_variance_moments
 from hdlss.predictor.views import ClippedLinear
 from hdlss.rules.auto.screening import typical
@@ -53,23 +54,27 @@ class _Centroids:
         priors = list(map(_variance_prior, within, self._freedom.ravel()))
         self._prior, self._prior_freedom = np.array(priors, np.float32).T[..., None, None]
 
-    def blocks(self) -> Iterator[tuple[Floats, Floats, Floats, Floats]]:
-        """Yield z-scores, thresholds x splits x K x columns weights, and their share of the
-        offsets and of the centroids' squared lengths."""
+    def scores(self, columns: slice) -> tuple[Floats, Floats, Floats]:
+        """Return a block's part of the rows' scores, the offsets and the squared lengths."""
+        Z, weights, offsets, lengths = self.rules(columns)
+        return (weights.reshape(-1, Z.shape[1]) @ Z.T).reshape(*offsets.shape, -1), offsets, lengths
+
+    def rules(self, columns: slice) -> tuple[Floats, Floats, Floats, Floats]:
+        """Return a block's z-scores, thresholds x splits x K x columns weights, and their share
+        of the offsets and of the centroids' squared lengths."""
         errors = np.sqrt(1 / self._counts - 1 / self._sizes).mT
         limits = np.array(self._view.thresholds, np.float32)[:, None, None, None]
-        blocks = map(self._seen, self._scaling.blocks(self._training))
-        for columns, Z in zip(self._training.blocks, blocks, strict=True):
-            means, within = self._moments(Z)
-            within += self._prior_freedom * self._prior * self._shrinkage(columns)
-            deviations = np.sqrt(within / (self._prior_freedom + self._freedom) + _VARIANCE_FLOOR)
-            centre = self._counts @ means / self._sizes
-            statistics = (means - centre) / (deviations * errors)
-            shifts = statistics - np.clip(statistics, -limits, limits)
-            shifts *= errors
-            lengths = np.einsum("...j,...j->...", shifts, shifts)
-            shifts /= deviations
-            yield Z, shifts, -(shifts @ centre.mT)[..., 0] - lengths / 2, lengths
+        Z = self._seen(self._scaling.block(self._training, columns))
+        means, within = self._moments(Z)
+        within += self._prior_freedom * self._prior * self._shrinkage(columns)
+        deviations = np.sqrt(within / (self._prior_freedom + self._freedom) + _VARIANCE_FLOOR)
+        centre = self._counts @ means / self._sizes
+        statistics = (means - centre) / (deviations * errors)
+        shifts = statistics - np.clip(statistics, -limits, limits)
+        shifts *= errors
+        lengths = np.einsum("...j,...j->...", shifts, shifts)
+        shifts /= deviations
+        return Z, shifts, -(shifts @ centre.mT)[..., 0] - lengths / 2, lengths
 
     def _seen(self, Z: Floats) -> Floats:
         return np.abs(Z) if self._view.folded else Z
@@ -89,8 +94,9 @@ def centroid_bloc(training: Training, scaling: Scaling, view: View) -> Bloc:
     splits = training.splits
     shape = len(view.thresholds), len(splits), training.n_classes
     scores, offsets, lengths = np.zeros((*shape, len(training.rows))), *np.zeros((2, *shape))
-    for Z, weights, offset, length in _Centroids(training, scaling, view, splits).blocks():
-        scores += (weights.reshape(-1, Z.shape[1]) @ Z.T).reshape(scores.shape)
+    centroids = _Centroids(training, scaling, view, splits)
+    for score, offset, length in block_map(centroids.scores, training.blocks, scores.size):
+        scores += score
         offsets += offset
         lengths += length
     scales = 1 / (1 + lengths.mean(axis=2))  # as in `ridge_lda`
@@ -101,8 +107,11 @@ def centroid_bloc(training: Training, scaling: Scaling, view: View) -> Bloc:
 
     def merge(votes: Floats) -> Merged:
         factors = (votes * scales[:, -1]).astype(np.float32)
-        final = _Centroids(training, scaling, view, splits[-1:]).blocks()
-        weights = np.hstack([np.tensordot(factors, part[:, 0], 1) for _, part, _, _ in final])
+        final = _Centroids(training, scaling, view, splits[-1:])
+        parts = block_map(
+            lambda b: np.tensordot(factors, final.rules(b)[1][:, 0], 1), training.blocks
+        )
+        weights = np.hstack([*parts])
         step = ClippedLinear(
             scaling.centre, scaling.scale, Z_LIMIT, weights, factors @ offsets[:, -1], view.folded
         )

@@ -72,9 +72,11 @@ def sources(training: Training, scaling: Scaling) -> list[Source]:
 
 def ranked_bloc(training: Training, source: Source) -> Bloc:
     """Fit the weighted members on the ranks of a source."""
-    n, splits = len(training.rows), training.splits
-    blocks = (rough_ranks(source.read(part)) for part in training.blocks_of(source.width))
-    chosen = shortlists(blocks, source.width, splits, [no_factors(n)] * len(splits))
+    splits = training.splits
+    factors = [no_factors(len(training.rows))] * len(splits)
+    chosen = shortlists(
+        training, lambda part: rough_ranks(source.read(part)), source.width, factors
+    )
     used = np.unique(chosen)
     parts = [fine_ranks(source.read(used[part])) for part in training.blocks_of(len(used))]
     thresholds, all_ranks = map(np.hstack, zip(*parts, strict=True))

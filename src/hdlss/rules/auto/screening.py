@@ -1,13 +1,14 @@
 """Shortlist the features of every inner fold in one pass over the table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.block_map import block_map
 from hdlss.numerics.ranking import best_columns
 from hdlss.rules.auto.factors import Factors
-from hdlss.rules.auto.training import Split
+from hdlss.rules.auto.training import Split, Training
 
 SHORTLIST = 2000  # features that a weighted member looks at
 
@@ -46,12 +47,15 @@ class SumsOfSquares:
 
 
 def shortlists(
-    blocks: Iterable[Floats], width: int, splits: Sequence[Split], factors: Sequence[Factors]
+    training: Training, read: Callable[[slice], Floats], width: int, factors: Sequence[Factors]
 ) -> Ints:
-    """Return each split's strongest columns, given the centred blocks of `width` features."""
+    """Return each split's strongest columns, among `width` that `read` gives centred."""
+    splits = training.splits
     if width <= SHORTLIST:
         return np.tile(np.arange(width), (len(splits), 1))
-    between, within = np.concatenate(list(map(SumsOfSquares(splits, factors), blocks)), axis=2)
+    sums = SumsOfSquares(splits, factors)
+    parts = block_map(lambda columns: sums(read(columns)), training.blocks_of(width))
+    between, within = np.concatenate([*parts], axis=2)
     for b in range(len(splits)):
         between[b] = f_ratio(between[b], within[b], typical(within[b]))
     return best_columns(between, SHORTLIST)

@@ -1,12 +1,14 @@
 """Members on clipped z-scores: weighted ones after removing factors, and one on all features."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.block_map import block_map
 from hdlss.predictor.views import ClippedLinear, z_scores
 from hdlss.rules.auto.factors import strongest_factors
 from hdlss.rules.auto.order_statistics import winsorised_moments
@@ -24,15 +26,20 @@ class Scaling(NamedTuple):
 
     centre: Floats
     scale: Floats
-    kept: list[Floats] | None = None  # the blocks of a small table, computed once
+    kept: dict[int, Floats] | None = None  # the blocks of a small table, by first column
 
     def z(self, training: Training, columns: slice | Ints) -> Floats:
         """Return the training rows' clipped z-scores."""
         return z_scores(training.read(columns), self.centre[columns], self.scale[columns], Z_LIMIT)
 
-    def blocks(self, training: Training) -> Iterator[Floats]:
-        """Yield all z-scores, a block of columns at a time; callers must not change them."""
-        yield from self.kept or (self.z(training, columns) for columns in training.blocks)
+    def block(self, training: Training, columns: slice) -> Floats:
+        """Return the z-scores of one of the training blocks; callers must not change them."""
+        return self.kept[columns.start] if self.kept else self.z(training, columns)
+
+    def map(self, training: Training, function: Callable[[Floats], Floats]) -> Iterator[Floats]:
+        """Apply a function to the z-scores of each block; its value is at most n x n or a block."""
+        cells = len(training.rows) ** 2
+        return block_map(lambda part: function(self.block(training, part)), training.blocks, cells)
 
     def redundancy(self, training: Training) -> float:
         """Return how many rows tell as much as one independent sample: the design effect."""
@@ -50,13 +57,13 @@ class Scaling(NamedTuple):
 
 def fit_scaling(training: Training) -> Scaling:
     """Learn centres and moderated scales; a constant feature gets an infinite scale."""
-    parts = [winsorised_moments(training.read(columns)) for columns in training.blocks]
-    centre, deviation, extent = np.hstack(parts)
+    parts = block_map(lambda columns: winsorised_moments(training.read(columns)), training.blocks)
+    centre, deviation, extent = np.hstack([*parts])
     floor = typical(deviation if deviation.any() else extent) / 2
     scaling = Scaling(centre, np.where(extent > 0, np.hypot(deviation, floor), np.inf))
     if len(training.rows) * len(centre) > _MOST_CELLS_KEPT:
         return scaling
-    return scaling._replace(kept=list(scaling.blocks(training)))
+    return scaling._replace(kept={b.start: scaling.z(training, b) for b in training.blocks})
 
 
 def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
@@ -64,10 +71,10 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
     n, d = len(training.rows), training.X.shape[1]
     splits, n_classes = training.splits, training.n_classes
     gram = np.zeros((n, n))
-    for block in scaling.blocks(training):
-        gram += block @ block.T
+    for part in scaling.map(training, lambda Z: Z @ Z.T):
+        gram += part
     factors = [strongest_factors(gram, split) for split in splits]
-    chosen = shortlists(scaling.blocks(training), d, splits, factors)
+    chosen = shortlists(training, partial(scaling.block, training), d, factors)
 
     def adjusted(b: int) -> tuple[Floats, Floats]:
         """Return a split's shortlist less its factors, and their loadings."""
@@ -92,7 +99,7 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
             )
             mix += np.tensordot(on_all[on_all != 0], coefficients, 1)
             total += on_all[on_all != 0] @ offsets
-        weights = np.hstack([mix.astype(np.float32) @ block for block in scaling.blocks(training)])
+        weights = np.hstack([*scaling.map(training, partial(np.matmul, mix.astype(np.float32)))])
         weights[:, chosen[-1]] += direct
         step = ClippedLinear(scaling.centre, scaling.scale, Z_LIMIT, weights, total)
         return Merged((step,), weights.std(axis=0))

@@ -85,4 +85,4 @@ def _ballot(
 
 def _highest_class(training: Training, scaling: Scaling) -> Ints:
     averages = training.splits[-1].averages.T.astype(np.float32)
-    return np.concatenate([(averages @ block).argmax(axis=0) for block in scaling.blocks(training)])
+    return np.concatenate([*scaling.map(training, lambda Z: (averages @ Z).argmax(axis=0))])
