@@ -1,4 +1,4 @@
-"""Time the whole analysis: against scikit-learn doing less, on more cores, and on wider tables."""
+"""Time the whole analysis: against scikit-learn doing less, and against itself on one core."""
 
 import subprocess
 import sys
@@ -80,9 +80,6 @@ def races():
         data = cache(partial(simulated, n, d))
         yield two_cores("permutation_test", n, d, partial(permutations, data), 4)
         yield two_cores("Manhattan distances", n, d, partial(manhattan, data), 1)
-    for n, d in [(200, 100_000), (200, 1_000_000)]:
-        data = cache(partial(simulated, n, d, dtype=np.float32))
-        yield Race("analyze, float32", f"{n:,} x {d:,}", partial(in_python, data, 2))
 
 
 if __name__ == "__main__":
