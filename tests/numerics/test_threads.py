@@ -1,13 +1,15 @@
 """Maps on threads."""
 
+import multiprocessing
 import threading
 import time
 
+import joblib
 import pytest
 import sklearn
 
 from hdlss.numerics.block_map import block_map, block_threads
-from hdlss.numerics.parallel import meanwhile, parallel_map
+from hdlss.numerics.parallel import meanwhile, parallel_map, worker_count
 
 
 def test_results_keep_their_order_and_all_workers_take_part():
@@ -116,3 +118,10 @@ def test_large_results_of_blocks_are_not_piled_up():
     with block_threads(4):
         next(block_map(begun.append, range(64), result_cells=1 << 21))
     assert len(begun) == 2
+
+
+def test_workers_are_counted_as_in_joblib_even_inside_a_pool(monkeypatch):
+    monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
+    assert [worker_count(n) for n in (None, 3, -1, -999)] == [1, 3, joblib.cpu_count(), 1]
+    with joblib.parallel_config(n_jobs=5):
+        assert worker_count(None) == 5

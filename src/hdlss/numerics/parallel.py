@@ -61,9 +61,11 @@ def worker_count(n_jobs: int | None) -> int:
         return 1
     if (client := _dask_client()) is not None:
         return max(2, sum(client.nthreads().values()))  # even one remote worker gets the work
-    import joblib
+    from joblib.parallel import ThreadingBackend, get_active_backend
 
-    return max(1, int(joblib.effective_n_jobs(n_jobs)))
+    # Asked of threads, since a process of a pool may start those but no other process.
+    wanted = get_active_backend()[1] if n_jobs is None else n_jobs
+    return int(ThreadingBackend().effective_n_jobs(wanted))
 
 
 def local_workers(n_jobs: int | None) -> int:
