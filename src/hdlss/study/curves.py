@@ -123,7 +123,7 @@ def learning_curve(
         f"{percent(curve.errors[half])} with {sizes[half]:,} training samples and "
         f"{percent(curve.errors[-1])} with {sizes[-1]:,}"
     )
-    error = f"For a quicker rule, {title}, the error is"
+    error = f"With {title}, the error is"
     if not real:
         summary = "Without a demonstrated difference, the curve cannot say if more samples help."
     elif curve.errors[-2] > curve.errors[-1] and curve.errors[half] - curve.errors[-1] > 2 * noise:
