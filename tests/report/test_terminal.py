@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from hdlss.cli.main import main
 from hdlss.report.terminal import format_grid, print_study
 from hdlss.report.text import Grid, shorten
 from hdlss.study.words import area, percent, probability
@@ -42,7 +43,8 @@ def test_names_cannot_drive_the_terminal(study, capsys):
 def test_an_ascii_terminal_gets_escapes_not_a_crash(study, monkeypatch):
     stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
     monkeypatch.setattr(sys, "stdout", stream)
-    print_study(study("awkward"))
+    monkeypatch.setattr("hdlss.cli.demo.run", lambda _: print_study(study("awkward")))
+    assert main(["demo"]) == 0
     assert rb"\u816b\u760d" in stream.buffer.getvalue()
 
 

@@ -47,7 +47,6 @@ def run(args: argparse.Namespace) -> None:
     """Print the forecast, and write it to a folder if asked."""
     from hdlss.io.output import check_folder, new_folder, write_csv
     from hdlss.report.plan import GOALS, SIZES, describe_plan, forecast_table
-    from hdlss.report.terminal import print_blocks
 
     if args.out:
         check_folder(args.out, args.overwrite)
@@ -55,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
     sizes = args.samples or SIZES
     table = forecast_table(plan, sizes)
     text = describe_plan(plan, table, GOALS if args.goal is None else [args.goal])
-    print_blocks([text])
+    print(text)
     if args.out:
         from hdlss.report.plots.forecast import plot_plan
 

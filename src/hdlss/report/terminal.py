@@ -1,7 +1,6 @@
 """A result as plain text."""
 
 import shutil
-import sys
 import textwrap
 from collections.abc import Iterable
 
@@ -25,7 +24,7 @@ def print_study(study: Study) -> None:
         blocks.append(format_grid(telling))
     if study.panel is not None:
         blocks.append(_wrapped([f"The model needs only: {', '.join(study.panel)}."]))
-    print_blocks([*blocks, *_checks(study)])
+    _print_blocks([*blocks, *_checks(study)])
     if study.validation is not None:
         print("\nTest cohort")
         print_validation(study.validation)
@@ -33,14 +32,11 @@ def print_study(study: Study) -> None:
 
 def print_validation(validation: Validation) -> None:
     """Print the verdict on a separate cohort."""
-    print_blocks([*_opening(validation), *_checks(validation)])
+    _print_blocks([*_opening(validation), *_checks(validation)])
 
 
-def print_blocks(blocks: Iterable[str]) -> None:
-    """Print paragraphs; a letter that the terminal lacks is spelled out."""
-    encoding = sys.stdout.encoding or "utf-8"
-    text = "\n\n".join(filter(None, blocks))
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+def _print_blocks(blocks: Iterable[str]) -> None:
+    print("\n\n".join(filter(None, blocks)))
 
 
 def format_grid(grid: Grid) -> str:
