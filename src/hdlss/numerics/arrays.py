@@ -41,6 +41,14 @@ def dense(X: Table) -> Floats:
     return X.toarray() if hasattr(X, "toarray") else np.asarray(X)
 
 
+def copy_columns(X: Table, columns: Ints) -> Table:
+    """Copy some columns of a table."""
+    # `take` is quicker, but would first copy the whole of a table in any other order.
+    if isinstance(X, np.ndarray) and X.flags.c_contiguous:
+        return X.take(columns, axis=1)
+    return X[:, columns]
+
+
 def contiguous_blocks(X: Table) -> Iterator[tuple[slice, Floats]]:
     """Yield a table in C order, as kernels need it: whole if it already is, else in blocks."""
     if isinstance(X, np.ndarray) and X.flags.c_contiguous:

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from hdlss.engine.inputs import check_table
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import Bools, Floats, Table, dense
+from hdlss.numerics.arrays import Bools, Floats, Table, copy_columns, dense
 from hdlss.predictor.preparation import Blank
 from hdlss.preprocessing.base import Preparer, checked_table, table_tags
 from hdlss.preprocessing.columns import known_counts, known_deviations, known_means, per_column
@@ -73,10 +73,7 @@ class _Filter(SelectorMixin, BaseEstimator):
         self.support_ = ~dropped
 
     def _kept(self, X: Table) -> Table:
-        # `compress` is quicker, but would first copy a table in any other order.
-        if isinstance(X, np.ndarray) and X.flags.c_contiguous:
-            return X.compress(self.support_, axis=1)
-        return X[:, self.support_]
+        return copy_columns(X, np.flatnonzero(self.support_))
 
     def _get_support_mask(self) -> Bools:
         check_is_fitted(self)

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.feature_selection import SelectKBest
 
 from hdlss.engine.inputs import check_columns, check_count, check_table, encode_labels
-from hdlss.numerics.arrays import Floats, Ints, Table
+from hdlss.numerics.arrays import Floats, Ints, Table, copy_columns
 from hdlss.numerics.moderation import moderated_test
 from hdlss.numerics.moments import class_moments
 from hdlss.rules.shrinkage import ShrinkageEstimates
@@ -60,7 +60,7 @@ class _Selector(SelectKBest):
         if type(X) is not np.ndarray or X.dtype.kind != "f":
             return super().transform(X)
         check_columns(self, X, check_table(X), reset=False)
-        return X.compress(self.get_support(), axis=1)
+        return copy_columns(X, self.get_support(indices=True))
 
 
 class SelectModeratedF(_Selector):

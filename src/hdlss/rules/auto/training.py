@@ -8,7 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from hdlss.engine.folds import deal, units_per_class
-from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, Table, column_blocks, dense
+from hdlss.numerics.arrays import (
+    BLOCK_CELLS,
+    Floats,
+    Ints,
+    Table,
+    column_blocks,
+    copy_columns,
+    dense,
+)
 from hdlss.predictor.step import Step
 
 # Larger than usual: each block takes many short NumPy calls, between which threads queue.
@@ -85,11 +93,8 @@ class Training:
 
     def read(self, columns: slice | Ints) -> Floats:
         """Return a copy of some columns."""
-        if isinstance(columns, slice) or not isinstance(self.X, np.ndarray):
-            part = dense(self.X[:, columns])
-        else:  # `take` is quicker, but would copy a table in any other order whole
-            part = self.X.take(columns, axis=1) if self.X.flags.c_contiguous else self.X[:, columns]
-        return np.ascontiguousarray(part[self.rows])
+        part = self.X[:, columns] if isinstance(columns, slice) else copy_columns(self.X, columns)
+        return np.ascontiguousarray(dense(part)[self.rows])
 
     @cached_property
     def splits(self) -> list[Split]:
