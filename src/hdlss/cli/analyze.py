@@ -62,10 +62,11 @@ def add_output_arguments(parser: argparse.ArgumentParser, default: str) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Read the data, analyse it and write the results."""
+    from hdlss.io.dataset import KIND_OF_METRIC
     from hdlss.io.output import check_folder
 
     check_folder(args.out, args.overwrite)
-    args.kind = args.kind or {"precomputed": "distances", "series": "series"}.get(args.metric)
+    args.kind = args.kind or KIND_OF_METRIC.get(args.metric)
     test_column = args.test and args.test.partition("=")[0]
     data = read_from_arguments(args, metadata=[args.batch, args.replicates, test_column])
     print_notes(data.notes)

@@ -13,6 +13,10 @@ Kind = Literal["table", "distances", "sequences", "series"]
 Assay = Literal["counts", "composition", "intensities", "spectra"]
 Texts = NDArray[Any]
 
+#: The classifiers take these kinds of data under the name of a metric.
+KIND_OF_METRIC: dict[str, Kind] = {"precomputed": "distances", "series": "series"}
+METRIC_OF_KIND = {kind: metric for metric, kind in KIND_OF_METRIC.items()}
+
 
 @dataclass(eq=False, repr=False)
 class Dataset:

@@ -7,7 +7,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from hdlss.evaluation.interval import error_interval
-from hdlss.io.dataset import Kind
+from hdlss.io.dataset import KIND_OF_METRIC, Kind
 from hdlss.numerics.block_map import block_threads
 from hdlss.numerics.parallel import local_workers
 from hdlss.study import batches, checks
@@ -25,9 +25,6 @@ from hdlss.study.settings import Settings
 from hdlss.study.significance import LEVEL
 from hdlss.study.trial import run_trial
 from hdlss.study.verdict import by_severity, study_verdict
-
-#: The classifiers take these kinds of data under the name of a metric.
-KIND_OF_METRIC: dict[str, Kind] = {"precomputed": "distances", "series": "series"}
 
 
 def analyze(

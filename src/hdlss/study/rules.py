@@ -12,6 +12,7 @@ from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 from hdlss.evaluation.comparison import difference_p_value, holm
 from hdlss.evaluation.interval import error_interval
+from hdlss.io.dataset import METRIC_OF_KIND
 from hdlss.io.vocabulary import squeezed
 from hdlss.numerics.arrays import Bools, Floats, Ints
 from hdlss.numerics.probability import balanced_weights, fit_temperature
@@ -59,7 +60,7 @@ def chosen_method(settings: Settings, material: Material) -> Candidate:
         return Candidate(type(method).__name__, type(method).__name__, clone(method))
     name = _method_names().get(_spelling(str(method)), "")
     if name == AUTO:
-        metric = settings.metric or {"distances": "precomputed", "series": "series"}.get(kind)
+        metric = settings.metric or METRIC_OF_KIND.get(kind)
         rule = AutoClassifier() if metric is None else AutoClassifier(metric=metric)
         return Candidate(AUTO, "Automatic vote", rule)
     if name not in RULES:
