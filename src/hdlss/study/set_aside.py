@@ -11,6 +11,7 @@ from hdlss.io.dataset import Dataset
 from hdlss.numerics.distances import pairwise_distances
 from hdlss.predictor.model import Model
 from hdlss.predictor.preparation import prepared
+from hdlss.preprocessing.copies import working_copy
 from hdlss.study.description import Description
 from hdlss.study.material import Material
 from hdlss.study.result import Validation
@@ -37,9 +38,11 @@ def _without_copies(test: Dataset, material: Material, seen: Description) -> Dat
     """Drop the test samples that are near duplicates of a training sample."""
     across = test.X
     if test.kind != "distances":
+        steps = seen.fit().preparation
+        still_to_apply = steps[len(material.steps) :]
         across = pairwise_distances(
-            prepared(seen.fit().preparation, test.X),
-            material.for_all_rows()[1].X,
+            prepared(steps, test.X),
+            working_copy(still_to_apply, material.ready.X),
             metric=material.metric,
             **material.metric_params or {},
         )
