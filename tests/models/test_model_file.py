@@ -96,8 +96,7 @@ def test_classes_keep_their_type(classes, tmp_path):
     assert_survives(hdlss.DiagonalLDA(), TABLE, tmp_path, np.resize(classes, 18))
 
 
-def test_arrays_are_read_in_pieces_and_keep_their_order(tmp_path, monkeypatch):
-    monkeypatch.setattr(model_file, "_READ_AT_ONCE", 100)
+def test_arrays_stored_by_columns_keep_their_order(tmp_path):
     rule = hdlss.NearestNeighbor().fit(np.asfortranarray(TABLE[:18]), Y)
     hdlss.save(rule, tmp_path / "m")
     assert_array_equal(hdlss.load(tmp_path / "m").predictor.steps[0].objects, TABLE[:18])

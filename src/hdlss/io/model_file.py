@@ -16,7 +16,6 @@ from hdlss.errors import InputError
 from hdlss.io.model_codec import Decoder, Encoder
 from hdlss.io.model_source import as_model
 from hdlss.io.output import PathLike, new_file
-from hdlss.numerics.arrays import slices
 from hdlss.predictor.guards import Guard
 from hdlss.predictor.matching import Absence
 from hdlss.predictor.model import Model
@@ -30,7 +29,6 @@ MAX_DOCUMENT_BYTES = 512 << 20
 MAX_COLUMNS = 50_000_000
 #: A file may unpack to this many times its size, or to SMALL_BYTES if that is more.
 MAX_EXPANSION, SMALL_BYTES = 100, 32 << 20
-_READ_AT_ONCE = 1 << 20
 
 
 def save(model: Any, path: PathLike, *, overwrite: bool = False) -> None:
@@ -156,15 +154,12 @@ def _read_array(archive: zipfile.ZipFile, number: int) -> NDArray[Any]:
     member = archive.getinfo(_array_name(number))
     with archive.open(member) as stream:
         np.lib.format.read_magic(stream)
-        shape, by_columns, dtype = np.lib.format.read_array_header_1_0(stream)
-        size = math.prod(shape) * dtype.itemsize
-        claimed = stream.tell() + size
-        if dtype.kind not in "biufU" or not dtype.itemsize or claimed != member.file_size:
+        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+        size = stream.tell() + math.prod(shape) * dtype.itemsize
+        if dtype.kind not in "biufU" or not dtype.itemsize or size != member.file_size:
             raise ValueError(f"{member.filename} is not the array that it claims to be")
-        data = np.empty(size, np.uint8)
-        for part in slices(size, _READ_AT_ONCE):  # the last read verifies the checksum
-            data[part] = np.frombuffer(stream.read(part.stop - part.start), np.uint8)
-    return data.view(dtype).reshape(shape, order="F" if by_columns else "C")
+        stream.seek(0)
+        return np.lib.format.read_array(stream, allow_pickle=False)
 
 
 def _array_name(number: int) -> str:
