@@ -44,7 +44,7 @@ def f_tail(statistics: Floats, tested: int, freedom: float) -> Floats:
     """
 
     def exact(values: Floats) -> Floats:
-        if freedom < _ENDLESS:  # there, older SciPy's fdtrc keeps only four digits
+        if freedom < _ENDLESS:  # at the limit, older SciPy's fdtrc keeps only four digits
             return fdtrc(tested, freedom, values)
         # chdtrc is slow with one degree of freedom.
         return erfc(np.sqrt(values / 2)) if tested == 1 else chdtrc(tested, tested * values)

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from hdlss.errors import InputError
+from hdlss.errors import InputError, counted
 from hdlss.io import vocabulary
 from hdlss.io.cells.records import CELL, Records, cells, extent, first_lines, is_comment, is_number
 from hdlss.io.dataset import folded
@@ -22,7 +22,7 @@ def from_header(records: Records, named: set[str], ragged: bool = False) -> Reco
     line = sample[start][0]
     table = records.starting_at(line)
     if above := sum(1 for _ in takewhile(lambda numbered: numbered[0] < line, records)):
-        count = f"{above:,} title or comment line{'s' * (above > 1)}"
+        count = counted(above, "title or comment line")
         table.notes.append(f"Skipped {count} above the table, which starts on line {line}.")
     return table
 

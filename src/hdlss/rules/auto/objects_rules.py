@@ -76,9 +76,8 @@ def ridge(gram: Floats, labels: Ints, units: Ints) -> Ridge:
     kept = np.abs(values) > 1e-10 * max(np.abs(values).max(), np.abs(gram).max())
     signs, sizes, axes = np.sign(values[kept]), np.abs(values[kept]), axes[:, kept]
     lengths = np.square(axes / roots) @ sizes
-    typical = _nonzero_median(
-        lengths
-    )  # a median, so that one wild object does not smooth away the rest
+    # A median, so that one wild object does not smooth away the rest.
+    typical = _nonzero_median(lengths)
     inverses = 1 / (sizes + PENALTIES[:, None] * typical)
     shrinkage, level = sizes * inverses, roots / np.sqrt(n)
 
