@@ -3,7 +3,8 @@
     python tests/models/store_models.py
 
 A stored model is a promise that its file loads for ever, so existing ones are never rewritten.
-When a step kind is added, add a case that uses it and run this.
+Each case is stored once, in the format of its day. When a step kind or a format is added,
+add a case that uses it and run this.
 """
 
 import json
@@ -95,7 +96,7 @@ def main():
     warnings.filterwarnings("ignore", ".*holds training samples")
     for name, (kind, make) in CASES.items():
         path = FOLDER / f"{name}.hdlss"
-        if path.exists():
+        if any(FOLDER.parent.glob(f"*/{path.name}")):
             continue
         X = simulate(kind, seed=0)
         model, new = make(X[:N_TRAIN]), X[N_TRAIN:]

@@ -176,7 +176,9 @@ def test_odd_samples_in_a_batch_are_flagged_by_name():
     X[2], X[5], X[7] = X[2, ::-1].copy(), X[5] * 100, np.nan
     prediction = model.classify(frame(X[:10]))
     assert list(np.flatnonzero(prediction.unusual)) == [2, 5, 7]
-    assert prediction.notes[-1].endswith("'s2', 's5', 's7'.")
+    assert prediction.doubts[0] == "" and prediction.doubts[2].startswith("unlike any")
+    assert "another scale" in prediction.doubts[5] and "missing" in prediction.doubts[7]
+    assert all(f"'s{row}'" in " ".join(prediction.notes) for row in (2, 5, 7))
 
 
 def test_a_gap_is_filled_and_counted_even_if_training_had_none():
@@ -252,4 +254,4 @@ def test_features_of_one_name_in_another_order_are_pointed_out():
     wanted = ["a", "b", "a (2)", "c"]
     assert not match_columns(np.eye(5), [*wanted, "d"], wanted, None, "feature")[1][1:]
     notes = match_columns(np.eye(4), ["c", "a", "b", "a (2)"], wanted, None, "feature")[1]
-    assert "'a', may be swapped" in notes[0]
+    assert "'a', may be swapped" in notes[0].text

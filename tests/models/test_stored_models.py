@@ -25,7 +25,7 @@ def test_a_stored_model_predicts_what_it_did_when_saved(path):
 def test_every_format_and_every_kind_of_step_has_a_stored_model():
     for version in range(1, FORMAT_VERSION + 1):
         assert list(STORED.glob(f"format-{version}/*.hdlss"))
-    models = [hdlss.load(path) for path in STORED.glob(f"format-{FORMAT_VERSION}/*.hdlss")]
+    models = [hdlss.load(path) for path in STORED.glob("*/*.hdlss")]
     parts = [(vars(model), model.predictor.steps) for model in models]
     unstored = set(step_kinds()) - {step.kind for step in nested_steps(parts)}
     assert not unstored, "add a case to store_models.py and run it"

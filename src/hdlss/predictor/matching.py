@@ -8,6 +8,7 @@ import numpy as np
 
 from hdlss.errors import InputError, counted, listed
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, dense
+from hdlss.predictor.doubts import Note
 from hdlss.predictor.preparation import float_type
 from hdlss.predictor.step import Step
 
@@ -51,7 +52,7 @@ def is_numbered(names: Sequence[str]) -> bool:
 
 def match_columns(
     X: Table, names: Sequence[str], wanted: Sequence[str], absence: Absence | None, noun: str
-) -> tuple[Table, list[str]]:
+) -> tuple[Table, list[Note]]:
     """Return the `wanted` columns in their order, and notes on those ignored or filled."""
     if tuple(names) == tuple(wanted):
         return X, []
@@ -69,18 +70,24 @@ def match_columns(
     if respelt:
         column, position = next(iter(respelt.items()))
         notes.append(
-            f"Names matched despite their spelling: {len(respelt):,}, such as "
-            f"{names[position]!r} for {wanted[column]!r}."
+            Note(
+                f"Names matched despite their spelling: {len(respelt):,}, such as "
+                f"{names[position]!r} for {wanted[column]!r}."
+            )
         )
     moved = (np.diff(positions[present]) < 0).any()
     if moved and (twins := [name for name in wanted if name.endswith(" (2)")]):
         notes.append(
-            f"The {noun}s are in another order than in training, so those that share a name, such "
-            f"as {twins[0][:-4]!r}, may be swapped. Give them distinct names in both files."
+            Note(
+                f"The {noun}s are in another order than in training, so those that share a name, "
+                f"such as {twins[0][:-4]!r}, may be swapped. Name them apart in both files."
+            )
         )
     if extra := len(names) - len(present):
         unit = noun if noun == "feature" else "distance column"
-        notes.append(f"Ignored {counted(extra, unit)} that the model does not use.")
+        notes.append(
+            Note(f"Ignored {counted(extra, unit)} that the model does not use.", harmless=True)
+        )
     if not absent:
         return X[:, positions], notes
 
@@ -95,7 +102,7 @@ def match_columns(
             "gone undetected. Supply the whole table, with the same kind of ids as in training."
         )
     filling = "zero" if absence.value == 0 else "missing"
-    return matched, [*notes, f"The data lacks {lack}; they count as {filling}."]
+    return matched, [*notes, Note(f"The data lacks {lack}; they count as {filling}.")]
 
 
 def _positions(names: Sequence[str], wanted: Sequence[str], noun: str) -> Ints:

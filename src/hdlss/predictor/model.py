@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, slices
 from hdlss.numerics.probability import softmax
+from hdlss.predictor.doubts import Doubt, Doubts, Note
 from hdlss.predictor.guards import Guard
 from hdlss.predictor.matching import Absence, is_numbered, match_columns
 from hdlss.predictor.predictor import Predictor
@@ -35,8 +36,10 @@ class Prediction:
     probabilities : ndarray of shape (n_samples, n_classes)
         In the order of `classes`.
     classes : ndarray
+    doubts : list of str
+        For each sample, the reasons to doubt its class, joined by "; ", or "" if there are none.
     unusual : ndarray of bool
-        Which samples are unlike any in training, so that their predictions deserve doubt.
+        Which samples have a doubt.
     notes : list of str
         What was ignored, filled or found unusual.
     """
@@ -45,8 +48,12 @@ class Prediction:
     predicted: NDArray[Any]
     probabilities: Floats
     classes: NDArray[Any]
-    unusual: Bools
+    doubts: list[str]
     notes: list[str]
+
+    @property
+    def unusual(self) -> Bools:
+        return np.array([bool(text) for text in self.doubts])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,53 +120,57 @@ class Model:
             Classify even if most samples are on another scale than the training data, or
             lack most of their values.
         """
+        return self._classified(data, force)[0]
+
+    def _warning_of(self, data: Any, force: bool) -> Prediction:
+        prediction, notes = self._classified(data, force)
+        for note in notes:
+            if not note.harmless:
+                warnings.warn(note.text, stacklevel=3)
+        return prediction
+
+    def _classified(self, data: Any, force: bool) -> tuple[Prediction, list[Note]]:
         new = take_samples(data, self.kind)
-        samples, X = new.ids, new.X
-        notes: list[str] = []
-        gappy = np.zeros(len(samples), dtype=bool)
+        ids, X = new.ids, new.X
+        notes: list[Note] = []
+        doubts = Doubts(len(ids))
         if self.n_features is not None:
             X, notes = self._columns(new)
-            missing = self._count_missing(X, samples)
-            gappy = missing > self.max_missing * self.n_features
+            missing = self._count_missing(X, ids)
+            gappy = doubts[Doubt.MOSTLY_MISSING]
+            gappy |= missing > self.max_missing * self.n_features
             if gappy.mean() > 0.5 and not force:
                 raise InputError(
                     f"Over {self.max_missing:.0%} of the model's features have no value in "
-                    f"{listed(compress(samples, gappy))}. Supply them, or pass {_FORCE}."
+                    f"{listed(compress(ids, gappy))}. Supply them, or pass {_FORCE}."
                 )
-            if missing.any():
-                notes.append(f"Missing values filled from the training data: {missing.sum():,}.")
+            if total := missing.sum():
+                notes.append(Note(f"Missing values filled from the training data: {total:,}."))
 
-        scores, unusual = self._scores_and_doubts(X, samples, force)
-        unusual |= gappy
-        if unusual.any():
-            notes.append(
-                "Unlike any training sample, so the prediction may not hold: "
-                f"{listed(compress(samples, unusual), 20)}."
-            )
-        predicted = self.classes_[scores.argmax(axis=1)]
-        return Prediction(samples, predicted, softmax(scores), self.classes_, unusual, notes)
+        scores = self._scores(X, ids, doubts, force)
+        notes += doubts.notes(ids)
+        predicted, texts = self.classes_[scores.argmax(axis=1)], [note.text for note in notes]
+        prediction = Prediction(
+            ids, predicted, softmax(scores), self.classes_, doubts.texts(), texts
+        )
+        return prediction, notes
 
-    def _warning_of(self, data: Any, force: bool) -> Prediction:
-        prediction = self.classify(data, force=force)
-        for note in prediction.notes:
-            if not note.startswith("Ignored"):
-                warnings.warn(note, stacklevel=3)
-        return prediction
-
-    def _scores_and_doubts(self, X: Any, ids: list[str], force: bool) -> tuple[Floats, Bools]:
-        """Score the samples and mark the unusual ones, unless most are on another scale."""
-        off_scale, unusual = doubts = np.zeros((2, len(ids)), dtype=bool)
+    def _scores(self, X: Any, ids: list[str], doubts: Doubts, force: bool) -> Floats:
+        """Score the samples and add to their `doubts`, unless most are on another scale."""
+        off_scale, unusual = doubts[Doubt.OFF_SCALE], doubts[Doubt.UNUSUAL]
         scores = []
-        for rows, batch in self._batches(X):
-            if self.raw_guard is not None:
-                doubts[:, rows] |= self.raw_guard.apply(batch).T
-            batch = prepared(self.preparation, batch)
-            if self.guard is not None:
-                doubts[:, rows] |= self.guard.apply(batch).T
+        for rows, raw in self._batches(X):
+            ready = prepared(self.preparation, raw)
+            for guard, values in ((self.raw_guard, raw), (self.guard, ready)):
+                if guard is not None:
+                    marks = guard.apply(values)
+                    off_scale[rows] |= marks[:, 0]
+                    unusual[rows] |= marks[:, 1]
             if off_scale.mean() > 0.5 and not force:
                 raise InputError(self._scale_message(compress(ids, off_scale)))
-            scores.append(self.predictor.scores(batch))
-        return np.concatenate(scores), unusual
+            scores.append(self.predictor.scores(ready))
+        unusual &= ~off_scale
+        return np.concatenate(scores)
 
     def _batches(self, X: Any) -> Iterator[tuple[slice, Any]]:
         """Yield the samples as the steps take them: all at once, unless that would copy a lot."""
@@ -169,11 +180,11 @@ class Model:
         for rows in slices(X.shape[0], _CELLS_AT_ONCE // self.n_features):
             yield rows, X[rows].astype(float_type(X), copy=False)
 
-    def _columns(self, new: Samples) -> tuple[Table, list[str]]:
+    def _columns(self, new: Samples) -> tuple[Table, list[Note]]:
         """Return the model's columns of the new data as numbers, and notes on them."""
         noun = "training sample" if self.kind == "distances" else "feature"
         X = new.X
-        notes: list[str] = []
+        notes: list[Note] = []
         named = [not is_numbered(names) for names in (self.features or (), new.features)]
         if all(named):
             X, notes = match_columns(X, new.features, self.features or (), self.absence, noun)
@@ -186,7 +197,7 @@ class Model:
                 f"{X.shape[1]:,}. Without names on both sides they must be the same, in order."
             )
         elif any(named) and new.features:
-            notes = ["Columns are matched by position, as they have names on one side only."]
+            notes = [Note("Columns are matched by position, as they have names on one side only.")]
         return as_numbers(X), notes
 
     def _is_panel_of(self, X: Table) -> bool:
