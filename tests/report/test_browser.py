@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from hdlss.report import style
+
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -66,6 +68,21 @@ def test_the_page_is_whole_on_a_desk_and_on_a_phone(visit, study, results, case)
 
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate(PAGE_WIDTH) == 360
+
+
+@pytest.mark.parametrize("font", ["Arial", "DejaVu Sans"])
+def test_a_figure_grows_to_hold_its_text(visit, tmp_path, font):
+    with style.styled():
+        figure, axes = style.new_axes(2, 1, left=0.1, bottom=0.1)
+        axes.set(xlabel="Probability of WWWWWWWWWWWW", ylabel="Share that was 0123456789")
+        style.add_legend(
+            figure, [style.class_key(0)], ["a name far longer than the figure is wide"]
+        )
+    css = f"<style>text {{ font-family: '{font}' !important }}</style>"
+    (tmp_path / "page.html").write_text(f"{css}<figure>{style.to_svg(figure)}</figure>")
+    page = visit(tmp_path / "page.html")
+    assert page.locator("svg text").count() > 3
+    assert page.evaluate(CLIPPED_LABELS) == []
 
 
 def test_names_stay_text(visit, study, results):

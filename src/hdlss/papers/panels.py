@@ -14,7 +14,7 @@ from hdlss.report import style
 
 #: Matplotlib's line options, by the name shown in the legend.
 Looks = Mapping[str, Mapping[str, Any]]
-LEFT, GAP, TITLE, BOTTOM = 0.66, 0.24, 0.34, 0.48
+LEFT, GAP, TITLE, BOTTOM = 0.72, 0.24, 0.34, 0.48
 
 
 def panel_grid(

@@ -12,10 +12,12 @@ from typing import Any
 import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
+from matplotlib.transforms import Bbox
 
 from hdlss.report.text import shorten, visible
 
@@ -30,10 +32,12 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 #: Widths in inches of a figure that fills half the page, or all of it.
 HALF, FULL = 4.2, 8.7
 FONT_SIZE = 9.0
+#: The last is the widest that a browser is likely to fall back on, and comes with Matplotlib.
+FONTS = ("Arial", "Helvetica", "Liberation Sans", "DejaVu Sans")
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": "sans-serif",
-    "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
+    "font.sans-serif": list(FONTS),
     "font.size": FONT_SIZE,
     "text.color": INK,
     "text.usetex": False,
@@ -82,9 +86,9 @@ class Picture(Figure):
     """A matplotlib figure that shows itself in a notebook without pyplot."""
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
-        """Save in the house style: fonts are settled only now, and must fit the margins."""
+        """Save in the house style: fonts are settled only now, and all text must fit."""
         with matplotlib.rc_context(_SETTINGS):
-            super().savefig(*args, **kwargs)
+            super().savefig(*args, **{"bbox_inches": _frame(self), **kwargs})
 
     def _repr_svg_(self) -> str:
         return to_svg(self)
@@ -112,7 +116,7 @@ def label(text: object, width: int = 28) -> str:
 
 
 def text_width(labels: Iterable[str]) -> float:
-    """Estimate, in inches, the widest of some labels; a layout pass would double the drawing."""
+    """Estimate, in inches, the widest of some labels in the widest of `FONTS`."""
 
     def ems(letter: str) -> float:
         if (
@@ -120,7 +124,7 @@ def text_width(labels: Iterable[str]) -> float:
             or letter in "mwMW%@\N{HORIZONTAL ELLIPSIS}"
         ):
             return 1.0
-        return 0.74 if letter.isupper() else 0.33 if letter in " .,:;|ijlft()-" else 0.58
+        return 0.74 if letter.isupper() else 0.35 if letter in " .,:;|ijlftr()-" else 0.63
 
     return max((sum(map(ems, text)) for text in labels), default=0.0) * FONT_SIZE / 72
 
@@ -129,7 +133,7 @@ def new_axes(
     width: float = HALF,
     height: float = 3.0,
     *,
-    left: float = 0.6,
+    left: float = 0.72,
     bottom: float = 0.48,
     right: float = 0.15,
     top: float = 0.12,
@@ -169,12 +173,27 @@ def to_svg(figure: Figure, name: str = "figure") -> str:
     """Render a figure as SVG that serves both as a file and inside a page.
 
     The same figure gives the same text. Figures on one page need different values of `name`,
-    which keeps their ids apart.
+    which keeps their ids apart. The browser picks the font, so room is left for the widest.
     """
     buffer = io.StringIO()
-    with styled(), matplotlib.rc_context({"svg.hashsalt": name}):
-        FigureCanvasSVG(figure).print_svg(
-            buffer, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
+    with styled(), matplotlib.rc_context({"svg.hashsalt": name, "font.sans-serif": FONTS[-1:]}):
+        FigureCanvasSVG(figure).print_figure(
+            buffer,
+            format="svg",
+            dpi=72,
+            bbox_inches=_frame(figure),
+            metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]),
         )
     svg = buffer.getvalue()
+    svg = re.sub(f"(<text [^>]*){FONTS[-1]!r}", r"\1" + ", ".join(map(repr, FONTS)), svg)
     return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
+
+
+def _frame(figure: Figure) -> Bbox:
+    """The figure's outline in inches, moved out wherever its margins do not hold its text."""
+    ruler = RendererAgg(1, 1, figure.dpi)
+    boxes = [legend.get_tightbbox(ruler) for legend in figure.legends]
+    boxes += [axes.get_tightbbox(ruler, bbox_extra_artists=axes.texts) for axes in figure.axes]
+    inches = figure.dpi_scale_trans.inverted()
+    needed = (box.transformed(inches).padded(0.02) for box in boxes if box is not None)
+    return Bbox.union([figure.bbox_inches, *needed])

@@ -131,7 +131,8 @@ def _curve(curve: Curve, chance: float, across: str, logarithmic: bool) -> style
     if logarithmic:
         axes.set_xscale("log")
         powers = 10 ** np.arange(int(np.log10(curve.sizes[-1])) + 1)
-        ticks = powers if len(powers) > 2 else curve.sizes
+        apart = np.r_[np.diff(np.log10(curve.sizes)) > 0.15, True]  # or their labels would touch
+        ticks = powers if len(powers) > 2 else curve.sizes[apart]
         axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
         axes.xaxis.set_minor_locator(NullLocator())
     else:

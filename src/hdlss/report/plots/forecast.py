@@ -13,7 +13,7 @@ from hdlss.theory.planning import Plan
 def plot_plan(plan: Plan, least: int, most: int) -> style.Picture:
     """Draw expected accuracy from `least` to `most` samples."""
     table = forecast_table(plan, np.geomspace(least, most, 40))
-    figure, axes = style.new_axes(5.6, 3.4, left=0.7, right=0.25)
+    figure, axes = style.new_axes(5.6, 3.4, right=0.25)
     axes.plot(table["samples"], table["accuracy"], label="forecast")
     if (table["low"] < table["high"]).any():
         band = table["samples"], table["low"], table["high"]
