@@ -26,6 +26,7 @@ class Rule(ClassifierMixin, SampleReader):
 
     classes_: NDArray[Any]
     predictor_: Predictor
+    _product = "predictor_"
     #: Whether `_learn` ignores rows labelled -1, which spares each fold a copy of the table.
     _skips_unlabelled_rows: ClassVar[bool] = False
 

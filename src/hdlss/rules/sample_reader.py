@@ -22,6 +22,9 @@ class SampleReader(BaseEstimator):
     """Checks samples: a table, or whatever the estimator's `metric` measures."""
 
     _allows_nan: ClassVar[bool] = False
+    #: The attribute that a finished fit leaves, and those that only a fit to a table sets.
+    _product: ClassVar[str] = "steps_"
+    _of_tables: ClassVar[tuple[str, ...]] = ("n_features_in_", "feature_names_in_")
 
     def _metric(self) -> Any:
         return getattr(self, "metric", "euclidean")
@@ -41,10 +44,13 @@ class SampleReader(BaseEstimator):
 
     def _read(self, X: Any, training: bool) -> Any:
         """Check samples, and record their columns or compare them with those recorded."""
-        if not training and not hasattr(self, "n_samples_fit_"):
-            check_is_fitted(self, "n_samples_fit_")
+        if not training and not hasattr(self, self._product):
+            check_is_fitted(self, self._product)
         checked = self._check_samples(X, training)
         if training:
+            # An earlier fit must not outlive this one's columns, even if this one fails.
+            for name in (self._product, *self._of_tables):
+                self.__dict__.pop(name, None)
             self.n_samples_fit_, self._fitted_ndim = checked.shape[0], checked.ndim
             self._fitted_on_triangle = self._metric() == "precomputed" and _is_triangle(X, checked)
         elif checked.ndim != self._fitted_ndim:

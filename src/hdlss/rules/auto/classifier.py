@@ -67,6 +67,8 @@ class AutoClassifier(TunedRule):
         Tables only. For each feature, the class in which it is highest.
     """
 
+    _of_tables = (*TunedRule._of_tables, "feature_importances_", "_highest_class")
+
     @property
     def _allows_nan(self) -> bool:  # type: ignore[override]
         return bool(self.metric == "auto")
