@@ -9,6 +9,7 @@ from hdlss.numerics.gram import squared_distances
 from hdlss.predictor.step import Step
 
 _TINY = float(np.finfo(np.float64).tiny)
+_TIE_WIDTH = 1e-4  # of the span of the knots: values this close to a knot count as nearly equal
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +33,40 @@ class Slopes(Step, kind="slopes"):
 
 
 @dataclass(frozen=True, eq=False)
+class SmoothRanks(Step, kind="smooth_ranks"):
+    """Estimate each value's rank, from 0 to 1, along straight lines between a few `knots`.
+
+    The knots, two or more rows, are the middles of equal shares of the present values. A value
+    equal to several knots takes their middle rank. Missing values, whose share is `absent`, rank
+    below all others, as they would if they were below detection.
+    """
+
+    knots: Floats
+    absent: Floats
+
+    def apply(self, X: Floats) -> Floats:
+        knots, levels = self.knots, len(self.knots)
+        tie = _TIE_WIDTH * (knots[-1] - knots[0]) + np.finfo(knots.dtype).tiny
+        ranks = np.full(X.shape, levels / 2, dtype=np.float32)
+        with np.errstate(over="ignore"):
+            for k, gap in enumerate(np.diff(knots, axis=0)):
+                along = X - knots[k]
+                along -= gap / 2
+                along /= gap + tie
+                # The outer lines run on for the half share that lies beyond their knots.
+                ranks += along.clip(-1 if k == 0 else -0.5, 1 if k == levels - 2 else 0.5, along)
+        ranks *= (1 - self.absent) / levels
+        ranks += self.absent
+        np.copyto(ranks, self.absent / 2, where=np.isnan(X))
+        return ranks
+
+
+@dataclass(frozen=True, eq=False)
 class Ranks(Step, kind="ranks"):
-    """Count the `thresholds` (at most 255 rows) that each value exceeds; NaN exceeds none."""
+    """Count the `thresholds` (at most 255 rows) that each value exceeds; NaN exceeds none.
+
+    Only stored models of format 1 have this step.
+    """
 
     thresholds: Floats
 
@@ -69,7 +102,10 @@ class ClippedLinear(Step, kind="clipped_linear"):
 
 @dataclass(frozen=True, eq=False)
 class GaussianKernel(Step, kind="gaussian_kernel"):
-    """Score class k by ``weights[k] @ exp(-|(x - rows) * scales|**2) + offsets[k]``."""
+    """Score class k by ``weights[k] @ exp(-|(x - rows) * scales|**2) + offsets[k]``.
+
+    Only stored models of format 1 have this step.
+    """
 
     holds_training_rows = True
 

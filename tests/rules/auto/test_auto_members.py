@@ -5,10 +5,10 @@ import pytest
 from scipy.stats import rankdata
 
 from hdlss.predictor.step import apply_steps
-from hdlss.predictor.views import Ranks, Relative
+from hdlss.predictor.views import Relative
 from hdlss.rules.auto.centroids import MEANS, _variance_prior, centroid_bloc
 from hdlss.rules.auto.factors import strongest_factors
-from hdlss.rules.auto.order_statistics import fine_ranks, winsorised_moments
+from hdlss.rules.auto.order_statistics import fit_ranks, winsorised_moments
 from hdlss.rules.auto.ridge_lda import ridge_lda
 from hdlss.rules.auto.screening import SumsOfSquares
 from hdlss.rules.auto.standardised import fit_scaling
@@ -81,7 +81,7 @@ def test_merged_steps_score_as_the_members_did_when_weighed():
     data.X[::4, ::9] = np.nan
     data.splits[:] = [data.splits[-1]._replace(test=data.rows), data.splits[-1]]  # one fit, twice
     blocs = fit_blocs(data, fit_scaling(data))
-    assert len(blocs) == 8
+    assert len(blocs) == 7
     for bloc in blocs[:-1]:
         alone = np.eye(len(bloc.members))
         everyone = np.random.default_rng(0).random(len(alone))
@@ -127,19 +127,46 @@ def test_the_variance_prior_is_recovered():
     assert (prior, worth) == pytest.approx((3, 8), rel=0.1)
 
 
-def test_ranks_of_few_samples_are_mid_ranks():
-    values = np.random.default_rng(0).integers(0, 6, (15, 20)).astype(float)
-    thresholds, ranks = fine_ranks(values)
-    np.testing.assert_array_equal(ranks, 2 * (rankdata(values, axis=0) - 1))
-    assert not Ranks(thresholds).apply(np.full((1, 20), np.nan)).any()
-
-
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_training_ranks_are_those_of_the_saved_step(dtype):
-    values = np.random.default_rng(0).standard_normal((70, 600)).round(1).astype(dtype)
-    values[values < -1] = np.nan
-    thresholds, ranks = fine_ranks(values)
-    np.testing.assert_array_equal(ranks, Ranks(thresholds).apply(values))
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda z: z,
+        lambda z: np.exp(z),
+        lambda z: np.maximum(z, 0.5),
+        lambda z: np.where(z < -0.5, np.nan, z),
+        lambda z: np.where(z == z.max(axis=0), 1e30, z),
+    ],
+    ids=["normal", "skewed", "floor", "missing", "wild"],
+)
+def test_the_curve_follows_the_mid_ranks(shape, dtype):
+    values = shape(np.random.default_rng(0).standard_normal((120, 200))).astype(dtype)
+    exact = (rankdata(np.nan_to_num(values, nan=-np.inf), axis=0) - 0.5) / len(values)
+    ranks = fit_ranks(values).apply(values)
+    assert np.abs(ranks - exact).mean() < 0.05
+    assert ranks.min() >= 0
+    assert ranks.max() <= 1 + 1e-6
+
+
+def test_the_curve_rises_and_puts_missing_values_lowest():
+    values = np.random.default_rng(0).poisson(np.geomspace(0.01, 50, 90), (40, 90)).astype(float)
+    for column in range(0, 90, 2):
+        values[: column // 2, column] = np.nan
+    new = np.r_[np.nan, -1e300, np.linspace(0, 80, 161), 1e300][:, None] * np.ones(90)
+    ranks = fit_ranks(values).apply(new)
+    assert (np.diff(ranks, axis=0) >= -1e-6).all()
+    gaps = np.isnan(values).any(axis=0)
+    assert (ranks[0, gaps] < ranks[1, gaps]).all()
+
+
+@pytest.mark.parametrize("n", [*range(2, 14), 25, 57, 200])
+def test_no_knot_is_a_sample_s_value(n):
+    rng = np.random.default_rng(n)
+    values = rng.standard_normal((n, 300))
+    values[rng.random(values.shape) < np.linspace(0, 1, 300)] = np.nan
+    knots = fit_ranks(values).knots
+    assert len(knots) <= max(2, min(n / 4, 6))
+    assert not (np.abs(knots[:, None] - values) < 1e-12).any()
 
 
 def test_ridge_lda_outlasts_inner_products_that_rounding_made_indefinite():

@@ -4,10 +4,11 @@ import numpy as np
 
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.jit import kernel
+from hdlss.predictor.views import SmoothRanks
 
-_LEVELS = 24
+_MOST_KNOTS = 6
+_PER_KNOT = 4  # values averaged, where there are that many for each of two knots
 _SCREENING_LEVELS = 7
-_TIE_WIDTH = 1e-4  # of a feature's range: values this close to a quantile count as equal to it
 
 
 def winsorised_moments(block: Floats) -> Floats:
@@ -22,13 +23,10 @@ def rough_ranks(values: Floats) -> Floats:
     return ranks
 
 
-def fine_ranks(values: Floats) -> tuple[Floats, Ints]:
-    """Return thresholds for `Ranks`, and the values' ranks. A tie passes one of a pair."""
-    middles = _quantiles(values, _LEVELS)
-    present = np.where(middles > _missing(values), middles, middles[-1])
-    tie = _TIE_WIDTH * (middles[-1] - present.min(axis=0))
-    thresholds = np.vstack([middles - tie, middles + tie])
-    return thresholds, _count_passed(thresholds, values)
+def fit_ranks(values: Floats) -> SmoothRanks:
+    """Return each column's ranking curve. Its knots are averages, so they quote no sample."""
+    levels = min(max(len(values) // _PER_KNOT, 2), _MOST_KNOTS)
+    return SmoothRanks(*_slice_means(_sorted_columns(values), levels))
 
 
 def _sorted_columns(block: Floats) -> Floats:
@@ -70,6 +68,39 @@ def _points_below(ordered: Floats, places: Ints, missing: float) -> Floats:
     return points
 
 
+@kernel
+def _extremes(count: int) -> int:
+    """Return how many values at each end are pulled in."""
+    return (count >= 5) + count // 40
+
+
+@kernel
+def _slice_means(ordered: Floats, levels: int) -> tuple[Floats, Floats]:
+    """Return the winsorised means of equal slices of each row, and the share that is missing."""
+    knots = np.zeros((levels, len(ordered)), ordered.dtype)
+    absent, means = np.ones(len(ordered), np.float32), np.empty(levels)
+    for j in range(len(ordered)):
+        row = ordered[j]
+        count = _count_present(row)
+        if count < _PER_KNOT:  # too few to average, so only their presence counts
+            continue
+        absent[j] = 1 - count / len(row)
+        parts = min(max(count // _PER_KNOT, 2), levels)
+        # Pulling in the end of a shorter slice could leave a single value.
+        cut = _extremes(count) if count >= 2 * _PER_KNOT else 0
+        for k in range(parts):
+            start, stop = (k * count + parts // 2) // parts, ((k + 1) * count + parts // 2) // parts
+            low, total = np.float64(row[max(start, cut)]), 0.0
+            for i in range(start, stop):
+                total += row[min(max(i, cut), count - 1 - cut)] - low  # ties stay exact
+            means[k] = low + total / (stop - start)
+        for level in range(levels):  # a feature with gaps has fewer slices than knots
+            place = level * (parts - 1) / (levels - 1)
+            k = min(int(place), parts - 2)
+            knots[level, j] = means[k] + (place - k) * (means[k + 1] - means[k])
+    return knots, absent
+
+
 @kernel(reorder=True)
 def _winsorise(ordered: Floats) -> Floats:
     moments = np.zeros((3, len(ordered)), ordered.dtype)
@@ -78,7 +109,7 @@ def _winsorise(ordered: Floats) -> Floats:
         count = _count_present(row)
         if count == 0:
             continue
-        cut = (count >= 5) + count // 40
+        cut = _extremes(count)
         low, high = np.float64(row[cut]), np.float64(row[count - 1 - cut])
         moments[0, j], moments[2, j] = low, row[count - 1] - row[0]
         if high > low:
@@ -96,7 +127,7 @@ def _winsorise(ordered: Floats) -> Floats:
 
 @kernel
 def _count_passed(thresholds: Floats, values: Floats) -> Ints:
-    """What `Ranks` counts, several times quicker."""
+    """Count the thresholds that each value exceeds; NaN exceeds none."""
     counts = np.zeros(values.shape, dtype=np.uint8)
     for start in range(0, values.shape[1], 256):
         here = slice(start, start + 256)

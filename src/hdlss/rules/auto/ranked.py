@@ -7,30 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.numerics.gram import squared_distances
-from hdlss.numerics.ranking import best_columns
 from hdlss.predictor.scores import Linear, Select
 from hdlss.predictor.step import Step
-from hdlss.predictor.views import GaussianKernel, Ranks, Relative, Slopes, relative, row_moments
-from hdlss.predictor.voting import Vote
+from hdlss.predictor.views import Relative, Slopes, SmoothRanks, relative, row_moments
 from hdlss.rules.auto.factors import no_factors
-from hdlss.rules.auto.order_statistics import fine_ranks, rough_ranks
-from hdlss.rules.auto.ridge_lda import fit_split
-from hdlss.rules.auto.screening import SHORTLIST, shortlists
+from hdlss.rules.auto.order_statistics import fit_ranks, rough_ranks
+from hdlss.rules.auto.screening import shortlists
 from hdlss.rules.auto.standardised import Scaling
-from hdlss.rules.auto.training import Bloc, Member, Merged, Training
-from hdlss.rules.auto.weighting import (
-    KERNEL_DECAY,
-    KERNEL_PENALTY,
-    LINEAR,
-    WITH_KERNELS,
-    Fitted,
-    Recipe,
-    fit_weighted,
-    weighted_members,
-)
+from hdlss.rules.auto.training import Bloc, Merged, Training
+from hdlss.rules.auto.weighting import RECIPES, Fitted, Recipe, fit_weighted, weighted_members
 
-_VARIABLE_PRIOR = 0.5
 _ROUGHNESS = 0.5  # neighbours that differ by less than this share of distant features are a curve
 
 
@@ -41,7 +27,6 @@ class Source(NamedTuple):
     width: int
     read: Callable[[slice | Ints], Floats]
     step: Callable[[Ints], Step]
-    recipes: list[Recipe] = WITH_KERNELS
 
 
 def sources(training: Training, scaling: Scaling) -> list[Source]:
@@ -58,7 +43,7 @@ def sources(training: Training, scaling: Scaling) -> list[Source]:
             return values
 
         name = "ranks of values relative to their sample"
-        found.append(Source(name, d, read_relative, Relative, LINEAR))
+        found.append(Source(name, d, read_relative, Relative))
     if d > 2 and _is_curve(training, scaling):
 
         def read_slopes(columns: slice | Ints) -> Floats:
@@ -78,58 +63,29 @@ def ranked_bloc(training: Training, source: Source) -> Bloc:
         training, lambda part: rough_ranks(source.read(part)), source.width, factors
     )
     used = np.unique(chosen)
-    parts = [fine_ranks(source.read(used[part])) for part in training.blocks_of(len(used))]
-    thresholds, all_ranks = map(np.hstack, zip(*parts, strict=True))
+    parts = [_ranked(source.read(used[part])) for part in training.blocks_of(len(used))]
+    knots, absent, ranks = map(np.hstack, zip(*parts, strict=True))
     places = used.searchsorted(chosen)
 
     def fit(b: int, recipes: list[Recipe]) -> Fitted:
-        return fit_weighted(
-            all_ranks.take(places[b], axis=1).astype(np.float32), splits[b], recipes
-        )
+        return fit_weighted(ranks.take(places[b], axis=1), splits[b], recipes)
 
     def merge(votes: Floats) -> Merged:
-        rules = fit(-1, list(compress(source.recipes, votes)))
-        columns, ranks = chosen[-1], all_ranks.take(places[-1], axis=1)
-        on_linear, on_kernels = np.split(votes[votes != 0], [len(rules.weights)])
-        gradient = np.tensordot(on_linear, rules.weights, 1)
-        scores: list[Step] = [Linear(np.zeros(len(columns)), gradient, on_linear @ rules.offsets)]
-        for vote, (scales, weights, offsets, slope) in zip(on_kernels, rules.kernels, strict=True):
-            scores.append(GaussianKernel(ranks, scales, vote * weights, vote * offsets))
-            gradient = gradient + vote * slope
+        rules, cast = fit(-1, list(compress(RECIPES, votes))), votes[votes != 0]
+        columns, weights = chosen[-1], np.tensordot(cast, rules.weights, 1)
         reliance = np.zeros(training.X.shape[1], dtype=np.float32)
-        reliance[columns] = gradient.std(axis=0) * ranks.std(axis=0, dtype=np.float32)
-        total = Vote(tuple((score,) for score in scores), np.zeros(training.n_classes))
-        ranking = Ranks(thresholds.take(places[-1], axis=1))
-        return Merged((source.step(columns), ranking, total), reliance)
+        reliance[columns] = weights.std(axis=0) * ranks.take(places[-1], axis=1).std(axis=0)
+        ranking = SmoothRanks(knots.take(places[-1], axis=1), absent[places[-1]])
+        score = Linear(np.zeros(len(columns)), weights, cast @ rules.offsets)
+        return Merged((source.step(columns), ranking, score), reliance)
 
-    held_out = [fit(b, source.recipes).held_out for b in range(len(splits) - 1)]
-    return Bloc(weighted_members(source.name, source.recipes), held_out, merge)
+    held_out = [fit(b, RECIPES).held_out for b in range(len(splits) - 1)]
+    return Bloc(weighted_members(source.name), held_out, merge)
 
 
-def variable_bloc(training: Training, scaling: Scaling) -> Bloc:
-    """Fit a Gaussian kernel on the most variable features, chosen and weighed without labels.
-
-    It finds classes made of subtypes, whose features differ in no class mean.
-    """
-    deviations = np.where(np.isfinite(scaling.scale), scaling.scale, 0.0)
-    (columns,) = best_columns(deviations[None], SHORTLIST)
-    thresholds, ranks = fine_ranks(training.read(columns))
-    deviations = deviations[columns] / (deviations.max() or 1.0)
-    scales = deviations / np.maximum(ranks.std(axis=0, dtype=np.float32), 1)
-    squares = squared_distances(ranks * scales)
-    decay = KERNEL_DECAY / (squares.mean() or 1.0)
-    closeness = np.exp(-decay * squares)
-
-    def merge(votes: Floats) -> Merged:
-        (weights,), (offsets,), _ = fit_split(closeness, training.splits[-1], [KERNEL_PENALTY])
-        rule = GaussianKernel(ranks, scales * np.sqrt(decay), votes * weights, votes * offsets)
-        reliance = np.zeros(training.X.shape[1], dtype=np.float32)
-        reliance[columns] = votes * deviations**2 / (deviations @ deviations or 1.0)
-        return Merged((Select(columns), Ranks(thresholds), rule), reliance)
-
-    member = Member("many features", "most variable features, Gaussian kernel", _VARIABLE_PRIOR)
-    held_out = [fit_split(closeness, split, [KERNEL_PENALTY])[2] for split in training.splits[:-1]]
-    return Bloc([member], held_out, merge)
+def _ranked(values: Floats) -> tuple[Floats, Floats, Floats]:
+    curve = fit_ranks(values)
+    return curve.knots, curve.absent, curve.apply(values)
 
 
 def _is_curve(training: Training, scaling: Scaling) -> bool:

@@ -26,7 +26,7 @@ def ridge_lda(problems: Iterable[Problem], split: Split) -> tuple[Floats, Floats
     plus the offsets. Classes weigh equally. The ridge added to the within-class covariance is
     the penalty times its trace over n - K. The offsets allow for the noise in each class mean,
     which makes a small class look further away. Scores are divided by one plus the training
-    classes' separation, which puts rules from different folds and kernels on one scale.
+    classes' separation, which puts rules from different folds and weightings on one scale.
     """
     waiting, rules = iter(problems), []
     # Small problems are solved together, as threads would otherwise queue for the interpreter.

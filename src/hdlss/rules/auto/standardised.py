@@ -15,7 +15,7 @@ from hdlss.rules.auto.order_statistics import winsorised_moments
 from hdlss.rules.auto.ridge_lda import fit_split
 from hdlss.rules.auto.screening import shortlists, typical
 from hdlss.rules.auto.training import Bloc, Member, Merged, Training
-from hdlss.rules.auto.weighting import LINEAR, PENALTIES, fit_weighted, weighted_members
+from hdlss.rules.auto.weighting import PENALTIES, RECIPES, fit_weighted, weighted_members
 
 Z_LIMIT = 4.0
 _MOST_CELLS_KEPT = 2_500_000
@@ -84,12 +84,12 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
         return Z, loadings
 
     def merge(votes: Floats) -> Merged:
-        on_weighted, on_all = np.split(votes, [len(LINEAR)])
+        on_weighted, on_all = np.split(votes, [len(RECIPES)])
         # Removing factors from a new sample, like the unweighted rule, is a mix of training rows.
         mix, direct, total = np.zeros((n_classes, n)), np.zeros(1), np.zeros(n_classes)
         if on_weighted.any():
             Z, loadings = adjusted(-1)
-            rules = fit_weighted(Z, splits[-1], list(compress(LINEAR, on_weighted)))
+            rules = fit_weighted(Z, splits[-1], list(compress(RECIPES, on_weighted)))
             direct = np.tensordot(on_weighted[on_weighted != 0], rules.weights, 1)
             mix -= direct @ loadings.T @ (factors[-1].axes * factors[-1].strengths).T
             total += on_weighted[on_weighted != 0] @ rules.offsets
@@ -107,13 +107,13 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
     held_out = [
         np.vstack(
             [
-                fit_weighted(adjusted(b)[0], split, LINEAR).held_out,
+                fit_weighted(adjusted(b)[0], split, RECIPES).held_out,
                 fit_split(gram, split, PENALTIES)[2],
             ]
         )
         for b, split in enumerate(splits[:-1])
     ]
-    members = weighted_members("z-scores less common factors", LINEAR) + [
+    members = weighted_members("z-scores less common factors") + [
         Member("many features", f"z-scores, equal weights, ridge {penalty:g}", prior)
         for penalty, prior in PENALTIES.items()
     ]

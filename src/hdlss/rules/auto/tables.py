@@ -8,7 +8,7 @@ from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import fit_temperature
 from hdlss.predictor.voting import Vote
 from hdlss.rules.auto.centroids import MEANS, SPREADS, centroid_bloc
-from hdlss.rules.auto.ranked import ranked_bloc, sources, variable_bloc
+from hdlss.rules.auto.ranked import ranked_bloc, sources
 from hdlss.rules.auto.spread import spread_bloc
 from hdlss.rules.auto.standardised import Scaling, fit_scaling, standardised_bloc
 from hdlss.rules.auto.training import Bloc, Member, Training
@@ -49,7 +49,6 @@ def fit_blocs(training: Training, scaling: Scaling) -> list[Bloc]:
         standardised_bloc(training, scaling),
         *(ranked_bloc(training, source) for source in sources(training, scaling)),
         *(centroid_bloc(training, scaling, view) for view in (MEANS, SPREADS)),
-        variable_bloc(training, scaling),
         spread_bloc(training, scaling),
     ]
 

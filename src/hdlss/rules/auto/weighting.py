@@ -13,9 +13,6 @@ from hdlss.rules.auto.training import Member, Split
 
 #: Ridge penalties, with their members' shares before any evidence.
 PENALTIES = {0.02: 0.9, 0.3: 1.5, 3.0: 0.6}
-KERNEL_DECAY = 2.5  # closeness is exp(-this) at the mean squared distance
-KERNEL_PENALTY = 0.1
-_KERNEL_PRIOR = 2.5
 _SIGNIFICANT_MARGIN = 3.5  # over the root of the degrees of freedom: p is about 1e-5
 _LEAST_WEIGHT = 1e-12  # keeps products clear of subnormal numbers, which are very slow
 
@@ -26,7 +23,6 @@ class Weighting(NamedTuple):
     kind: str
     power: float
     penalties: dict[float, float]
-    kernel: bool = False
     significant_only: bool = False
 
     def __str__(self) -> str:
@@ -34,8 +30,8 @@ class Weighting(NamedTuple):
 
 
 WEIGHTINGS = (
-    Weighting("many features", 0.25, PENALTIES, kernel=True),
-    Weighting("many features", 1.0, PENALTIES, kernel=True),
+    Weighting("many features", 0.25, PENALTIES),
+    Weighting("many features", 1.0, PENALTIES),
     Weighting("few features", 2.0, PENALTIES),
     Weighting("few features", 4.0, PENALTIES),
     Weighting("few features", 1.0, {3.0: 2.5}, significant_only=True),
@@ -45,86 +41,52 @@ _SIGNIFICANT_ONLY = np.array([weighting.significant_only for weighting in WEIGHT
 
 
 class Recipe(NamedTuple):
-    """A member: its place in `WEIGHTINGS`, and its penalty or None for a Gaussian kernel."""
+    """A member: its place in `WEIGHTINGS`, and its ridge penalty."""
 
     weighting: int
-    penalty: float | None
+    penalty: float
 
 
-LINEAR = [Recipe(w, p) for w, weighting in enumerate(WEIGHTINGS) for p in weighting.penalties]
-WITH_KERNELS = LINEAR + [Recipe(w, None) for w, each in enumerate(WEIGHTINGS) if each.kernel]
-
-
-class Kernel(NamedTuple):
-    """A Gaussian kernel rule, as `GaussianKernel` takes it, and its rough gradient."""
-
-    scales: Floats  # features
-    weights: Floats  # K x training rows
-    offsets: Floats  # K
-    gradient: Floats  # K x features
+RECIPES = [Recipe(w, p) for w, weighting in enumerate(WEIGHTINGS) for p in weighting.penalties]
 
 
 class Fitted(NamedTuple):
     """The rules of some weighted members on one split's shortlist."""
 
-    weights: Floats  # linear members x K x features
-    offsets: Floats  # linear members x K
-    kernels: list[Kernel]
-    held_out: Floats  # linear and then kernel members x test rows x K
+    weights: Floats  # members x K x features
+    offsets: Floats  # members x K
+    held_out: Floats  # members x test rows x K
 
 
-def weighted_members(view: str, recipes: Sequence[Recipe]) -> list[Member]:
-    """Describe the members that `fit_weighted` makes of a view."""
-    members = []
-    for w, penalty in recipes:
-        weighting = WEIGHTINGS[w]
-        rule = "Gaussian kernel" if penalty is None else f"ridge {penalty:g}"
-        prior = _KERNEL_PRIOR if penalty is None else weighting.penalties[penalty]
-        members.append(Member(weighting.kind, f"{view}, {weighting}, {rule}", prior))
-    return members
+def weighted_members(view: str) -> list[Member]:
+    """Describe the members that `RECIPES` make of a view."""
+    return [
+        Member(weighting.kind, f"{view}, {weighting}, ridge {penalty:g}", prior)
+        for weighting in WEIGHTINGS
+        for penalty, prior in weighting.penalties.items()
+    ]
 
 
 def fit_weighted(Z: Floats, split: Split, recipes: Sequence[Recipe]) -> Fitted:
-    """Fit some members, the linear ones listed first, on a split of some float32 features."""
+    """Fit some of the `RECIPES`, in their order, on a split of some float32 features."""
     counts = np.bincount(split.labels)
     centre, centred, sums = _centre(Z, np.append(split.train, split.test), split.labels, counts)
     rows, tested = centred[: len(split.train)], centred[len(split.train) :]
     emphases = _emphases(sums[0], sums[1], len(rows), len(counts))
-    # Each fitted rule's weighting and, for a kernel, how quickly closeness decays.
-    members: list[tuple[int, float | None]] = []
+    weightings = [recipe.weighting for recipe in recipes]
 
     def problems() -> Iterator[Problem]:
-        for w in sorted({recipe.weighting for recipe in recipes}):
+        for w in sorted(set(weightings)):
             scaled = rows * np.sqrt(emphases[w])
-            gram = scaled @ scaled.T
-            if penalties := [p for own, p in recipes if own == w and p is not None]:
-                members.extend((w, None) for _ in penalties)
-                yield gram, penalties
-            if (w, None) in recipes:
-                lengths = gram.diagonal()
-                decay = KERNEL_DECAY / float(2 * lengths.mean(dtype=np.float64) or 1.0)
-                members.append((w, decay))
-                yield _closeness(gram, lengths, lengths, decay), [KERNEL_PENALTY]
+            yield scaled @ scaled.T, [penalty for own, penalty in recipes if own == w]
 
     coefficients, offsets = ridge_lda(problems(), split)
     mixes = coefficients.reshape(-1, len(rows)).astype(np.float32)
     weights = (mixes @ rows).reshape(*offsets.shape, -1)
-    weights *= emphases[[w for w, _ in members], None]
-    linear = [decay is None for _, decay in members]
+    weights *= emphases[weightings, None]
     scores = np.dot(weights.reshape(len(mixes), -1), tested.T)
-    held_out = [*(scores.reshape(*offsets.shape, -1).mT + offsets[:, None])[linear]]
-
-    curved = []
-    for m, (w, decay) in enumerate(members):
-        if decay is not None:
-            gradient = weights[m] * float(2 * decay * np.exp(-KERNEL_DECAY))
-            scales = np.sqrt(decay * emphases[w])
-            curved.append(Kernel(scales, coefficients[m], offsets[m], gradient))
-            new, old = tested * scales, rows * scales
-            lengths = np.einsum("ij,ij->i", new, new), np.einsum("ij,ij->i", old, old)
-            held_out.append(_closeness(new @ old.T, *lengths) @ coefficients[m].T + offsets[m])
-    weights = weights[linear]
-    return Fitted(weights, offsets[linear] - weights @ centre, curved, np.array(held_out))
+    held_out = scores.reshape(*offsets.shape, -1).mT + offsets[:, None]
+    return Fitted(weights, offsets - weights @ centre, held_out)
 
 
 @kernel
@@ -176,11 +138,3 @@ def _significance(ratios: Floats, n: int, n_classes: int) -> Floats:
     log_odds = (chi_square - (np.sqrt(n_classes - 1) + _SIGNIFICANT_MARGIN) ** 2) / 2
     chances = 1 / (1 + np.exp(np.minimum(-log_odds, 500)))
     return chances / chances.max()
-
-
-def _closeness(products: Floats, left: Floats, right: Floats, decay: float = 1.0) -> Floats:
-    """Return `GaussianKernel`'s closeness from inner products and both sides' squared lengths."""
-    exponents = np.multiply(products, 2 * decay, dtype=np.float64)
-    exponents -= np.multiply(left[:, None], decay, dtype=np.float64)
-    exponents -= np.multiply(right, decay, dtype=np.float64)
-    return np.exp(exponents, out=exponents)
