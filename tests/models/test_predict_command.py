@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -46,11 +47,11 @@ def predict(model, tmp_path, capsys):
 
 def test_the_output_has_ids_classes_and_probabilities(predict, cohorts, model):
     (header, *rows), _ = predict(cohorts[1])
-    assert header == ["sample", "predicted", "-1", "'=HER2+"]
+    assert header == ["sample", "predicted", "-1", "'=HER2+", "doubt"]
     assert [row[0] for row in rows] == list(cohorts[1].index)
     assert [row[1] for row in rows] == ["-1", "'=HER2+"] * 6
     assert_allclose(
-        np.array(rows)[:, 2:].astype(float), hdlss.load(model).predict_proba(cohorts[1])
+        np.array(rows)[:, 2:4].astype(float), hdlss.load(model).predict_proba(cohorts[1])
     )
 
 
@@ -68,7 +69,27 @@ def test_a_refusal_prints_nothing_but_its_cause(predict, cohorts):
     rows, message = predict(logs, status=2)
     assert not rows and "another scale" in message
     rows, notes = predict(logs, "--force")
-    assert len(rows) == 13 and "Unlike any training sample" in notes
+    assert len(rows) == 13 and all(row[-1] and row[-1] in notes for row in rows[1:])
+
+
+def test_a_doubt_stands_on_its_own_row(predict, cohorts, model, tmp_path):
+    new = cohorts[1].iloc[:, 1:].astype(float)
+    new.iloc[2] = np.log2(new.iloc[2] + 1)
+    rows, _ = predict(new, "--out", tmp_path / "out")
+    doubts = [row[-1] for row in rows[1:]]
+    assert doubts == hdlss.load(model).classify(new).doubts
+    assert doubts[2] and doubts.count("") > 8
+    assert list(csv.reader((tmp_path / "out" / "predictions.csv").read_text().splitlines())) == rows
+
+
+def test_redirected_output_is_utf8_without_escape_codes(model, cohorts, tmp_path):
+    cohorts[1].rename(index={"028": "腫瘍é", "029": "a\x1b[31mb"}).to_csv(tmp_path / "new.csv")
+    command = [sys.executable, "-m", "hdlss", "predict", model, tmp_path / "new.csv"]
+    out = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert [line.split(",")[0] for line in out.decode().splitlines()[1:3]] == [
+        "腫瘍é",
+        r"a\x1b[31mb",
+    ]
 
 
 def test_a_labelled_cohort_is_scored_and_reported(predict, cohorts, tmp_path):

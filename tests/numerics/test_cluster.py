@@ -1,6 +1,8 @@
 """On a real cluster of two processes on loopback."""
 
+import gc
 import os
+import time
 from contextlib import contextmanager
 
 import numpy as np
@@ -42,6 +44,29 @@ def test_the_data_reaches_each_worker_once(client):
     with parallel_config(backend="dask"):
         places = set(parallel_map(where, range(30), shared=(np.ones(1000),)))
     assert len(places) == len({pid for pid, _ in places} - {os.getpid()}) > 0
+
+
+def test_the_table_stays_on_idle_workers_until_it_is_dropped(client):
+    class Table:
+        stays_on_workers = True
+
+    def copies():
+        held = client.who_has()
+        return [len(held[key]) for key in held if str(key).startswith("_Parcel")]
+
+    table = Table()
+    with parallel_config(backend="dask"):
+        parallel_map(lambda table, item: item, range(4), shared=(table,))
+    for _ in range(3):
+        time.sleep(0.1)
+        client.amm.run_once()
+    assert copies() == [2]
+    del table
+    gc.collect()
+    deadline = time.monotonic() + 20
+    while client.who_has() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert copies() == []
 
 
 def test_a_permutation_test_outlives_a_killed_worker(client, tmp_path):

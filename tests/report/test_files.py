@@ -97,6 +97,7 @@ def test_numbers_that_json_lacks_become_null(study):
 def test_the_test_cohort_is_written_beside_the_study(study, results, tmp_path):
     validation = study("cohort").validation
     validation.write(tmp_path / "alone")
+    next((tmp_path / "alone").glob(".hdlss-predict-*")).unlink()
     assert contents(tmp_path / "alone") == contents(results("cohort") / "validation")
     assert len(rows(tmp_path / "alone" / "predictions.csv")) == 12
     summary = strict_json((results("cohort") / "summary.json").read_text(encoding="utf-8"))
@@ -113,10 +114,23 @@ def test_a_cohort_of_one_class_is_not_held_against_guessing(study, tmp_path):
 def test_overwriting_is_asked_for_and_leaves_nothing_stale(study, results, tmp_path):
     study("cohort").write(tmp_path)
     (tmp_path / "mine.txt").write_bytes(b"mine")
-    with pytest.raises(InputError, match="not empty"):
+    with pytest.raises(InputError, match="earlier results"):
         study("sequences").write(tmp_path)
     study("sequences").write(tmp_path, overwrite=True)
     assert contents(tmp_path) == contents(results("sequences")) | {"mine.txt": b"mine"}
+
+
+def test_writing_spares_the_data_file_and_a_study(study, tmp_path):
+    study("cohort").write(tmp_path)
+    before, validation = contents(tmp_path), study("cohort").validation
+    for folder in (tmp_path, tmp_path / "validation"):
+        with pytest.raises(InputError, match="in the way"):
+            validation.write(folder, overwrite=True)
+    provenance = replace(validation.provenance, source=str(tmp_path / "predictions.csv"))
+    for result in (study("cohort"), validation):
+        with pytest.raises(InputError, match="is an input"):
+            replace(result, provenance=provenance).write(tmp_path, overwrite=True)
+    assert contents(tmp_path) == before
 
 
 def test_an_interruption_leaves_nothing(study, tmp_path, monkeypatch):

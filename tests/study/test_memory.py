@@ -113,6 +113,34 @@ def test_a_job_that_cannot_fit_is_refused_with_an_estimate(table, monkeypatch):
         hdlss.analyze(wide, table()[1])
 
 
+V1 = ("4:cpu,memory:/job/step\n0::/", "memory", "memory.limit_in_bytes", 2**63 - 4096)
+V2 = ("0::/job/step", "", "memory.max", "max")
+
+
+@pytest.mark.parametrize("tightest", ["", "job", "job/step"])
+@pytest.mark.parametrize(
+    ("layout", "usage"),
+    [
+        (V1, "rss 1\ntotal_rss 200\ntotal_shmem 100\ntotal_cache 600\ntotal_mapped_file 500\n"),
+        (V2, "anon 200\nshmem 100\nfile 600\nfile_mapped 500\n"),
+    ],
+)
+def test_the_tightest_cgroup_sets_the_limit_and_files_are_free(
+    layout, usage, tightest, tmp_path, monkeypatch
+):
+    membership, mount, limit_file, unlimited = layout
+    limits = {"": unlimited, "job": unlimited, "job/step": 5_000, "other": 10, tightest: 1_000}
+    for name, limit in limits.items():
+        (group := tmp_path / mount / name).mkdir(exist_ok=True)
+        (group / limit_file).write_text(f"{limit}\n")
+        (group / "memory.stat").write_text(usage)
+    monkeypatch.setattr(memory, "_CGROUP", tmp_path)
+    monkeypatch.setattr(memory, "_MEMBERSHIP", tmp_path / "membership")
+    assert memory.available_memory() > 5_000
+    (tmp_path / "membership").write_text(membership)
+    assert memory.available_memory() == 700
+
+
 def test_workers_are_limited_by_memory(monkeypatch):
     monkeypatch.setattr(memory, "available_memory", lambda: 10**11)
     assert memory.memory_need(100, 20_000, 2).workers(16) == 16

@@ -3,16 +3,16 @@
 import argparse
 import sys
 from collections.abc import Container
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hdlss import progress
-from hdlss.cli.reading import add_reading_arguments, read_from_arguments
-from hdlss.cli.terminal import print_notes
+from hdlss.cli.reading import add_reading_arguments, input_files, read_from_arguments
+from hdlss.cli.terminal import print_notes, tell
 from hdlss.cli.workers import add_worker_arguments, workers
 from hdlss.preprocessing.names import TRANSFORMS
 
 if TYPE_CHECKING:
+    from hdlss.io.folder import ResultFolder
     from hdlss.study.result import Study
 
 
@@ -63,13 +63,17 @@ def add_output_arguments(parser: argparse.ArgumentParser, default: str) -> None:
 def run(args: argparse.Namespace) -> None:
     """Read the data, analyse it and write the results."""
     from hdlss.io.dataset import KIND_OF_METRIC
-    from hdlss.io.output import check_folder
+    from hdlss.io.folder import ResultFolder
+    from hdlss.report.contents import study_files
 
-    check_folder(args.out, args.overwrite)
+    names = study_files(validated=bool(args.test))
+    out = ResultFolder(args.out, "analyze", names, args.overwrite, input_files(args))
     args.kind = args.kind or KIND_OF_METRIC.get(args.metric)
     test_column = args.test and args.test.partition("=")[0]
     data = read_from_arguments(args, metadata=[args.batch, args.replicates, test_column])
     print_notes(data.notes)
+    if data.kind != "table":
+        out.check(study_files(neighbours=True))
 
     from hdlss.study.analysis import analyze
 
@@ -99,18 +103,19 @@ def run(args: argparse.Namespace) -> None:
     print_notes([*study.notes[len(data.notes) :], *study.preparation])
     if study.validation is not None:
         print_notes(note for note in study.validation.notes if note not in study.notes)
-    deliver(study, args)
+    deliver(study, out)
 
 
-def deliver(study: "Study", args: argparse.Namespace) -> None:
+def deliver(study: "Study", out: "ResultFolder") -> None:
     """Write a study to ``--out`` and print its summary."""
     with progress.task("Report"):
+        from hdlss.report.files import fill_with_study
         from hdlss.report.terminal import print_study
 
-        study.write(args.out, overwrite=args.overwrite)
+        fill_with_study(out, study)
     print_study(study)
     sys.stdout.flush()
-    print(f"\nThe report is {Path(args.out, 'report.html')}", file=sys.stderr)
+    tell(f"\nThe report is {out.path / 'report.html'}")
 
 
 def class_list(text: str, known: Container[str]) -> list[str]:

@@ -22,13 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Simulate a study, analyse it and write the results."""
-    from hdlss.io.output import check_folder
+    from hdlss.io.folder import ResultFolder
+    from hdlss.report.contents import study_files
     from hdlss.study.analysis import analyze
 
-    check_folder(args.out, args.overwrite)
+    out = ResultFolder(args.out, "demo", study_files(), args.overwrite)
     study = analyze(simulated_patients(args.noise), n_jobs=-1, command=args.command_line)
     print_notes(study.notes)
-    deliver(study, args)
+    deliver(study, out)
 
 
 def simulated_patients(noise: bool) -> "Dataset":

@@ -8,9 +8,10 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from hdlss import __version__, progress
-from hdlss.cli.terminal import progress_bar
+from hdlss.cli.terminal import discard, progress_bar, tell
 from hdlss.errors import InputError
 
 #: Each name is a module of this package with ``add_arguments(parser)`` and ``run(args)``.
@@ -30,6 +31,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Or Python spends most of a second, now and on exit, looking for garbage in the libraries.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show every name
     words = list(sys.argv[1:] if argv is None else argv)
@@ -39,14 +43,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes once more on exit; give that somewhere to go.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         return PIPE_CLOSED
     except (InputError, OSError, MemoryError) as error:
-        print(f"hdlss: error: {error or 'out of memory'}", file=sys.stderr)
+        tell(f"hdlss: error: {str(error) or 'out of memory'}")
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("hdlss: interrupted", file=sys.stderr)
+        tell("hdlss: interrupted")
         return INTERRUPTED
     return 0
 

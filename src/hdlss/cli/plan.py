@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from hdlss.cli.analyze import class_list
-from hdlss.cli.reading import add_reading_arguments, read_from_arguments
+from hdlss.cli.reading import add_reading_arguments, input_files, read_from_arguments
 from hdlss.cli.terminal import print_notes
 from hdlss.errors import InputError, listed
 
@@ -45,25 +45,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Print the forecast, and write it to a folder if asked."""
-    from hdlss.io.output import check_folder, new_folder, write_csv
+    from hdlss.io.folder import ResultFolder
+    from hdlss.io.output import write_csv
     from hdlss.report.plan import GOALS, SIZES, describe_plan, forecast_table
 
-    if args.out:
-        check_folder(args.out, args.overwrite)
+    names = ["plan.csv", "plan.png", "plan.txt"]
+    out = args.out and ResultFolder(args.out, "plan", names, args.overwrite, input_files(args))
     plan = _assumed(args) if args.data is None else _from_pilot(args)
     sizes = args.samples or SIZES
     table = forecast_table(plan, sizes)
     text = describe_plan(plan, table, GOALS if args.goal is None else [args.goal])
-    print(text)
-    if args.out:
+    if out:
         from hdlss.report.plots.forecast import plot_plan
 
-        with new_folder(args.out, args.overwrite) as folder:
+        with out.writing() as folder:
             write_csv(folder / "plan.csv", table)
             (folder / "plan.txt").write_text(text + "\n", encoding="utf-8")
             figure = plot_plan(plan, min(*sizes, *SIZES), max(*sizes, *SIZES))
             figure.savefig(folder / "plan.png", dpi=160)
         print_notes([f"wrote plan.csv, plan.png and plan.txt to {args.out}"])
+    print(text)
 
 
 def _counts(text: str) -> list[int]:

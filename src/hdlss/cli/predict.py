@@ -1,25 +1,29 @@
 """``hdlss predict``: classify new samples with a saved model."""
 
 import argparse
+import io
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hdlss.cli.reading import add_reading_arguments, read_from_arguments
+from hdlss.cli.reading import add_reading_arguments, input_files, read_from_arguments
 from hdlss.cli.terminal import print_notes
 from hdlss.errors import InputError
+from hdlss.report.text import visible
 
 if TYPE_CHECKING:
     from hdlss.io.dataset import Dataset
+    from hdlss.io.folder import ResultFolder
     from hdlss.predictor.model import Model, Prediction
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     parser.epilog = (
-        "Prints CSV: sample, predicted, then one probability per class. With --labels or --target "
-        "the predictions are also scored against the known classes."
+        "Prints CSV: sample, predicted, one probability per class, then any doubt about the call. "
+        "With --labels or --target the predictions are also scored against the known classes."
     )
     parser.add_argument("model", metavar="MODEL", help="the model.hdlss of an analysis")
     add_reading_arguments(parser)
@@ -41,11 +45,12 @@ def run(args: argparse.Namespace) -> None:
     """Classify the data file, and score the predictions if its classes are given."""
     from hdlss.io.model_file import load
     from hdlss.io.options import Expected
-    from hdlss.io.output import check_folder, new_folder, write_csv
+    from hdlss.io.output import write_csv
 
-    _refuse_mix_ups(args)
-    if args.out:
-        check_folder(args.out, args.overwrite)
+    if Path(args.data).suffix == ".hdlss":
+        raise InputError(f"The model comes first: hdlss predict {args.data} DATA")
+    scored = bool(args.labels or args.target or args.positive or args.prevalence is not None)
+    out = _folder(args, scored) if args.out else None
     model = load(args.model)
     target = model.provenance.get("settings", {}).get("target")
     data = read_from_arguments(args, expected=Expected(model.features or (), model.kind, target))
@@ -53,31 +58,37 @@ def run(args: argparse.Namespace) -> None:
     prediction = model.classify(data, force=args.force)
     print_notes(prediction.notes)
 
-    if args.labels or args.target or args.positive or args.prevalence is not None:
-        _score(model, data, args)
-    elif args.out:
-        with new_folder(args.out, args.overwrite) as folder:
-            write_csv(folder / "predictions.csv", _columns(prediction))
-    write_csv(sys.stdout, _columns(prediction))
+    if scored:
+        _score(model, data, args, out)
+    elif out:
+        with out.writing() as folder:
+            write_csv(folder / "predictions.csv", _columns(prediction, str))
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # a file, whatever the console's code page
+    write_csv(sys.stdout, _columns(prediction, visible))
 
 
-def _refuse_mix_ups(args: argparse.Namespace) -> None:
-    if Path(args.data).suffix == ".hdlss":
-        raise InputError(f"The model comes first: hdlss predict {args.data} DATA")
-    if args.out and Path(args.out).suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx"):
-        raise InputError(
-            f"--out names a folder, and {args.out} looks like a file. For one CSV file, "
-            "redirect the output: > predictions.csv"
-        )
+def _folder(args: argparse.Namespace, scored: bool) -> "ResultFolder":
+    from hdlss.io.folder import ResultFolder
+    from hdlss.report.contents import validation_files
+
+    names = validation_files() if scored else ["predictions.csv"]
+    inputs = [args.model, *input_files(args)]
+    return ResultFolder(args.out, "predict", names, args.overwrite, inputs)
 
 
-def _columns(prediction: "Prediction") -> list[tuple[str, Any]]:
-    probabilities = zip(map(str, prediction.classes), prediction.probabilities.T, strict=True)
-    predicted = [str(name) for name in prediction.predicted]
-    return [("sample", prediction.samples), ("predicted", predicted), *probabilities]
+def _columns(prediction: "Prediction", text: Callable[[object], str]) -> list[tuple[str, Any]]:
+    return [
+        ("sample", list(map(text, prediction.samples))),
+        ("predicted", list(map(text, prediction.predicted))),
+        *zip(map(text, prediction.classes), prediction.probabilities.T, strict=True),
+        ("doubt", list(map(text, prediction.doubts))),
+    ]
 
 
-def _score(model: "Model", data: "Dataset", args: argparse.Namespace) -> None:
+def _score(
+    model: "Model", data: "Dataset", args: argparse.Namespace, out: "ResultFolder | None"
+) -> None:
     from hdlss.report.terminal import print_validation
     from hdlss.study.validation import validate
 
@@ -89,7 +100,10 @@ def _score(model: "Model", data: "Dataset", args: argparse.Namespace) -> None:
         force=args.force,
         command=args.command_line,
     )
-    if args.out:
-        validation.write(args.out, overwrite=args.overwrite)
+    if out:
+        from hdlss.report.files import write_report
+
+        with out.writing() as folder:
+            write_report(validation, folder)
     with redirect_stdout(sys.stderr):  # standard output holds the CSV alone
         print_validation(validation)

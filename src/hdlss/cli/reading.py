@@ -76,6 +76,13 @@ def read_from_arguments(
     )
 
 
+def input_files(args: argparse.Namespace) -> list[str | None]:
+    """The files that these options name, which no result may replace."""
+    lists = [*(args.metadata or ()), *(args.keep or ()), *(args.exclude or ())]
+    named = (argument[1:] for argument in lists if argument.startswith("@"))
+    return [args.data, args.labels, args.annotations, *named]
+
+
 def _names(arguments: list[str] | None) -> list[str]:
     """Expand lists such as ``a,"1,6-anhydroglucose"``, and ``@FILE``."""
     from hdlss.io.cells.records import split_line

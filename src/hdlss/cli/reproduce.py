@@ -3,7 +3,6 @@
 import argparse
 import textwrap
 from importlib import import_module
-from pathlib import Path
 
 from hdlss.cli.workers import add_worker_arguments, workers
 
@@ -19,20 +18,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Write the page, figures and tables, and print each claim with its verdict."""
-    from hdlss.io.output import check_folder, new_folder
+    from hdlss.io.folder import ResultFolder
     from hdlss.papers.reproduction import reproduce
     from hdlss.papers.runs import Effort
 
-    out = Path(args.out or args.paper)
-    check_folder(out, args.overwrite)
+    names = ["report.html", "claims.csv"]
+    out = ResultFolder(args.out or args.paper, "reproduce", names, args.overwrite)
     paper = import_module(f"hdlss.papers.{args.paper}.paper").PAPER
     with workers(args) as n_jobs:
         result = reproduce(paper, Effort(args.quick, n_jobs))
-    with new_folder(out, args.overwrite) as folder:
+    with out.writing() as folder:
         result.write(folder)
     for claim in result.claims:
         source = " (our claim)" if claim.source == "ours" else ""
         detail = "" if claim.held else f" {claim.measured}"
         line = f"{claim.verdict:<14}{claim.statement}{source}{detail}"
         print(textwrap.fill(line, 100, subsequent_indent=" " * 14))
-    print(f"\n{result.tally} See {out / 'report.html'}")
+    print(f"\n{result.tally} See {out.path / 'report.html'}")

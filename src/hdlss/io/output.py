@@ -1,7 +1,6 @@
-"""Write results whole or not at all, never over earlier ones unasked."""
+"""Write a file whole or not at all, and tables as CSV."""
 
 import os
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,50 +18,6 @@ _HARMLESS = r"^([+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+\-/]+)$"
 _ROWS_AT_ONCE = 100_000
 
 
-def check_folder(path: PathLike, overwrite: bool = False) -> None:
-    """Refuse a destination that `new_folder` would refuse; call it before long work."""
-    folder = Path(path)
-    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
-    if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file, not a folder; choose another --out")
-    if not os.access(nearest, os.W_OK | os.X_OK):
-        raise InputError(f"cannot write in {nearest}; choose another --out")
-    if not overwrite and nearest == folder and any(folder.iterdir()):
-        raise InputError(
-            f"{folder} is not empty; choose another --out, or pass --overwrite "
-            "(overwrite=True in Python) to replace earlier results"
-        )
-
-
-@contextmanager
-def new_folder(
-    path: PathLike, overwrite: bool = False, replaces: Iterable[str] = ()
-) -> Iterator[Path]:
-    """Yield a scratch folder whose contents become `path` if the block ends without an error.
-
-    With `overwrite`, files of the same names are replaced, and those listed in `replaces` (what
-    an earlier run may have written, relative to `path`) are removed. All others stay.
-    """
-    check_folder(path, overwrite)
-    folder = Path(path).resolve()
-    existed = folder.exists()
-    scratch = _scratch_name(folder / "results" if existed else folder)
-    scratch.mkdir(parents=True)
-    try:
-        yield scratch
-        if not existed:
-            scratch.rename(folder)
-            return
-        written = [file.relative_to(scratch) for file in scratch.rglob("*") if file.is_file()]
-        for name in written:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (scratch / name).replace(folder / name)
-        for name in set(map(Path, replaces)).difference(written):
-            (folder / name).unlink(missing_ok=True)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
 @contextmanager
 def new_file(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch name whose file becomes `path` if the block ends without an error."""
@@ -72,7 +27,7 @@ def new_file(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
     if file.exists() and not overwrite:
         raise InputError(f"{path} exists; choose another name, or pass overwrite=True")
     file.parent.mkdir(parents=True, exist_ok=True)
-    scratch = _scratch_name(file)
+    scratch = scratch_name(file)
     try:
         yield scratch
         scratch.replace(file)
@@ -101,7 +56,8 @@ def write_csv(
         target.write(part.write_csv(include_header=False))
 
 
-def _scratch_name(path: Path) -> Path:
+def scratch_name(path: Path) -> Path:
+    """A hidden name beside `path` that no other run will pick."""
     return path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
 
 

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 Result = TypeVar("Result")
 
 _ATTEMPTS = 3
-_kept_on_workers: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
+_kept_on_workers: WeakKeyDictionary[Any, "_Copies"] = WeakKeyDictionary()
 
 
 @dataclass
@@ -17,6 +17,24 @@ class _Parcel:
     """Hides a value from Dask, which would otherwise look inside lists and tuples for tasks."""
 
     value: Any
+
+
+class _Copies:
+    """A value that is on every worker for as long as this object lives.
+
+    Dask's memory manager keeps one copy for each task that waits for the value. So a task for
+    each worker waits, for a resource that none has; the cluster's settings stay as they are.
+    """
+
+    def __init__(self, client: Any, value: Any) -> None:
+        self.future = client.scatter(_Parcel(value), hash=False)
+        self._waiting = client.map(
+            id,
+            [self.future] * len(client.nthreads()),
+            pure=False,
+            resources={"hdlss-keeps-a-copy": 1},
+        )
+        client.replicate(self.future)
 
 
 def cluster_map(
@@ -31,7 +49,9 @@ def cluster_map(
     for attempts_left in reversed(range(_ATTEMPTS)):
         sent = [_send(client, value) for value in shared]
         futures = [
-            client.submit(_call, function, *sent, _Parcel(item), pure=False)
+            client.submit(
+                _call, function, *(each.future for each in sent), _Parcel(item), pure=False
+            )
             for item in items[done:]
         ]
         try:
@@ -47,14 +67,14 @@ def cluster_map(
             client.cancel(futures)
 
 
-def _send(client: Any, value: Any) -> Any:
+def _send(client: Any, value: Any) -> _Copies:
     keep = getattr(value, "stays_on_workers", False)
-    future = _kept_on_workers.get(value) if keep else None
-    if future is None or future.client is not client:
-        future = client.scatter(_Parcel(value), broadcast=True, hash=False)
+    copies = _kept_on_workers.get(value) if keep else None
+    if copies is None or copies.future.client is not client:
+        copies = _Copies(client, value)
     if keep:
-        _kept_on_workers[value] = future
-    return future
+        _kept_on_workers[value] = copies
+    return copies
 
 
 def _call(function: Callable[..., Result], *parcels: _Parcel) -> Result:

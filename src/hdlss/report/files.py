@@ -1,24 +1,37 @@
 """The folder of results."""
 
 import warnings
-from collections.abc import Iterable
 from pathlib import Path
 
 from hdlss.errors import InputError
+from hdlss.io.folder import ResultFolder
 from hdlss.io.model_file import write_model
-from hdlss.io.output import PathLike, new_folder, write_csv
+from hdlss.io.output import PathLike, write_csv
 from hdlss.report import figures, tables
+from hdlss.report.contents import VALIDATION_FOLDER, figure_file, study_files, validation_files
 from hdlss.report.document import report_html
 from hdlss.report.summary import summary_json
 from hdlss.study.result import Study, Validation
 
-VALIDATION_FOLDER = "validation"
-
 
 def write_study(study: Study, folder: PathLike, overwrite: bool = False) -> None:
+    """Write a study as ``hdlss analyze`` does."""
+    names = study_files(study.validation is not None, study.neighbours is not None)
+    inputs = [study.provenance.source]
+    fill_with_study(ResultFolder(folder, "analyze", names, overwrite, inputs), study)
+
+
+def write_validation(validation: Validation, folder: PathLike, overwrite: bool = False) -> None:
+    """Write a scored cohort as ``hdlss predict`` does."""
+    names, inputs = validation_files(), [validation.provenance.source]
+    with ResultFolder(folder, "predict", names, overwrite, inputs).writing() as scratch:
+        write_report(validation, scratch)
+
+
+def fill_with_study(folder: ResultFolder, study: Study) -> None:
     """Write a study's report, model, tables and summary: all of them, or nothing."""
-    with new_folder(folder, overwrite, replaces=_study_files()) as scratch:
-        _write_report(study, scratch)
+    with folder.writing() as scratch:
+        write_report(study, scratch)
         for name, columns in {
             "features.csv": tables.features(study) or tables.prototypes(study),
             "neighbours.csv": tables.neighbours(study),
@@ -26,45 +39,24 @@ def write_study(study: Study, folder: PathLike, overwrite: bool = False) -> None
             if columns is not None:
                 write_csv(scratch / name, columns)
         if study.validation is not None:
-            _write_report(study.validation, scratch / VALIDATION_FOLDER)
+            write_report(study.validation, scratch / VALIDATION_FOLDER)
         try:
             write_model(study.model, scratch / "model.hdlss")
         except InputError as refusal:
             # A model that holds the user's own code has no file, but its report is still good.
-            warnings.warn(f"model.hdlss was not written: {refusal}", stacklevel=3)
+            warnings.warn(f"model.hdlss was not written: {refusal}", stacklevel=4)
 
 
-def write_validation(validation: Validation, folder: PathLike, overwrite: bool = False) -> None:
-    """Write the report, the predictions and the summary for a separate cohort."""
-    replaces = _figure_files(figures.VALIDATION_PLOTS)
-    with new_folder(folder, overwrite, replaces=replaces) as scratch:
-        _write_report(validation, scratch)
-
-
-def _write_report(result: Study | Validation, folder: Path) -> None:
+def write_report(result: Study | Validation, folder: Path) -> None:
+    """Write the page, its figures, the summary and the predictions."""
     exhibits = figures.exhibits(result)
     texts = {
         "report.html": report_html(result, exhibits),
         "summary.json": summary_json(result),
-        **dict(zip(_figure_files(exhibits), (e.svg for e in exhibits.values()), strict=True)),
+        **{figure_file(name): exhibit.svg for name, exhibit in exhibits.items()},
     }
     (folder / "figures").mkdir(parents=True)
     for name, text in texts.items():
         # A file name that is not valid Unicode must not cost the user the whole analysis.
         (folder / name).write_text(text, encoding="utf-8", errors="backslashreplace")
     write_csv(folder / "predictions.csv", tables.predictions(result))
-
-
-def _figure_files(names: Iterable[str]) -> list[str]:
-    return [f"figures/{name}.svg" for name in names]
-
-
-def _study_files() -> list[str]:
-    """What an earlier study may have left, and this one may not write again."""
-    report = ["report.html", "summary.json", "predictions.csv"]
-    report += _figure_files(figures.VALIDATION_PLOTS)
-    return [
-        *("features.csv", "neighbours.csv", "model.hdlss"),
-        *_figure_files(figures.STUDY_PLOTS),
-        *(f"{VALIDATION_FOLDER}/{name}" for name in report),
-    ]

@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,7 +27,13 @@ FEATURE_BYTES, CLASS_BYTES, SAMPLE_BYTES, PAIR_BYTES = 150, 80, 100_000, 100
 #: A sparse table is prepared by rows, joined and turned back into columns.
 SPARSE_COPIES = 4
 
-_CGROUP = Path("/sys/fs/cgroup")
+_CGROUP, _MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+#: By the controller that names a hierarchy (none in cgroup v2): its folder, its file of the limit,
+#: and the counters of memory that cannot be given back, as cached and mapped files can.
+_HIERARCHIES = {
+    "": ("", "memory.max", ("anon", "shmem")),
+    "memory": ("memory", "memory.limit_in_bytes", ("total_rss", "total_shmem")),
+}
 
 
 @dataclass(frozen=True)
@@ -86,10 +93,27 @@ def return_freed_memory() -> None:
 
 
 def available_memory() -> int:
-    """Return the bytes that this process may still take, within its container's limit."""
-    free = int(psutil.virtual_memory().available)
-    # The file is absent without a container, and reads "max" without a limit.
-    with suppress(OSError, ValueError):
-        limit = int((_CGROUP / "memory.max").read_text())
-        free = min(free, limit - psutil.Process().memory_info().rss)
-    return max(free, 0)
+    """Return the bytes that this process may still take, within its job's or container's limit."""
+    return max(0, min([int(psutil.virtual_memory().available), *_room_in_cgroups()]))
+
+
+def _room_in_cgroups() -> Iterator[int]:
+    """What is left under each limit on this process's cgroup and its ancestors."""
+    for line in _lines(_MEMBERSHIP):
+        _, controllers, path = line.split(":", 2)
+        for controller in _HIERARCHIES.keys() & controllers.split(","):
+            mount, limit_file, counters = _HIERARCHIES[controller]
+            own = Path(path.lstrip("/"))
+            for group in (_CGROUP / mount / each for each in (own, *own.parents)):
+                # A container sees only some of the levels, and no limit reads "max".
+                with suppress(OSError, ValueError):
+                    limit = int((group / limit_file).read_text())
+                    usage = map(str.split, _lines(group / "memory.stat"))
+                    yield limit - sum(int(size) for name, size in usage if name in counters)
+
+
+def _lines(file: Path) -> list[str]:
+    try:
+        return file.read_text(errors="surrogateescape").splitlines()
+    except OSError:
+        return []
