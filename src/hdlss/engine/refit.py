@@ -1,5 +1,6 @@
 """The plain route: clone, fit and predict, for any scikit-learn estimator."""
 
+from inspect import isfunction
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from sklearn.utils.validation import has_fit_parameter
 
 from hdlss.engine.folds import Folds
 from hdlss.numerics.arrays import Floats
+
+_PREDICTING = {"predict", "predict_proba", "decision_function"}
 
 
 def refitted_scores(model: Any, X: Any, folds: Folds, groups: Any = None) -> Floats:
@@ -25,7 +28,7 @@ def refitted_scores(model: Any, X: Any, folds: Folds, groups: Any = None) -> Flo
         names = [] if groups is None else _group_parameters(model)
         fitted = clone(model)
         fitted.fit(X_train, y, **{name: np.asarray(groups)[train] for name in names})
-        if is_rule(model):
+        if predicts_by_its_steps(model):
             known = folds.classes.searchsorted(fitted.classes_)
             scores[b][: len(test), known] = fitted.predictor_.scores(X_test)
         else:
@@ -35,8 +38,24 @@ def refitted_scores(model: Any, X: Any, folds: Folds, groups: Any = None) -> Flo
 
 
 def is_rule(model: Any) -> bool:
-    """Whether a model has batched routes; a user's subclass may predict otherwise, so has none."""
-    return hasattr(model, "_held_out") and type(model).__module__.startswith("hdlss.")
+    """Whether a model has batched routes: a rule, or a subclass that replaces nothing of one."""
+    return hasattr(model, "_held_out") and not _replaced(type(model))
+
+
+def predicts_by_its_steps(model: Any) -> bool:
+    """Whether a fitted model's ``predictor_`` gives what its own methods give."""
+    return hasattr(model, "_held_out") and not _replaced(type(model)) & _PREDICTING
+
+
+def _replaced(cls: type) -> set[str]:
+    """Name the methods of a rule that a user's subclass has written anew."""
+    ours = next(base for base in cls.__mro__ if base.__module__.startswith("hdlss."))
+    return {
+        name
+        for base in cls.__mro__[: cls.__mro__.index(ours)]
+        for name, value in vars(base).items()
+        if isfunction(value) and hasattr(ours, name) and not name.startswith("__")
+    }
 
 
 def _is_pairwise(model: Any) -> bool:

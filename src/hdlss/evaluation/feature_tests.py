@@ -45,12 +45,14 @@ def feature_tests(
     items: Ints,
     blocks: list[Ints],
     train: Bools,
+    testable: Bools | None = None,
     n_jobs: int | None = None,
 ) -> FeatureTests:
     """Test every feature on all rows, and rank the features in each of B x n training sets.
 
     Rows with the same code in `items` are averaged first. Each array in `blocks` is a factor,
-    such as the subject or the batch, whose effect is removed.
+    such as the subject or the batch, whose effect is removed. A feature that is not `testable`
+    gets a statistic of 0, and has no part in moderating the others.
     """
     _, first, sizes = np.unique(items, return_index=True, return_counts=True)
     averaging = csr_array((1 / sizes[items], (items, np.arange(len(items)))))
@@ -69,10 +71,12 @@ def feature_tests(
     sums, shares, means = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
     del parts
     between, within, unblocked = sums
+    statistic, p_value = np.zeros(X.shape[1]), np.ones(X.shape[1])
     if models[0].tested and models[0].freedom:
-        statistic, p_value = moderated_test(between, models[0].tested, within, models[0].freedom)
-    else:
-        statistic, p_value = np.zeros(X.shape[1]), np.ones(X.shape[1])
+        some = slice(None) if testable is None else testable
+        statistic[some], p_value[some] = moderated_test(
+            between[some], models[0].tested, within[some], models[0].freedom
+        )
     # Each feature is moderated in the folds by the factor that all rows gave it.
     shares *= np.divide(statistic * within, between, out=np.zeros_like(within), where=between > 0)
     deviation = np.sqrt(unblocked / max(len(first) - classes.shape[1], 1))

@@ -7,14 +7,16 @@ import numpy as np
 
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Bools, Ints, Table, dense
-from hdlss.predictor.preparation import InPlace
+from hdlss.predictor.preparation import Blank, InPlace
 from hdlss.preprocessing.base import Preparer
 from hdlss.preprocessing.columns import SomeRows
 from hdlss.preprocessing.copies import working_copy
 from hdlss.preprocessing.filters import NoiseSilencer
 from hdlss.preprocessing.names import TRANSFORMS
-from hdlss.preprocessing.recipes import Recipe, default_names
+from hdlss.preprocessing.recipes import AMOUNT_METRICS, Recipe, default_names
 from hdlss.preprocessing.survey import Survey, survey
+
+_SIGNED = {"clr", "snv", "derivative", "derivative2"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,8 @@ class Plan:
     absent_value: float | None = None
     #: What the values seem to be, as in `Survey`.
     kind: str = "ready"
+    #: The plan for testing single features, where this one would mislead those tests.
+    for_tests: "Plan | None" = None
 
     @property
     def learns(self) -> bool:
@@ -52,6 +56,10 @@ class Plan:
                 steps.append(part)
         return tuple(steps), working_copy(steps[applied:], table, table is not X)
 
+    def without(self, columns: Ints) -> "Plan":
+        """Return the plan that first silences some features."""
+        return replace(self, parts=(Blank(columns), *self.parts))
+
     def narrowed(self, columns: Ints) -> "Plan":
         """Return the plan for ``X[:, columns]``, given one chosen with ``panel=True``."""
         parts = (
@@ -69,6 +77,7 @@ def choose_plan(
     features: Sequence[str] | None = None,
     qc: Table | None = None,
     panel: bool = False,
+    metric: str | None = None,
 ) -> Plan:
     """Decide how to prepare a table, without its labels.
 
@@ -86,36 +95,49 @@ def choose_plan(
         Quality-control samples that are not rows of `X`.
     panel : bool
         Whether each feature must be prepared without any other.
+    metric : str, optional
+        The distance that will be taken between the prepared samples.
     """
     found = survey(X, assay)
     asked = [name.strip().lower() for name in str(transform).split(",")]
-    names = _names(asked, found, panel)
-    recipe = Recipe(X, found, panel)
-    if names and names == default_names(found, panel):
-        recipe.say_kind()
-    for name in names:
-        recipe.add(name)
-    if not names:
-        recipe.say_untouched(asked="none" in asked)
-    if qc is not None and "none" not in asked:
-        recipe.silence_unsteady(dense(qc), features)
-    recipe.finish(assay)
-    return Plan(
-        ",".join(names) or "none",
-        tuple(recipe.parts),
-        tuple(recipe.notes),
-        _absent_value(found, assay),
-        found.kind,
-    )
+
+    def plan_of(names: list[str]) -> Plan:
+        recipe = Recipe(X, found, panel)
+        if names and names == default_names(found, panel, metric):
+            recipe.say_kind()
+        for name in names:
+            recipe.add(name)
+        if not names:
+            recipe.say_untouched("none" in asked, metric)
+        if qc is not None and "none" not in asked:
+            recipe.silence_unsteady(dense(qc), features)
+        recipe.finish(assay)
+        parts, notes = tuple(recipe.parts), tuple(recipe.notes)
+        return Plan(
+            ",".join(names) or "none", parts, notes, _absent_value(found, assay), found.kind
+        )
+
+    names = _names(asked, default_names(found, panel, metric))
+    if metric in AMOUNT_METRICS and metric != "hamming" and (signed := _SIGNED.intersection(names)):
+        raise InputError(
+            f"The {metric} distance is defined on amounts, and the transform {listed(signed)} "
+            "makes values negative. Leave one of them out."
+        )
+    # Among zeros, a sample's mean log is its richness, which centring would add to every feature.
+    tested = [
+        "counts" if name == "clr" and found.zero_share else name
+        for name in _names(asked, default_names(found, panel))
+    ]
+    return replace(plan_of(names), for_tests=None if tested == names else plan_of(tested))
 
 
-def _names(asked: list[str], found: Survey, panel: bool) -> list[str]:
+def _names(asked: list[str], default: list[str]) -> list[str]:
     if unknown := [name for name in asked if name not in TRANSFORMS]:
         raise InputError(
             f"Unknown transform {listed(unknown)}. Choose from {', '.join(TRANSFORMS)}, "
             "or join several with commas."
         )
-    meanings = {"auto": default_names(found, panel), "none": []}
+    meanings = {"auto": default, "none": []}
     return [name for word in asked for name in meanings.get(word, [word])]
 
 

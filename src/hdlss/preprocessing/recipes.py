@@ -39,11 +39,24 @@ _KIND_WORDS = {
     "spectra": "spectra",
 }
 _DERIVATIVES = {"smooth": 0, "derivative": 1, "derivative2": 2}
+#: Distances that are defined on amounts, and whether each needs the samples at a common total.
+AMOUNT_METRICS = {
+    "braycurtis": True,
+    "canberra": True,
+    "aitchison": False,
+    "dice": False,
+    "hamming": False,
+    "hellinger": False,
+    "jaccard": False,
+    "jensenshannon": False,
+}
 _ALONE = ("log", "impute-low", "impute-mean")
 
 
-def default_names(found: Survey, panel: bool) -> list[str]:
-    """Return the transforms that suit a kind of data."""
+def default_names(found: Survey, panel: bool, metric: str | None = None) -> list[str]:
+    """Return the transforms that suit a kind of data, and the distance that will be taken."""
+    if metric in AMOUNT_METRICS:
+        return ["total"] if AMOUNT_METRICS[metric] and found.kind == "counts" and not panel else []
     names = _DEFAULTS.get(found.kind, [])
     if panel:
         return ["log"] if names and found.kind != "spectra" else []
@@ -116,10 +129,12 @@ class Recipe:
         """Name the kind of data that the default transform is for."""
         self.notes.append(f"The values look like {_KIND_WORDS[self._found.kind]}.")
 
-    def say_untouched(self, asked: bool) -> None:
+    def say_untouched(self, asked: bool, metric: str | None) -> None:
         """Explain why no transform is applied."""
         if asked:
             reason = "as asked"
+        elif metric in AMOUNT_METRICS:
+            reason = f"as the {metric} distance is defined on the amounts themselves"
         elif self._found.kind == "spectra":
             reason = "as correcting a spectrum would need all of it, not a panel"
         else:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 
@@ -118,21 +119,35 @@ def rules(study: Study) -> Grid:
 
 def features(study: Study, count: int) -> Grid | None:
     """The features with the strongest evidence."""
-    columns = tables.features(study, count)
+    columns, classes = tables.features(study, count), study.cohort.classes
     if columns is None:
         return None
+    sizes = dict(zip(classes, np.bincount(study.cohort.labels), strict=True))
+
+    def detected(row: dict[str, Any]) -> list[str]:
+        """In how many samples of the highest class, and of the others, the feature was seen."""
+        counts = {name: row.get(f"detected({name})") for name in classes}
+        if (own := counts[row["highest_in"]]) is None:
+            return []
+        size = sizes[row["highest_in"]]
+        others = sum(map(int, filter(None, counts.values()))) - own
+        return [f"{own}/{size}, others {others}/{len(study.cohort.labels) - size}"]
+
+    records = tables.records(columns)
     rows = [
         [
             _feature_name(row["feature"], row.get("name")),
             shorten(row["highest_in"], NAME_WIDTH // 2),
+            *detected(row),
             decimal(abs(row["effect"])),
             probability(row["fdr"]),
             percent(row["frequency"]),
             "yes" if row["reliable"] else "no",
         ]
-        for row in tables.records(columns)
+        for row in records
     ]
-    return Grid(["Feature", "Highest in", "Effect (SD)", "FDR", "Chosen", "Reliable"], rows, 2)
+    names = ["Feature", "Highest in", *("Detected in" for _ in detected(records[0]))]
+    return Grid([*names, "Effect (SD)", "FDR", "Chosen", "Reliable"], rows, len(names))
 
 
 def prototypes(study: Study, count: int) -> Grid | None:

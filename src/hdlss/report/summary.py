@@ -37,6 +37,9 @@ def _summary(result: Study | Validation) -> dict[str, Any]:
         "log_loss": performance.calibration.log_loss,
         "per_class": tables.records(tables.classes(result)),
         "confusion": performance.confusion,
+        "not_told_apart": [
+            [cohort.classes[k] for k in pair] for pair in performance.confused_pairs
+        ],
         "predictive_values": performance.predictive_values,
         **(_study_parts(result) if isinstance(result, Study) else {}),
         "checks": result.checks,
@@ -59,6 +62,7 @@ def _study_parts(study: Study) -> dict[str, Any]:
         "batch_error": study.batch_error,
         "rules": study.rules,
         "features": _features(study),
+        "carriers": study.carriers,
         "panel": study.panel,
         "panel_curve": study.panel_curve,
         "learning_curve": study.learning_curve,

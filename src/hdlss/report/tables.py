@@ -90,6 +90,9 @@ def features(study: Study, count: int | None = None) -> Columns | None:
     if study.panel is not None:
         panel = set(study.panel)
         columns["in_panel"] = np.array([name in panel for name in ids])
+    if found.detected is not None:
+        for name, counts in zip(study.cohort.classes, found.detected, strict=True):
+            columns[f"detected({name})"] = counts[order]
     return {name: values for name, values in columns.items() if values is not None}
 
 

@@ -11,6 +11,7 @@ from hdlss.io.dataset import KIND_OF_METRIC, Kind
 from hdlss.numerics.block_map import block_threads
 from hdlss.numerics.parallel import local_workers
 from hdlss.study import batches, checks
+from hdlss.study.carriers import find_carriers
 from hdlss.study.description import Description, describe
 from hdlss.study.final import final_model
 from hdlss.study.inputs import Selection, as_dataset, select_samples
@@ -24,6 +25,7 @@ from hdlss.study.set_aside import score_set_aside
 from hdlss.study.settings import Settings
 from hdlss.study.significance import LEVEL
 from hdlss.study.trial import run_trial
+from hdlss.study.validation import BROKEN_PROMISES
 from hdlss.study.verdict import by_severity, study_verdict
 
 
@@ -36,6 +38,7 @@ def analyze(
     replicates: Any = None,
     batch: Any = None,
     independent: bool = False,
+    prespecified: bool = False,
     classes: Sequence[object] | None = None,
     positive: object | None = None,
     prevalence: float | None = None,
@@ -75,6 +78,8 @@ def analyze(
     independent : bool
         Trust that rows not grouped are unrelated. By default, near duplicates and samples that
         evidently share a subject are kept in one fold.
+    prespecified : bool
+        State that the features were fixed without these samples' labels.
     classes : list, optional
         The classes to keep. By default, all but QC, pool and blank samples.
     positive : optional
@@ -125,6 +130,7 @@ def analyze(
         replicates=replicates,
         batch=batch,
         independent=independent,
+        prespecified=prespecified,
         test=test,
         cv=cv,
         repeats=repeats,
@@ -163,9 +169,12 @@ def _study(
     validation = None
     if selection.test is not None:
         validation = score_set_aside(selection.test, model, material, seen, settings, command)
-        found += checks.check_test_cohort(performance, validation.performance)
+        found += [check for check in validation.checks if check.code in BROKEN_PROMISES]
     inferred = cohort.n_units < selection.cohort.n_units
-    verdict = study_verdict(cohort, performance, test, found, batch_error, validation, inferred)
+    carriers = find_carriers(material, trial.method, seen, performance)
+    verdict = study_verdict(
+        cohort, performance, test, found, batch_error, validation, inferred, carriers
+    )
     if verdict.outcome == "separable":  # a poorer model is no judge of a label
         found += checks.check_misclassified(performance, cohort)
 
@@ -190,6 +199,7 @@ def _study(
         batch_error=batch_error,
         rules=trial.rules,
         features=seen.features and replace(seen.features, importance=fit.importance),
+        carriers=carriers,
         profiles=seen.profiles,
         neighbours=seen.neighbours,
         panel_curve=trial.panel_curve,

@@ -9,7 +9,6 @@ from hdlss.numerics.arrays import Floats, Ints
 from hdlss.predictor.preparation import prepared_rows
 from hdlss.study.design import Design
 from hdlss.study.parts import Check, Cohort, Features, Performance
-from hdlss.study.words import percent
 
 #: A side quantity gives the label away if its ranks are this much explained by the classes.
 TELLING_SHARE, TELLING_LEVEL = 0.35, 0.002
@@ -90,6 +89,24 @@ def check_giveaways(features: Features, labels: Ints) -> list[Check]:
     ]
 
 
+def check_preselection(features: Features) -> list[Check]:
+    """Say so if the features look picked with the labels."""
+    if not features.preselected:
+        return []
+    return [
+        Check(
+            "preselected-features",
+            "serious",
+            "The features seem to have been picked using these labels",
+            "Hardly any feature has a large p-value, though half of those that do not differ "
+            "would. The best of many random features separate any classes, and cross-validation "
+            "cannot undo a choice that was made on all samples.",
+            "Analyse the table as it was before features were picked; --panel picks them inside "
+            "each fold. If they were fixed without these samples, say so with --prespecified.",
+        )
+    ]
+
+
 def check_few_subjects(design: Design) -> list[Check]:
     """Warn when many samples come from a handful of subjects."""
     count = int(design.units.max()) + 1
@@ -156,23 +173,6 @@ def check_misclassified(performance: Performance, cohort: Cohort) -> list[Check]
             f"{counted(len(names), 'sample')} of {len(own):,}, clearest first: {listed(names)}.",
             f"{advice} Removing hard samples would make the error look better than it is.",
             tuple(names),
-        )
-    ]
-
-
-def check_test_cohort(held_out: Performance, tested: Performance) -> list[Check]:
-    """Compare the test cohort's error with what cross-validation promised."""
-    if tested.balanced_error <= held_out.interval[1] or np.isnan(tested.sensitivity).any():
-        return []
-    clearly = tested.interval[0] > held_out.balanced_error
-    return [
-        Check(
-            "worse-on-test-cohort",
-            "serious" if clearly and tested.interval[1] >= tested.chance else "warning",
-            "The model does worse on the test cohort",
-            f"Its balanced error there is {percent(tested.balanced_error)}, above the interval "
-            "from cross-validation, which speaks only for samples like the training samples.",
-            "Quote the test cohort's error, and look for what differs between the cohorts.",
         )
     ]
 

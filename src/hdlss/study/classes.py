@@ -19,13 +19,21 @@ _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _POOLED = r"(pooled[ _-]?)?(qcs?|quality[ _-]?controls?)([ _-]?pool(ed)?)?|pool(ed|s)?"
 _BLANK = r"((extraction|solvent|process|reagent|method)[ _-]?)?blanks?"
 _SUFFIX = r"([ _-]?samples?)?[ _.-]?\d*"
-#: Names of a reference class, the most telling first.
+_CONTROL = (
+    r"controls?\b|\b(ctrl|ctl|con|healthy|hc|he|normal|wt|wild ?type|vehicle|dmso|placebo|sham"
+    r"|mock|naive|baseline|reference)\b"
+)
+#: Signs of a reference class, the most telling first.
 _CONTROL_LIKE = [
+    _CONTROL,
     r"\b(non|not|no|un)\b|^(non|untreated|unaffected|uninfected|unexposed|unstim)|-$",
-    r"\b(controls?|ctrl|ctl|con|healthy|hc|he|normal|wt|wild ?type|vehicle|dmso|placebo|sham|mock"
-    r"|naive|baseline|negative|neg|false|absent|reference)\b|^(0|0\.0|-1|-1\.0)$",
+    r"\b(negative|neg|false|absent)\b|^(0|0\.0|-1|-1\.0)$",
     r"\b(benign|bn|adjacent|intact|before|pre|low|n)\b",
 ]
+#: Where words meet without a space: DiseaseControl, WTLiver, diseaseHC, Control2; but not HeLa.
+_WORD_JOINT = re.compile(
+    r"_|(?<=[A-Za-z])(?=[A-Z][a-z]{2})|(?<=[a-z]{2})(?=[A-Z]{2})|(?<=[A-Za-z]{2})(?=\d)"
+)
 
 
 def is_pooled(label: str) -> bool:
@@ -102,15 +110,16 @@ def choose_positive(classes: Sequence[str], wanted: object | None, notes: list[s
         return None
     if wanted is not None:
         return classes.index(find_class(wanted, classes, "--positive"))
-    words = [folded(name.replace("_", " ")) for name in classes]
-    positive = 1
-    for pattern in _CONTROL_LIKE:
-        first, second = (re.search(pattern, name) is not None for name in words)
-        if first != second:
-            positive = int(first)
-            break
+    positive = int(_control_signs(classes[0]) >= _control_signs(classes[1]))
     notes.append(f"The positive class is {classes[positive]!r}; --positive changes it.")
     return positive
+
+
+def _control_signs(name: str) -> list[int]:
+    """Count each kind of sign; "not healthy" has none."""
+    words = folded(_WORD_JOINT.sub(" ", name))
+    words = re.sub(rf"\b(non|not|no|un)[ -]?({_CONTROL})", "", words)
+    return [len(re.findall(pattern, words)) for pattern in _CONTROL_LIKE]
 
 
 def check_spelling(y: Texts) -> list[Check]:

@@ -14,7 +14,7 @@ from hdlss.engine.folds import Folds, make_folds, units_per_class
 from hdlss.engine.inputs import require_variation
 from hdlss.errors import InputError, listed
 from hdlss.evaluation.geometry import describe_geometry
-from hdlss.evaluation.wild_samples import tamed
+from hdlss.evaluation.tested_values import TestedValues, find_detections, wild_pulls
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.parallel import meanwhile
 from hdlss.study import checks
@@ -98,19 +98,25 @@ def describe(
     rng = np.random.default_rng([settings.random_state, 1])
     labellings = design.labellings(max(settings.permutations, PERMUTATIONS), rng)
     runs = labellings if settings.refit else labellings[: settings.permutations + 1]
+    values = None
     if table is not None:
-        table, wild = tamed(table, distances, design.units)
-        if wild.any():
+        if material.plan.for_tests is not None:
+            table = material.plan.for_tests.fit(data.X)[1]
+        values = TestedValues(table, wild_pulls(distances, design.units), find_detections(data.X))
+        if (wild := values.pulls < 1).any():
             notes.append(
                 "For the permutation test and the feature statistics only, these wild samples were "
                 "moved in to a usual distance from the others: "
                 f"{listed(np.array(data.samples)[wild])}."
             )
-    test = fixed_test(table, shape, design, runs, n_jobs)
+    test = fixed_test(values, shape, design, runs, n_jobs)
 
     features = sparse_p = None
-    if table is not None:
-        features = describe_features(data, table, design, cohort.positive, folds, test, n_jobs)
+    if values is not None:
+        features = describe_features(
+            data, values, design, cohort.positive, folds, test, settings.prespecified, n_jobs
+        )
+        found += checks.check_preselection(features)
         found += checks.check_giveaways(features, design.labels)
         sparse_p = test.parts[FEW] if features.reliable.any() else None
     found += checks.check_side_quantities(data, design, material.has_library_size)

@@ -3,12 +3,15 @@
 import numpy as np
 from scipy.stats import false_discovery_control
 
-from hdlss.engine.folds import Folds
+from hdlss.engine.folds import Folds, units_per_class
 from hdlss.errors import counted
 from hdlss.evaluation.feature_tests import feature_tests, selection_frequency
+from hdlss.evaluation.preselection import first_factor_share, looks_preselected
+from hdlss.evaluation.tested_values import TestedValues
 from hdlss.io.dataset import Dataset
-from hdlss.numerics.arrays import Table, dense
+from hdlss.numerics.arrays import Table
 from hdlss.numerics.moments import class_moments
+from hdlss.preprocessing.columns import spaced
 from hdlss.study.design import Design
 from hdlss.study.parts import Cohort, Features, Profiles, Significance
 from hdlss.study.significance import FEW, LEVEL, MANY
@@ -20,15 +23,23 @@ RELIABLE_FREQUENCY = 0.8
 CONVINCING_FDR = 0.01
 FEWEST_SELECTED = 10
 MOST_PICTURED = 40
+#: A feature is tested if this many independent samples show it, or as many as the smallest class.
+FEWEST_DETECTIONS = 6
+MOSTLY_PRESENT = 0.99
+_PRESELECTED = (
+    "No feature is reliable: they seem to have been picked with these labels, which makes their "
+    "p-values and false discovery rates too small."
+)
 
 
 def describe_features(
     data: Dataset,
-    table: Table,
+    table: TestedValues,
     design: Design,
     positive: int | None,
     folds: Folds,
     significance: Significance,
+    prespecified: bool,
     n_jobs: int | None,
 ) -> Features:
     """Test and rank the features of the prepared `table`; `significance` is the fixed test."""
@@ -36,24 +47,38 @@ def describe_features(
     # Removing subjects' effects discards the unpaired samples, so it pays only if they are few.
     if design.paired.mean() >= 0.5:
         blocks.append(design.units)
-    tests = feature_tests(table, design.labels, design.items, blocks, folds.train, n_jobs)
+    detected, in_items = table.detections.counts(design.labels, design.items)
+    smallest_class = units_per_class(design.labels, design.items, folds.n_classes).min()
+    testable = in_items >= min(FEWEST_DETECTIONS, smallest_class)
+    tests = feature_tests(table, design.labels, design.items, blocks, folds.train, testable, n_jobs)
 
     varies = tests.deviation > 0
+    tested = np.flatnonzero(varies & testable)
     fdr = np.ones(len(varies))
-    fdr[varies] = false_discovery_control(tests.p_value[varies])
+    fdr[tested] = false_discovery_control(tests.p_value[tested])
+    preselected = not prespecified and looks_preselected(
+        tests.p_value[tested],
+        lambda: first_factor_share(table[:, tested[spaced(len(tested), 500)]], design.labels),
+    )
     n_found = int((fdr <= RELIABLE_FDR).sum())
     n_selected = min(max(n_found, FEWEST_SELECTED), len(fdr))
     frequency, stability = selection_frequency(tests.strengths, n_selected)
     # The F test assumes normal values; the permutation test does not.
     confirmed = min(significance.parts[FEW], significance.parts[MANY]) <= LEVEL
     reliable = (fdr <= RELIABLE_FDR) & (frequency >= RELIABLE_FREQUENCY - 1e-9)
-    reliable &= confirmed and fdr.min() <= CONVINCING_FDR
+    reliable &= confirmed and fdr.min() <= CONVINCING_FDR and not preselected
 
     if positive is None:
         difference = np.ptp(tests.means, axis=0)
     else:
         difference = tests.means[positive] - tests.means[1 - positive]
     order = np.argsort(-tests.statistic, kind="stable")
+    summary = _summary(int(reliable.sum()), n_found, len(fdr), significance)
+    if rare := int(np.count_nonzero(~testable)):
+        summary += (
+            f" {counted(rare, 'feature')} {'was' if rare == 1 else 'were'} detected in too few "
+            "samples to be tested."
+        )
     return Features(
         ids=tuple(data.features),
         names=None if data.feature_labels is None else tuple(data.feature_labels),
@@ -67,9 +92,11 @@ def describe_features(
         n_selected=n_selected,
         stability=stability,
         reliable=reliable,
+        detected=detected if detected.sum() < MOSTLY_PRESENT * np.prod(table.shape) else None,
+        preselected=preselected,
         importance=None,
-        summary=_summary(int(reliable.sum()), n_found, len(fdr), significance),
-        top_values=dense(table[:, order[:MOST_PICTURED]]).astype(float),
+        summary=_PRESELECTED if preselected else summary,
+        top_values=table[:, order[:MOST_PICTURED]].astype(float),
     )
 
 

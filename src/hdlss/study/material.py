@@ -1,7 +1,7 @@
 """The values that the rules see."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 from hdlss.io.dataset import Dataset
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table
-from hdlss.numerics.distances import MetricLike, check_objects
+from hdlss.numerics.distances import MetricLike, check_objects, metric_name
 from hdlss.numerics.parallel import worker_count
 from hdlss.predictor.preparation import InPlace
 from hdlss.preprocessing.plan import Plan, choose_plan
@@ -70,6 +70,12 @@ class Material:
         steps, table = self.plan.fit(self.ready.X)
         return steps, Summaries(table, self.ready.n_jobs)
 
+    def without(self, columns: Ints) -> "Material":
+        """Return the material with some features silenced."""
+        plan = self.plan.without(columns)
+        steps, ready = ((), self.data.X) if plan.learns else plan.fit(self.data.X)
+        return replace(self, plan=plan, steps=steps, ready=Summaries(ready, self.ready.n_jobs))
+
     def held_out(
         self, models: Sequence[Rule], folds: Folds, groups: Ints | None, label: str
     ) -> list[Floats]:
@@ -106,6 +112,7 @@ def prepare_material(selection: Selection, settings: Settings, n_jobs: int | Non
         features=data.features,
         qc=selection.quality_controls,
         panel=settings.panel is not None,
+        metric=metric_name(getattr(settings.method, "metric", settings.metric)),
     )
     fold_jobs = need.with_copies(X, plan).workers(worker_count(n_jobs))
     steps, ready = ((), X) if plan.learns else plan.fit(X)

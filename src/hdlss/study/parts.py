@@ -135,6 +135,8 @@ class Performance:
     predicted: Ints
     #: For each sample, the share of repeats in which it was misclassified.
     miss_rate: Floats
+    #: The pairs of classes between which the model is not shown to beat guessing.
+    confused_pairs: tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,12 +200,35 @@ class Features:
     #: Agreement between the folds' selections: 1 is identical, 0 is random; None if undefined.
     stability: float | None
     reliable: Bools
+    #: K x d samples of each class that show the feature; None if next to nothing is absent.
+    detected: Ints | None
+    #: Whether the features look picked with the labels, which voids their tests.
+    preselected: bool
     #: Weight in the final model, if it tells.
     importance: Floats | None
     #: One or two sentences: how many features are reliable, and what that means.
     summary: str
     #: n x m prepared values of the features ``order[:m]``, for pictures (m is at most 40).
     top_values: Floats
+
+    def title(self, column: int) -> str:
+        """Return a feature's id, after the name that people know it by."""
+        name = self.names[column] if self.names else ""
+        return (
+            f"{name} ({self.ids[column]})"
+            if name not in ("", self.ids[column])
+            else self.ids[column]
+        )
+
+
+@dataclass(frozen=True)
+class Carriers:
+    """The one to three features without which most of the result is gone."""
+
+    features: tuple[str, ...]
+    #: The method's cross-validated error on all other features, and its 95% interval.
+    balanced_error: float
+    interval: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)

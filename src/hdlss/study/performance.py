@@ -1,6 +1,7 @@
 """From held-out scores to the figures that say how well a model does."""
 
 from collections.abc import Callable
+from itertools import combinations
 
 import numpy as np
 
@@ -59,6 +60,7 @@ def measure_performance(
         probabilities=mean_probabilities,
         predicted=mean_probabilities.argmax(axis=1),
         miss_rate=wrong.mean(axis=0),
+        confused_pairs=_confused_pairs(scores, cohort, interval),
     )
 
 
@@ -71,6 +73,20 @@ def predictive_values(
     with np.errstate(invalid="ignore"):
         positive, negative = right / (right + false)
     return PredictiveValues(prevalence, float(positive), float(negative))
+
+
+def _confused_pairs(
+    scores: Floats, cohort: Cohort, interval: Interval
+) -> tuple[tuple[int, int], ...]:
+    """Return the pairs whose samples the model's choice between just those two may be guessing."""
+    confused = []
+    for pair in combinations(np.unique(cohort.labels).tolist(), 2):
+        rows = np.isin(cohort.labels, pair)
+        labels = (cohort.labels[rows] == pair[1]).astype(np.intp)
+        wrong = scores[:, rows][..., pair].argmax(axis=2) != labels
+        if interval(wrong, labels, cohort.units[rows])[1] >= 0.5:
+            confused.append(pair)
+    return tuple(confused)
 
 
 def _roc_curves(scores: Floats, fold_of: Ints, cohort: Cohort) -> tuple[Roc, ...]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hdlss.study.parts import (
+    Carriers,
     Check,
     Cohort,
     Curve,
@@ -126,6 +127,8 @@ class Study(_Shown):
     rules: tuple[RuleResult, ...]
 
     features: Features | None
+    #: The one to three features that carry the result, if so few do.
+    carriers: Carriers | None
     profiles: Profiles | None
     neighbours: Neighbours | None
     panel_curve: Curve | None

@@ -8,6 +8,7 @@ from sklearn.base import clone
 
 from hdlss.engine.folds import Folds
 from hdlss.engine.held_out import is_batched, model_scores
+from hdlss.engine.refit import is_rule
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 from hdlss.evaluation.comparison import difference_p_value, holm
@@ -57,6 +58,11 @@ def chosen_method(settings: Settings, material: Material) -> Candidate:
     """Return the method that the user asked for, set up for this kind of data."""
     method, kind = settings.method, material.data.kind
     if isinstance(method, Rule):
+        if not is_rule(method):
+            raise InputError(
+                f"{type(method).__name__} replaces methods of a classifier of hdlss, so a model "
+                "file could not repeat what it does. Evaluate it with cross_validate."
+            )
         return Candidate(type(method).__name__, type(method).__name__, clone(method))
     name = _method_names().get(_spelling(str(method)), "")
     if name == AUTO:

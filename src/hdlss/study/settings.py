@@ -35,6 +35,7 @@ class Settings:
     replicates: Any
     batch: Any
     independent: bool
+    prespecified: bool
     test: Any
     cv: int
     repeats: int | None

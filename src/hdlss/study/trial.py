@@ -8,6 +8,7 @@ from hdlss.engine.folds import Folds
 from hdlss.numerics.arrays import Bools, Floats, Ints
 from hdlss.numerics.probability import balanced_weights
 from hdlss.rules.auto.classifier import AutoClassifier
+from hdlss.rules.base import Rule
 from hdlss.study import curves
 from hdlss.study.description import Description
 from hdlss.study.material import Material
@@ -29,6 +30,7 @@ Results = list[tuple[Candidate, Bools]]
 class Trial:
     """What the cross-validation gave."""
 
+    method: Rule
     #: Repeats x n x K, whose softmax is the method's held-out probabilities.
     scores: Floats
     #: Repeats x n: which fold held each sample out.
@@ -93,6 +95,7 @@ def run_trial(
     else:
         quick += sized
     return Trial(
+        method=method,
         scores=scores,
         fold_of=fold_of,
         temperature=temperature,

@@ -1,9 +1,12 @@
 """Score a fitted model on a separate, labelled cohort."""
 
 from collections.abc import Sequence
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
+from hdlss.engine.folds import units_per_class
 from hdlss.engine.permutations import permuted_labels
 from hdlss.errors import InputError, counted, listed
 from hdlss.evaluation.errors import error_rates
@@ -22,7 +25,11 @@ from hdlss.study.result import Validation
 from hdlss.study.settings import PERMUTATIONS, check_prevalence
 from hdlss.study.significance import LEVEL
 from hdlss.study.verdict import by_severity, validation_verdict
-from hdlss.study.words import area, percent
+from hdlss.study.words import area, percent, percent_range
+
+BROKEN_PROMISES = ("worse-on-test-cohort", "class-never-recognised")
+#: A cohort's error must exceed the promised one by a standard error, or it may be bad luck.
+BEYOND_LUCK = 0.68
 
 
 def validate(
@@ -88,6 +95,7 @@ def validate(
     performance = measure_performance(scores, one_fold, cohort, external_interval, prevalence)
 
     checks = _check_cohort(cohort, performance, samples[prediction.unusual[known]].tolist())
+    checks += _check_promise(trained, performance, cohort)
     if seen[known].any():
         checks.append(_seen_check(samples[seen[known]].tolist()))
     p_value = None
@@ -162,6 +170,39 @@ def _seen_check(seen: list[str]) -> Check:
         "Score only new samples. For the training data, quote the cross-validated error.",
         tuple(seen),
     )
+
+
+def _check_promise(trained: dict[str, Any], tested: Performance, cohort: Cohort) -> list[Check]:
+    """Hold the cohort's errors against what the model's own cross-validation promised."""
+    checks = []
+    sizes = units_per_class(cohort.labels, cohort.units, len(cohort.classes))
+    if "interval" in trained:
+        # The classes that this cohort lacks may be the easy ones.
+        promised = trained["interval"][1] * len(sizes) / np.count_nonzero(sizes)
+        wrong = tested.miss_rate[None] > 0
+        if external_interval(wrong, cohort.labels, cohort.units, BEYOND_LUCK)[0] > promised:
+            checks.append(
+                Check(
+                    "worse-on-test-cohort",
+                    "serious" if tested.interval[1] >= tested.chance else "warning",
+                    "The model does worse on this cohort than in cross-validation",
+                    f"Its balanced error here is {percent(tested.balanced_error)}, above the "
+                    f"interval of {percent_range(trained['interval'])} from cross-validation, "
+                    "which speaks only for samples like the training samples.",
+                    "Quote this cohort's error, and look for what differs between the cohorts.",
+                )
+            )
+    if missed := list(compress(cohort.classes, (tested.sensitivity == 0) & (sizes > 1))):
+        checks.append(
+            Check(
+                "class-never-recognised",
+                "warning",
+                f"The model recognises no sample of {listed(missed)} in the new cohort",
+                "Every one of them was given another class.",
+                "Do not use the model to rule such a class out in this cohort.",
+            )
+        )
+    return checks
 
 
 def _check_cohort(cohort: Cohort, performance: Performance, unusual: list[str]) -> list[Check]:

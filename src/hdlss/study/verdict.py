@@ -1,18 +1,22 @@
 """The result in a few sentences."""
 
 from collections.abc import Sequence
+from math import comb
+
+import numpy as np
 
 from hdlss.engine.folds import units_per_class
-from hdlss.errors import counted
+from hdlss.errors import counted, listed
 from hdlss.evaluation.interval import wilson
 from hdlss.study.batches import CONFOUNDED, IMBALANCED
-from hdlss.study.parts import Check, Cohort, Outcome, Performance, Significance, Verdict
+from hdlss.study.parts import Carriers, Check, Cohort, Outcome, Performance, Significance, Verdict
 from hdlss.study.performance import predictive_values
 from hdlss.study.result import Validation
 from hdlss.study.significance import LEVEL
 from hdlss.study.words import area, is_missing, p_equals, percent, percent_range
 
 _SEVERITIES = ("serious", "warning", "note")
+MOST_NAMED = 8
 
 
 def by_severity(checks: Sequence[Check]) -> tuple[Check, ...]:
@@ -28,6 +32,7 @@ def study_verdict(
     batch_error: float | None,
     validation: Validation | None,
     inferred_units: bool,
+    carriers: Carriers | None,
 ) -> Verdict:
     """Call the classes separable only if the test and the interval both say so."""
     significant = test.p_value <= LEVEL
@@ -51,7 +56,7 @@ def study_verdict(
             "The classes seem to differ, but perhaps for a wrong reason.",
         )
     elif significant and beats_chance:
-        outcome, headline = "separable", "The classes can be told apart."
+        outcome, headline = "separable", f"{_which_classes(cohort, performance)} can be told apart."
     elif significant:
         outcome = "weak"
         headline = "The classes seem to differ, but the classifier is not shown to beat guessing."
@@ -77,8 +82,14 @@ def study_verdict(
         details.append(f"The batch alone gives a balanced error of {percent(batch_error)}.")
     if validation is not None and validation.p_value is not None:
         details.append(_error_sentence("In the test cohort", validation.performance))
+    if carriers is not None:
+        details.append(
+            f"The result rests on {listed(carriers.features)}: without "
+            f"{'it' if len(carriers.features) == 1 else 'them'} the error is "
+            f"{percent(carriers.balanced_error)} ({percent_range(carriers.interval)})."
+        )
     if outcome == "separable":
-        details += _rate_sentences(cohort, performance)
+        details += _pair_sentences(cohort, performance) + _rate_sentences(cohort, performance)
     return Verdict(outcome, headline, tuple(details), tuple(doubts))
 
 
@@ -97,7 +108,8 @@ def validation_verdict(
         headline = "A cohort of one class cannot test the model."
         return Verdict("too small", headline, details, tuple(_doubts(checks)))
     if p_value <= LEVEL and performance.interval[1] < performance.chance:
-        outcome, headline = "separable", "The model tells the classes apart in this cohort."
+        which = _which_classes(cohort, performance).lower()
+        outcome, headline = "separable", f"The model tells {which} apart in this cohort."
         if any(check.severity == "serious" for check in checks):
             outcome, headline = "doubtful", "The model does well here, but this is not a fair test."
     elif any(check.code == "cohort-too-small" for check in checks):
@@ -109,6 +121,7 @@ def validation_verdict(
     sentences = [
         _error_sentence("On these samples", performance),
         f"The permutation test gives {p_equals(p_value)}.",
+        *(_pair_sentences(cohort, performance) if outcome == "separable" else ()),
         *_rate_sentences(cohort, performance),
     ]
     return Verdict(outcome, headline, tuple(sentences), tuple(_doubts(checks)))
@@ -123,6 +136,29 @@ def _error_sentence(where: str, performance: Performance) -> str:
         f"{where} the balanced error is {percent(performance.balanced_error)} (95% interval "
         f"{percent_range(performance.interval)}); guessing gives {percent(performance.chance)}."
     )
+
+
+def _which_classes(cohort: Cohort, performance: Performance) -> str:
+    some = len(cohort.classes) > 2 and performance.confused_pairs
+    return "Only some of the classes" if some else "The classes"
+
+
+def _pair_sentences(cohort: Cohort, performance: Performance) -> list[str]:
+    """Say which classes are told apart and which are not, unless all are."""
+    pairs, names = performance.confused_pairs, cohort.classes
+    if len(names) == 2 or not pairs:
+        return []
+    involved = sorted({label for pair in pairs for label in pair})
+    sentences = []
+    if clear := [names[label] for label in np.unique(cohort.labels) if label not in involved]:
+        verb = "is" if len(clear) == 1 else "are"
+        sentences.append(f"{listed(clear, MOST_NAMED)} {verb} told apart from every other class.")
+    if len(pairs) == comb(len(involved), 2):
+        among = listed((names[label] for label in involved), MOST_NAMED)
+        return [*sentences, f"Not shown to be told apart from each other: {among}."]
+    shown = [f"{names[first]!r} from {names[second]!r}" for first, second in pairs[:MOST_NAMED]]
+    rest = f"; and {counted(len(pairs) - len(shown), 'more pair')}" * (len(pairs) > len(shown))
+    return [*sentences, f"Not shown to be told apart: {'; '.join(shown)}{rest}. Other pairs are."]
 
 
 def _rate_sentences(cohort: Cohort, performance: Performance) -> list[str]:

@@ -5,6 +5,7 @@ from hdlss.numerics.distances.metrics import (
     METRICS,
     MetricLike,
     check_objects,
+    metric_name,
     pairwise_distances,
     takes_vectors,
 )
@@ -14,6 +15,7 @@ __all__ = [
     "MetricLike",
     "check_distance_matrix",
     "check_objects",
+    "metric_name",
     "pairwise_distances",
     "takes_vectors",
 ]

@@ -162,9 +162,14 @@ def check_objects(X: Any, metric: MetricLike) -> Any:
     return as_any_objects(X) if callable(metric) else _CONTAINERS[_look_up(metric, X)[0]](X)
 
 
-def _look_up(metric: Any, X: Any) -> tuple[str, Callable[..., Floats]]:
+def metric_name(metric: Any) -> str:
+    """Return a metric's name as `METRICS` spells it."""
     name = str(metric).lower().replace("-", "_").replace(" ", "_")
-    name = ALIASES.get(name, name)
+    return ALIASES.get(name, name)
+
+
+def _look_up(metric: Any, X: Any) -> tuple[str, Callable[..., Floats]]:
+    name = metric_name(metric)
     kinds = [kind for kind, table in METRICS.items() if name in table]
     if name == "series":
         raise InputError("The metric 'series' is AutoClassifier's vote of several; here use 'dtw'.")
