@@ -62,6 +62,10 @@ def with_plan(rule, X, transform="auto", **options):
     return build_model(predictor, X, plan=plan, preparation=preparation, features=features)
 
 
+def panel_of(X):
+    return hdlss.analyze(X, Y, method="diagonal-lda", panel=3, repeats=1, n_permutations=19).model
+
+
 def voting_on(kind, metric, X):
     predictor = hdlss.AutoClassifier(metric).fit(X, Y).predictor_
     return build_model(predictor, X, kind=kind, samples=[f"s{row}" for row in range(len(X))])
@@ -88,6 +92,8 @@ CASES = {
     "madd": ("series", partial(fitted, hdlss.MADD("dtw", metric_params={"window": 5}))),
     "gqda": ("table", partial(fitted, hdlss.GQDA())),
     "gqda-distances": ("distances", partial(fitted, hdlss.GQDA("precomputed"))),
+    "panel": ("taxa", panel_of),
+    "checked-proteins": ("proteins", partial(with_plan, hdlss.DiagonalLDA())),
     "shrunken": ("table", partial(fitted, hdlss.ShrunkenCentroids(0.5))),
 }
 

@@ -185,7 +185,7 @@ def npy(array):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        ({"format_version": 2}, "newer hdlss.*Upgrade"),
+        ({"format_version": model_file.FORMAT_VERSION + 1}, "newer hdlss.*Upgrade"),
         ({"format": "other"}, "not an hdlss model"),
         ({"steps": [{"step": "os.system", "fields": {}}]}, "step 'os.system'"),
         ({"steps": [{"step": "linear", "fields": {}}]}, "damaged"),

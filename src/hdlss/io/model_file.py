@@ -14,15 +14,19 @@ from numpy.typing import NDArray
 from hdlss import __version__
 from hdlss.errors import InputError
 from hdlss.io.model_codec import Decoder, Encoder
+from hdlss.io.model_migration import from_format_1
 from hdlss.io.model_source import as_model
 from hdlss.io.output import PathLike, new_file
+from hdlss.predictor.gaps import Plausible
 from hdlss.predictor.guards import Guard
 from hdlss.predictor.matching import Absence
 from hdlss.predictor.model import Model
 from hdlss.predictor.predictor import Predictor
-from hdlss.predictor.samples import KINDS
+from hdlss.predictor.samples import KINDS, Samples
+from hdlss.predictor.shifts import Shift
+from hdlss.predictor.witnesses import Witnesses
 
-FORMAT, FORMAT_VERSION = "hdlss model", 1
+FORMAT, FORMAT_VERSION = "hdlss model", 2
 DOCUMENT = "model.json"
 MAX_BYTES = 16 << 30
 MAX_DOCUMENT_BYTES = 512 << 20
@@ -73,6 +77,9 @@ def write_model(model: Model, path: Path) -> None:
         "absence": encoder.encode(model.absence),
         "raw_guard": encoder.encode(model.raw_guard),
         "guard": encoder.encode(model.guard),
+        "plausible": encoder.encode(model.plausible),
+        "shifts": encoder.encode(model.shifts),
+        "witnesses": encoder.encode(model.witnesses),
         "features": model.features,
     }
     text = json.dumps(document, allow_nan=False).encode()
@@ -136,7 +143,7 @@ def _read(archive: zipfile.ZipFile, file_size: int) -> Model:
         )
     decode = Decoder(lambda number: _read_array(archive, number)).decode
     features = document["features"]
-    return Model(
+    model = Model(
         Predictor(decode(document["steps"]), decode(document["classes"])),
         kind=document["kind"],
         features=None if features is None else tuple(features),
@@ -147,6 +154,14 @@ def _read(archive: zipfile.ZipFile, file_size: int) -> Model:
         raw_guard=decode(document["raw_guard"]),
         guard=decode(document["guard"]),
         provenance=decode(document["provenance"]),
+    )
+    if version == 1:
+        return from_format_1(model)
+    return replace(
+        model,
+        plausible=decode(document["plausible"]),
+        shifts=decode(document["shifts"]),
+        witnesses=decode(document["witnesses"]),
     )
 
 
@@ -187,6 +202,16 @@ def _check_consistency(model: Model) -> None:
         "absence": model.absence is None
         or (isinstance(model.absence, Absence) and model.absence.prevalence.shape == (width,)),
         "guard": all(isinstance(one, Guard | None) for one in (model.raw_guard, model.guard)),
+        "plausible": model.plausible is None
+        or (
+            isinstance(model.plausible, Plausible)
+            and model.plausible.means.shape[1:] == model.plausible.spread.shape == (width,)
+        ),
+        "shifts": all(isinstance(one, Shift) for one in model.shifts),
+        "witnesses": model.witnesses is None
+        or (
+            isinstance(model.witnesses, Witnesses) and model.witnesses.features[:width] == features
+        ),
         "provenance": isinstance(model.provenance.get("settings", {}), dict),
     }
     if not all(sound.values()):
@@ -195,7 +220,11 @@ def _check_consistency(model: Model) -> None:
     sample: Any = ["ACGT" * 8] if model.kind == "sequences" else [np.linspace(1, 2, width or 32)]
     try:
         with np.errstate(all="ignore"):
-            trial = replace(model, features=None).classify(sample, force=True)
+            if model.witnesses is not None:
+                names = list(model.witnesses.features)
+                wider = Samples(np.linspace(1, 2, len(names))[None], [""], names)
+                model.witnesses.shift_decides(wider, np.zeros(1, int), width or 0, model.predictor)
+            trial = replace(model, features=None, witnesses=None).classify(sample, force=True)
     except InputError:  # the made-up sample does not suit the metric, which is no fault
         return
     if trial.probabilities.shape != (1, len(classes)) or np.isnan(trial.probabilities).any():

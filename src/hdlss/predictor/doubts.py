@@ -1,6 +1,7 @@
 """Why a prediction may not hold, and what else was noticed about new data."""
 
 from enum import Enum
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -43,9 +44,16 @@ class Doubts:
         ]
 
     def notes(self, ids: list[str]) -> list[Note]:
-        """Return a note for each reason, naming its samples."""
+        """Return notes that name the doubtful samples."""
+        marked = {
+            "Missing values could change the class": self[Doubt.GAPS_DECIDE],
+            "A shift in level or gain could have changed the class": self[Doubt.SHIFT_DECIDES],
+            "Unlike any training sample, so the prediction may not hold": (
+                self[Doubt.OFF_SCALE] | self[Doubt.UNUSUAL] | self[Doubt.MOSTLY_MISSING]
+            ),
+        }
         return [
-            Note(f"Doubtful ({reason.value}): {listed([ids[row] for row in rows], 20)}.")
-            for reason, marks in self._marks.items()
-            if len(rows := np.flatnonzero(marks))
+            Note(f"{words}: {listed(compress(ids, marks), 20)}.")
+            for words, marks in marked.items()
+            if marks.any()
         ]

@@ -60,6 +60,18 @@ class AbundanceProfile(Step, kind="abundance_profile"):
 
 
 @dataclass(frozen=True, eq=False)
+class WholeProfile(Step, kind="whole_profile"):
+    """Whether a sample has fractions, as shares do, and whether it has only whole counts."""
+
+    def apply(self, X: Table) -> Floats:
+        marks = []
+        for _, block in prepared_rows((), X):
+            fractions = (np.abs(block - np.rint(block)) > 0).any(axis=1)
+            marks.append(np.column_stack([fractions, ~fractions & (block > 1).any(axis=1)]))
+        return np.vstack(marks).astype(float)
+
+
+@dataclass(frozen=True, eq=False)
 class SpreadProfile(Step, kind="spread_profile"):
     """The log of a sample's standard deviation as it came, before standardising hides it."""
 

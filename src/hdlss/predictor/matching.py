@@ -14,6 +14,7 @@ from hdlss.predictor.step import Step
 
 LEAST_COVERAGE = 0.5
 LEAST_DETECTED = 0.75
+ORDINARY_PREVALENCE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,16 @@ class Absence(Step, kind="absence"):
     def apply(self, X: Floats) -> Ints:
         """Count the features detected in each sample."""
         return np.count_nonzero(detected(X), axis=1)
+
+    def ordinary(self, row: Floats) -> Bools:
+        """Mark the features whose going undetected in this sample is a reading like any other."""
+        found, usual = detected(row), self.prevalence > ORDINARY_PREVALENCE
+        if found.sum() < LEAST_DETECTED * self.fewest:
+            return np.zeros(len(row), dtype=bool)
+        # Of many features that are seldom missed, every sample misses a few.
+        if np.count_nonzero(usual & ~found) <= 2 * (1 - self.prevalence[usual]).sum():
+            return self.prevalence < 1
+        return ~usual
 
     def explains(self, X: Floats, present: Ints) -> bool:
         """Tell whether the other features can have gone undetected, rather than been cut off."""
@@ -52,10 +63,10 @@ def is_numbered(names: Sequence[str]) -> bool:
 
 def match_columns(
     X: Table, names: Sequence[str], wanted: Sequence[str], absence: Absence | None, noun: str
-) -> tuple[Table, list[Note]]:
-    """Return the `wanted` columns in their order, and notes on those ignored or filled."""
+) -> tuple[Table, list[Note], Bools]:
+    """Return the `wanted` columns in their order, notes on the matching, and which were absent."""
     if tuple(names) == tuple(wanted):
-        return X, []
+        return X, [], np.zeros(len(wanted), dtype=bool)
     positions = _positions(names, wanted, noun)
     respelt = _respelt(names, wanted, positions)
     positions[list(respelt)] = list(respelt.values())
@@ -89,7 +100,7 @@ def match_columns(
             Note(f"Ignored {counted(extra, unit)} that the model does not use.", harmless=True)
         )
     if not absent:
-        return X[:, positions], notes
+        return X[:, positions], notes, positions < 0
 
     lack = f"{len(absent):,} of the model's {len(wanted):,} {noun}s ({listed(absent)})"
     if absence is None:
@@ -102,7 +113,8 @@ def match_columns(
             "gone undetected. Supply the whole table, with the same kind of ids as in training."
         )
     filling = "zero" if absence.value == 0 else "missing"
-    return matched, [*notes, Note(f"The data lacks {lack}; they count as {filling}.")]
+    notes.append(Note(f"The data lacks {lack}; they count as {filling}."))
+    return matched, notes, positions < 0
 
 
 def _positions(names: Sequence[str], wanted: Sequence[str], noun: str) -> Ints:

@@ -13,12 +13,15 @@ from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, slices
 from hdlss.numerics.probability import softmax
 from hdlss.predictor.doubts import Doubt, Doubts, Note
+from hdlss.predictor.gaps import NARROW, Plausible
 from hdlss.predictor.guards import Guard
 from hdlss.predictor.matching import Absence, is_numbered, match_columns
 from hdlss.predictor.predictor import Predictor
 from hdlss.predictor.preparation import InPlace, float_type, prepared, prepared_rows
-from hdlss.predictor.samples import KINDS, Samples, as_numbers, take_samples
+from hdlss.predictor.samples import KINDS, Samples, as_numbers, numbered_columns, take_samples
+from hdlss.predictor.shifts import Shift
 from hdlss.predictor.step import Step
+from hdlss.predictor.witnesses import Witnesses
 
 Kind = Literal["table", "distances", "sequences", "series"]
 _FORCE = "--force (force=True) to classify anyway"
@@ -87,6 +90,10 @@ class Model:
     #: Checks of the values before and after their preparation.
     raw_guard: Guard | None = None
     guard: Guard | None = None
+    plausible: Plausible | None = None
+    shifts: tuple[Shift, ...] = ()
+    #: What a panel knows of the table that it was chosen from.
+    witnesses: Witnesses | None = None
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -134,8 +141,10 @@ class Model:
         ids, X = new.ids, new.X
         notes: list[Note] = []
         doubts = Doubts(len(ids))
+        absent = np.zeros(0, dtype=bool)
+        missing = np.zeros(len(ids), dtype=int)
         if self.n_features is not None:
-            X, notes = self._columns(new)
+            X, notes, absent = self._columns(new)
             missing = self._count_missing(X, ids)
             gappy = doubts[Doubt.MOSTLY_MISSING]
             gappy |= missing > self.max_missing * self.n_features
@@ -147,15 +156,21 @@ class Model:
             if total := missing.sum():
                 notes.append(Note(f"Missing values filled from the training data: {total:,}."))
 
-        scores = self._scores(X, ids, doubts, force)
+        scores = self._scores(X, ids, absent, (missing > 0) | absent.any(), doubts, force)
+        calls = scores.argmax(axis=1)
+        if self.witnesses is not None:
+            marks = self.witnesses.shift_decides(new, calls, X.shape[1], self.predictor)
+            doubts[Doubt.SHIFT_DECIDES][marks] = True
         notes += doubts.notes(ids)
-        predicted, texts = self.classes_[scores.argmax(axis=1)], [note.text for note in notes]
+        predicted, texts = self.classes_[calls], [note.text for note in notes]
         prediction = Prediction(
             ids, predicted, softmax(scores), self.classes_, doubts.texts(), texts
         )
         return prediction, notes
 
-    def _scores(self, X: Any, ids: list[str], doubts: Doubts, force: bool) -> Floats:
+    def _scores(
+        self, X: Any, ids: list[str], absent: Bools, lacking: Bools, doubts: Doubts, force: bool
+    ) -> Floats:
         """Score the samples and add to their `doubts`, unless most are on another scale."""
         off_scale, unusual = doubts[Doubt.OFF_SCALE], doubts[Doubt.UNUSUAL]
         scores = []
@@ -169,8 +184,31 @@ class Model:
             if off_scale.mean() > 0.5 and not force:
                 raise InputError(self._scale_message(compress(ids, off_scale)))
             scores.append(self.predictor.scores(ready))
+            calls = scores[-1].argmax(axis=1)
+            for shift in self.shifts:
+                marks = shift.decides(raw, ready, calls, self.preparation, self.predictor)
+                doubts[Doubt.SHIFT_DECIDES][rows] |= marks
+            if lacking[rows].any():
+                doubts[Doubt.GAPS_DECIDE][rows] = self._gaps_decide(raw, ready, absent, calls)
         unusual &= ~off_scale
         return np.concatenate(scores)
+
+    def _gaps_decide(self, raw: Table, ready: Table, absent: Bools, calls: Ints) -> Bools:
+        """Mark the samples whose class depends on what their missing values were."""
+        marks = np.zeros(len(calls), dtype=bool)
+        if self.plausible is None:
+            return marks
+        for number, (row, filled) in enumerate(zip(_rows(raw), _rows(ready), strict=True)):
+            unknown = np.isnan(row) | absent
+            # A panel's markers are measured on purpose, so its gaps are never taken as readings.
+            if self.absence is not None and len(row) > NARROW:
+                undetected = np.where(np.isnan(row), self.plausible.faint, absent)
+                unknown &= ~(undetected & self.absence.ordinary(row))
+            if unknown.any():
+                marks[number] = self.plausible.could_change(
+                    filled, np.flatnonzero(unknown), calls[number], self.predictor.scores
+                )
+        return marks
 
     def _batches(self, X: Any) -> Iterator[tuple[slice, Any]]:
         """Yield the samples as the steps take them: all at once, unless that would copy a lot."""
@@ -180,30 +218,37 @@ class Model:
         for rows in slices(X.shape[0], _CELLS_AT_ONCE // self.n_features):
             yield rows, X[rows].astype(float_type(X), copy=False)
 
-    def _columns(self, new: Samples) -> tuple[Table, list[Note]]:
-        """Return the model's columns of the new data as numbers, and notes on them."""
+    def _columns(self, new: Samples) -> tuple[Table, list[Note], Bools]:
+        """Return the model's columns of the new data as numbers, notes, and which were absent."""
         noun = "training sample" if self.kind == "distances" else "feature"
-        X = new.X
+        X, wanted, width = new.X, self.features or (), new.X.shape[1]
         notes: list[Note] = []
-        named = [not is_numbered(names) for names in (self.features or (), new.features)]
+        absent = np.zeros(width, dtype=bool)
+        named = [not is_numbered(names) for names in (wanted, new.features)]
         if all(named):
-            X, notes = match_columns(X, new.features, self.features or (), self.absence, noun)
-        elif self._is_panel_of(X) and not any(named):
-            places = [f"(column {number})" for number in range(1, X.shape[1] + 1)]
-            X, notes = match_columns(X, places, self.features or (), None, noun)
-        elif X.shape[1] != self.n_features:
+            X, notes, absent = match_columns(X, new.features, wanted, self.absence, noun)
+        elif not any(named) and self._may_be_whole_table(width):
+            X, notes, absent = match_columns(X, numbered_columns(width), wanted, None, noun)
+            if self.witnesses is None:
+                notes.append(Note("This model cannot check that the table is as wide as its own."))
+        elif width != self.n_features:
+            whole = None if any(named) else self.witnesses
             raise InputError(
-                f"The model takes {self.n_features:,} columns, one per {noun}, and the data has "
-                f"{X.shape[1]:,}. Without names on both sides they must be the same, in order."
+                f"The model takes {self.n_features:,} columns, one per {noun}, "
+                + (f"or all {whole.table_width:,} of its training table, " if whole else "")
+                + f"and the data has {width:,}. Without names on both sides they must be the "
+                "same, in order."
             )
         elif any(named) and new.features:
             notes = [Note("Columns are matched by position, as they have names on one side only.")]
-        return as_numbers(X), notes
+        return as_numbers(X), notes, absent
 
-    def _is_panel_of(self, X: Table) -> bool:
-        """Tell whether `X` can be the whole table from which this model's panel was chosen."""
-        is_panel = self.provenance.get("settings", {}).get("panel")
-        return bool(is_panel and X.shape[1] != self.n_features)
+    def _may_be_whole_table(self, width: int) -> bool:
+        """Tell whether this can be the width of the table that the model's panel came from."""
+        if self.witnesses is not None:
+            return width == self.witnesses.table_width
+        # A panel of format 1 does not know.
+        return bool(self.provenance.get("settings", {}).get("panel")) and width != self.n_features
 
     def _count_missing(self, X: Table, ids: list[str]) -> Ints:
         """Count each sample's gaps, refusing values that the model cannot use."""
@@ -231,6 +276,10 @@ class Model:
             + "Give values as the training file had them (same units, same log or none); the "
             f"model repeats its own preparation. Or pass {_FORCE}."
         )
+
+
+def _rows(X: Table) -> Iterator[Floats]:
+    return (row for _, block in prepared_rows((), X) for row in block)
 
 
 def nested_steps(value: Any) -> Iterator[Step]:

@@ -26,6 +26,16 @@ class Samples:
     ids: list[str]
     features: list[str]
 
+    @property
+    def column_names(self) -> list[str]:
+        """The features' names or, without any, the numbers that stand for them."""
+        return self.features or numbered_columns(self.X.shape[1])
+
+
+def numbered_columns(width: int) -> list[str]:
+    """Return the names of columns that have none."""
+    return [f"(column {number})" for number in range(1, width + 1)]
+
 
 def take_samples(data: Any, kind: str) -> Samples:
     """Return the samples in `data`, refusing what a model of this kind cannot take."""

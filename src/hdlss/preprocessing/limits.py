@@ -17,6 +17,7 @@ from hdlss.predictor.guards import (
     SeriesProfile,
     SpreadProfile,
     TableProfile,
+    WholeProfile,
     log_distance,
 )
 from hdlss.predictor.model import nested_steps
@@ -33,8 +34,7 @@ def table_guard(values: Floats, columns: Ints) -> Guard:
     """Return the guard for a table, given these of its prepared columns."""
     n = len(values)
     centre, variance = values.mean(axis=0), values.var(axis=0, ddof=1)
-    # A feature that hardly varied in a few samples may still do so in the next.
-    floor = max(np.median(variance[variance > 0]) / 4, TINY) if variance.any() else 1.0
+    floor = variance_floor(variance)
     profile = TableProfile(columns, centre, variance + floor)
     of_values = replace(profile, columns=np.arange(len(columns)))
 
@@ -56,21 +56,23 @@ def table_guard(values: Floats, columns: Ints) -> Guard:
     )
 
 
-def raw_guard(X: Table, steps: Sequence[InPlace]) -> Guard | None:
-    """Return the guard for a table as it comes, if the steps would hide a wrong scale."""
+def raw_guard(X: Table, steps: Sequence[InPlace], kind: str) -> Guard | None:
+    """Return the guard for a table as it comes, if a wrong scale may not show once prepared."""
     if any(isinstance(step, ScaleToTotal) for step in steps):
         guard = Guard(AbundanceProfile(), np.zeros(1), np.zeros(1), 1)
         return None if guard.apply(X).any() else guard
     if any(isinstance(step, CentreRows) and step.scale for step in steps):
         low, high = _scale_limits(SpreadProfile().apply(X)[:, 0], np.log(5))
         return Guard(SpreadProfile(), np.array([low]), np.array([high]), 1)
+    if kind in ("counts", "composition"):
+        # Nothing rescales these, and a few of them vary too much for their size to tell.
+        return Guard(WholeProfile(), np.zeros(2), WholeProfile().apply(X).max(axis=0), 2)
     return None
 
 
 def distance_guard(D: Floats) -> Guard:
     """Return the guard for a square matrix of distances."""
-    others = D[~np.eye(len(D), dtype=bool)].reshape(len(D), -1)
-    typical, nearest = DistanceProfile().apply(others).T
+    typical, nearest = DistanceProfile().apply(others_distances(D)).T
     return _guard(
         DistanceProfile(),
         _scale_limits(typical, np.log(2)),
@@ -98,6 +100,23 @@ def sequence_guard(sequences: Any, steps: Sequence[Step]) -> Guard:
     profile = SequenceProfile("".join(sorted(letters)))
     length = profile.apply(sequences)[:, 1]
     return _guard(profile, (0, 0.2), (length.min() - np.log(2), length.max() + np.log(2)))
+
+
+def variance_floor(variance: Floats) -> float:
+    """Return what to add to variances: a feature steady in a few samples may vary in the next."""
+    return max(float(np.median(variance[variance > 0])) / 4, TINY) if variance.any() else 1.0
+
+
+def others_distances(D: Floats) -> Floats:
+    """Return each sample's distances without that to itself."""
+    return D[~np.eye(len(D), dtype=bool)].reshape(len(D), -1)
+
+
+def chance_limits(values: Floats, chance: float) -> tuple[float, float]:
+    """Return limits that a new value passes, on each side, with about this chance."""
+    middle, reach = _reach(values, chance)
+    low, high = np.quantile(values, [2 * chance, 1 - 2 * chance]).tolist()
+    return min(middle - reach, low), max(middle + reach, high)
 
 
 def _guard(profile: Step, *limits: tuple[float, float]) -> Guard:

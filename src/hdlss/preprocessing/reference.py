@@ -2,18 +2,24 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from hdlss import __version__
 from hdlss.numerics.arrays import Floats, Ints, Table, dense
+from hdlss.predictor.gaps import Plausible
+from hdlss.predictor.guards import TINY, TableProfile
 from hdlss.predictor.matching import Absence, detected
 from hdlss.predictor.model import Kind, Model
 from hdlss.predictor.predictor import Predictor
 from hdlss.predictor.preparation import Fill, InPlace, float_type, prepared_rows
+from hdlss.predictor.witnesses import Witnesses
 from hdlss.preprocessing.columns import per_column, spaced
+from hdlss.preprocessing.gauges import distance_shifts, series_shifts, table_shifts
+from hdlss.preprocessing.imputation import Imputer
 from hdlss.preprocessing.limits import (
     distance_guard,
     raw_guard,
@@ -23,13 +29,15 @@ from hdlss.preprocessing.limits import (
 )
 from hdlss.preprocessing.plan import Plan
 
-GUARDED_COLUMNS = 5_000
+GUARDED_COLUMNS, WITNESSES = 5_000, 300
+STANDING_OUT, FEWEST_IN_CLASS = 2.5, 3
 
 
 def build_model(
     predictor: Predictor,
     X: Any,
     *,
+    labels: Ints | None = None,
     plan: Plan | None = None,
     preparation: Sequence[InPlace] = (),
     kind: Kind = "table",
@@ -46,6 +54,8 @@ def build_model(
         Fitted on the prepared training data.
     X : table, distance matrix or objects
         The training data before any preparation.
+    labels : array of int, optional
+        The classes as codes, which tell what a missing value may have been.
     plan, preparation
         The plan for a table, and the steps that its `fit` gave.
     kind, features, samples
@@ -56,43 +66,82 @@ def build_model(
         The data file, whose name and hash are recorded.
     """
     provenance = {"version": __version__, "settings": dict(settings or {}), **_input(X, source)}
-    if kind in ("sequences", "series"):
-        guard = sequence_guard(X, predictor.steps) if kind == "sequences" else series_guard(X)
-        return Model(predictor, kind, guard=guard, provenance=provenance)
+    model = partial(Model, predictor, kind, provenance=provenance)
+    if kind == "sequences":
+        return model(guard=sequence_guard(X, predictor.steps))
+    if kind == "series":
+        return model(guard=series_guard(X), shifts=series_shifts(X))
     ids = samples if kind == "distances" else features
     names = None if ids is None else tuple(map(str, ids))
     if kind == "distances":
         provenance["values"] = f"distances of about {np.median(X):.3g}"
-        return Model(predictor, kind, names, len(X), guard=distance_guard(X), provenance=provenance)
+        return model(names, len(X), guard=distance_guard(X), shifts=distance_shifts(X))
 
     plan = plan or Plan()
     steps = list(preparation)
     columns = spaced(X.shape[1], GUARDED_COLUMNS)
-    means, guarded = _means_and_columns(steps, X, columns)
+    labels = np.zeros(X.shape[0], dtype=np.intp) if labels is None else labels
+    means, class_means, spread, guarded = _summaries(steps, X, labels, columns)
+    faint = any(isinstance(part, Imputer) and part.strategy == "low" for part in plan.parts)
+    guard = table_guard(guarded, columns)
     if not any(isinstance(step, Fill) for step in steps):
         steps.append(Fill(means))
     provenance |= {"values": _describe(X), "preparation": tuple(plan.notes)}
-    return Model(
-        predictor,
-        kind,
+    return model(
         names,
         X.shape[1],
         preparation=tuple(steps),
         max_missing=(1 + _most_missing(X)) / 2,
         absence=None if plan.absent_value is None else _absence(X, plan.absent_value),
-        raw_guard=raw_guard(X, steps),
-        guard=table_guard(guarded, columns),
-        provenance=provenance,
+        raw_guard=raw_guard(X, steps, plan.kind),
+        guard=guard,
+        plausible=Plausible(class_means, spread, -np.inf if guarded.min() < 0 else 0.0, faint),
+        shifts=table_shifts(X, steps, guarded, cast(TableProfile, guard.profile)),
     )
 
 
-def _means_and_columns(steps: Sequence[InPlace], X: Table, columns: Ints) -> tuple[Floats, Floats]:
-    """Return the prepared table's column means and some of its columns, without forming it."""
-    totals, kept = np.zeros(X.shape[1]), np.empty((X.shape[0], len(columns)))
+def panel_witnesses(X: Table, panel: Ints, plan: Plan, features: Sequence[str]) -> Witnesses:
+    """Return what a panel should know of the whole table `X`, given the table's plan."""
+    others = np.setdiff1d(spaced(X.shape[1], WITNESSES), panel)
+    columns = np.concatenate([panel, others])
+    raw = dense(X[:, columns]).astype(float)
+    steps, ready = plan.narrowed(columns).fit(raw)
+    if not any(isinstance(step, Fill) for step in steps):
+        steps += (Fill(ready.mean(axis=0)),)
+    profile = cast(TableProfile, table_guard(ready, np.arange(len(columns))).profile)
+    names = tuple(str(features[column]) for column in columns)
+    return Witnesses(names, X.shape[1], steps, table_shifts(raw, steps, ready, profile))
+
+
+def _summaries(
+    steps: Sequence[InPlace], X: Table, labels: Ints, columns: Ints
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return the prepared table's means, class means, spreads and some columns, never forming it.
+
+    A class mean keeps only what stands out from chance, so it says little of any one sample.
+    """
+    n, sizes = len(labels), np.bincount(labels)[:, None]
+    origin = next(prepared_rows(steps, X[:1]))[1][0]
+    sums, squares = np.zeros((len(sizes), X.shape[1])), np.zeros(X.shape[1])
+    kept = np.empty((n, len(columns)))
     for rows, block in prepared_rows(steps, X):
-        totals += block.sum(axis=0) if len(block) > 1 else block[0]  # spares a wide row's copy
         kept[rows] = block[:, columns]
-    return (totals / X.shape[0]).astype(float_type(X)), kept
+        for label, row in zip(labels[rows], block, strict=True):
+            gaps = row - origin
+            sums[label] += gaps
+            squares += np.square(gaps, out=gaps)
+    means = sums.sum(axis=0) / n
+    squares -= n * means**2
+    variance = np.maximum(squares, TINY) / max(1, n - 1)
+    for total, (size,) in zip(sums, sizes, strict=True):
+        gaps = total / max(1, size) - means
+        chance = variance * (1 / max(1, size) - 1 / n)
+        total[:] = gaps * ((gaps**2 > STANDING_OUT**2 * chance) & (size >= FEWEST_IN_CLASS))
+        squares -= size * total**2
+    means += origin
+    sums += means
+    spread = np.sqrt(np.maximum(squares, 0) / max(1, n - len(sizes)))
+    return means.astype(float_type(X)), sums.astype(np.float32), spread.astype(np.float32), kept
 
 
 def _absence(X: Table, value: float) -> Absence:

@@ -12,11 +12,11 @@ from hdlss.predictor.model import Model
 from hdlss.predictor.predictor import Predictor
 from hdlss.predictor.preparation import InPlace
 from hdlss.predictor.scores import Temperature
-from hdlss.preprocessing.reference import build_model
+from hdlss.preprocessing.reference import build_model, panel_witnesses
 from hdlss.rules.auto.classifier import AutoClassifier
 from hdlss.rules.base import Rule
-from hdlss.study import fingerprints
 from hdlss.study.design import Design
+from hdlss.study.fingerprints import fingerprints
 from hdlss.study.inputs import Selection
 from hdlss.study.material import Material
 from hdlss.study.panel import panel_columns
@@ -28,6 +28,7 @@ class Fit:
 
     predictor: Predictor
     preparation: Sequence[InPlace]
+    labels: Ints
     #: The only columns that the predictor takes, if it is a panel's.
     panel: Ints | None
     importance: Floats | None
@@ -54,7 +55,7 @@ def fit_all_rows(
     if importance is not None and panel is not None:
         importance = np.bincount(panel, importance, prepared.X.shape[1])
     explanation = fitted.explain() if isinstance(fitted, AutoClassifier) else None
-    return Fit(fitted.predictor_, preparation, panel, importance, explanation)
+    return Fit(fitted.predictor_, preparation, design.labels, panel, importance, explanation)
 
 
 def final_model(
@@ -73,6 +74,7 @@ def final_model(
     model = build_model(
         predictor,
         X,
+        labels=fit.labels,
         plan=plan,
         preparation=preparation,
         kind=data.kind,
@@ -81,5 +83,7 @@ def final_model(
         settings=record,
         source=data.source,
     )
-    hashes = " ".join(sorted(fingerprints.fingerprints(model, data)))
-    return replace(model, provenance={**model.provenance, fingerprints.KEY: hashes})
+    if fit.panel is not None:
+        witnesses = panel_witnesses(data.X, fit.panel, material.plan, data.features)
+        model = replace(model, witnesses=witnesses)
+    return replace(model, provenance=model.provenance | fingerprints(model, data))

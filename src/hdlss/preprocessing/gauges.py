@@ -1,0 +1,108 @@
+"""Learn from the training samples how to read a new sample's gain and offset."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hdlss.numerics.arrays import Floats, Table, dense
+from hdlss.predictor.gaps import NARROW
+from hdlss.predictor.guards import TINY, DistanceProfile, SeriesProfile, TableProfile
+from hdlss.predictor.preparation import InPlace, prepared, prepared_rows
+from hdlss.predictor.scores import Linear, Select
+from hdlss.predictor.shifts import Change, Shift, profile_gauge
+from hdlss.predictor.step import Step
+from hdlss.preprocessing.columns import spaced
+from hdlss.preprocessing.limits import (
+    FEWEST_FOR_SPREAD,
+    chance_limits,
+    others_distances,
+    variance_floor,
+)
+
+#: How often an honest sample may read too high. It is marked only if its class depends on that.
+#: Many features read a shift so sharply that their limits can be wider.
+CHANCE, WIDE_CHANCE = 0.01, 0.003
+MOST_ROWS, FEWEST_ROWS, TRIED_CELLS = 200, 20, 1 << 22
+NUDGE, FOLDS = 0.5, 8
+RIDGES = np.array([0.003, 0.03, 0.3, 3])
+
+
+def table_shifts(
+    X: Table, steps: Sequence[InPlace], values: Floats, profile: TableProfile
+) -> tuple[Shift, ...]:
+    """Return the shifts that a table's preparation lets through.
+
+    `values` are the prepared columns that the `profile` reads.
+    """
+    rows = spaced(X.shape[0], np.clip(TRIED_CELLS // X.shape[1], FEWEST_ROWS, MOST_ROWS))
+    X, columns = X[rows], profile.columns
+    raw, before = dense(X[:, columns]).astype(float), values[rows]
+    sizes, signed = np.abs(raw[np.abs(raw) > 0]), (raw < 0).any()
+    if not sizes.size:
+        return ()
+    offset = Change(float(np.quantile(sizes, 0.1)) / 2, -np.inf if signed else 0.0)
+    shifts, chance = [], CHANCE if len(columns) <= NARROW else WIDE_CHANCE
+    for change in (Change(), offset):
+        nudged = (change.made(part, np.full(len(part), NUDGE)) for _, part in prepared_rows((), X))
+        moves = np.vstack([prepared(steps, part)[:, columns] for part in nudged]) - before
+        if np.abs(moves).max() > 1e-4 * before.std():
+            gauge, readings = _steadiest_gauge(before, moves)
+            shifts += _shift(change, (Select(columns), gauge), readings, chance)
+            # A gain leaves the level of centred values alone, and shows in their spread.
+            if change is not offset and signed and len(columns) >= FEWEST_FOR_SPREAD:
+                spreads = np.log(values.std(axis=1)[np.ptp(values, axis=1) > 0])
+                shifts += _shift(change, profile_gauge(profile, 1), spreads, chance)
+    return tuple(shifts)
+
+
+def distance_shifts(D: Floats) -> tuple[Shift, ...]:
+    """Return the shifts of a sample's distances to the training samples."""
+    typical = DistanceProfile().apply(others_distances(dense(D)))[:, 0]
+    gauge, offset = profile_gauge(DistanceProfile(), 0), Change(float(np.median(D)) / 10, 0.0)
+    return (*_shift(Change(), gauge, typical), *_shift(offset, gauge, typical))
+
+
+def series_shifts(series: Any) -> tuple[Shift, ...]:
+    """Return the shifts of series of numbers."""
+    level, spread, _ = SeriesProfile().apply(series).T
+    offset = Change(float(np.exp(np.median(spread))) / 2)
+    return (
+        *_shift(Change(), profile_gauge(SeriesProfile(), 1), spread),
+        *_shift(offset, profile_gauge(SeriesProfile(), 0), level),
+    )
+
+
+def _steadiest_gauge(values: Floats, moves: Floats) -> tuple[Linear, Floats]:
+    """Return the gauge that best follows the samples' `moves`, and its held-out readings."""
+    fold_of = np.arange(len(values)) % FOLDS
+    readings = np.empty((len(values), len(RIDGES)))
+    for fold in np.unique(fold_of):
+        held = fold_of == fold
+        centre, weights = _gauges(values[~held], moves[~held])
+        readings[held] = (values[held] - centre) @ weights.T
+    best = int(np.abs(readings).mean(axis=0).argmin())
+    centre, weights = _gauges(values, moves)
+    return Linear(centre, weights[[best]], np.zeros(1)), readings[:, best]
+
+
+def _gauges(values: Floats, moves: Floats) -> tuple[Floats, Floats]:
+    """Return the mean and, for each ridge, the weights that read the mean move as one.
+
+    This is generalised least squares, so a difference between classes is not read as a shift.
+    """
+    centre, variance = values.mean(axis=0), values.var(axis=0)
+    scale = np.sqrt(variance + variance_floor(variance))
+    z, way = (values - centre) / scale, moves.mean(axis=0) / scale
+    sizes, axes = np.linalg.eigh(z @ z.T)
+    shares = (way @ z.T @ axes) / (sizes + RIDGES[:, None] * max(z.shape))
+    weights = way - shares @ axes.T @ z
+    return centre, weights / scale / np.maximum(weights @ way, TINY)[:, None]
+
+
+def _shift(
+    change: Change, gauge: tuple[Step, ...], readings: Floats, chance: float = CHANCE
+) -> list[Shift]:
+    if len(readings) < 2:
+        return []
+    return [Shift(change, gauge, *chance_limits(readings, chance))]
