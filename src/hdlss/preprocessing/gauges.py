@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from hdlss.numerics.arrays import Floats, Table, dense
+from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, Table, dense, slices
 from hdlss.predictor.gaps import NARROW
 from hdlss.predictor.guards import TINY, DistanceProfile, SeriesProfile, TableProfile
-from hdlss.predictor.preparation import InPlace, prepared, prepared_rows
+from hdlss.predictor.preparation import InPlace, float_type, prepared
 from hdlss.predictor.scores import Linear, Select
 from hdlss.predictor.shifts import Change, Shift, profile_gauge
 from hdlss.predictor.step import Step
@@ -24,6 +24,7 @@ from hdlss.preprocessing.limits import (
 #: Many features read a shift so sharply that their limits can be wider.
 CHANCE, WIDE_CHANCE = 0.01, 0.003
 MOST_ROWS, FEWEST_ROWS, TRIED_CELLS = 200, 20, 1 << 22
+MOST_COLUMNS = 600
 NUDGE, FOLDS = 0.5, 8
 RIDGES = np.array([0.003, 0.03, 0.3, 3])
 
@@ -36,22 +37,21 @@ def table_shifts(
     `values` are the prepared columns that the `profile` reads.
     """
     rows = spaced(X.shape[0], np.clip(TRIED_CELLS // X.shape[1], FEWEST_ROWS, MOST_ROWS))
-    X, columns = X[rows], profile.columns
-    raw, before = dense(X[:, columns]).astype(float), values[rows]
-    sizes, signed = np.abs(raw[np.abs(raw) > 0]), (raw < 0).any()
-    if not sizes.size:
+    places = spaced(len(profile.columns), MOST_COLUMNS)
+    columns, before = profile.columns[places], values[np.ix_(rows, places)]
+    offset = _offset(dense(X[np.ix_(rows, columns)]))
+    if offset is None:
         return ()
-    offset = Change(float(np.quantile(sizes, 0.1)) / 2, -np.inf if signed else 0.0)
+    signed = offset.lowest < 0
     shifts, chance = [], CHANCE if len(columns) <= NARROW else WIDE_CHANCE
     for change in (Change(), offset):
-        nudged = (change.made(part, np.full(len(part), NUDGE)) for _, part in prepared_rows((), X))
-        moves = np.vstack([prepared(steps, part)[:, columns] for part in nudged]) - before
+        moves = _nudged(change, X, rows, steps, columns) - before
         if np.abs(moves).max() > 1e-4 * before.std():
             gauge, readings = _steadiest_gauge(before, moves)
             shifts += _shift(change, (Select(columns), gauge), readings, chance)
             # A gain leaves the level of centred values alone, and shows in their spread.
             if change is not offset and signed and len(columns) >= FEWEST_FOR_SPREAD:
-                spreads = np.log(values.std(axis=1)[np.ptp(values, axis=1) > 0])
+                spreads = np.log([row.std() for row in values if np.ptp(row)])
                 shifts += _shift(change, profile_gauge(profile, 1), spreads, chance)
     return tuple(shifts)
 
@@ -71,6 +71,25 @@ def series_shifts(series: Any) -> tuple[Shift, ...]:
         *_shift(Change(), profile_gauge(SeriesProfile(), 1), spread),
         *_shift(offset, profile_gauge(SeriesProfile(), 0), level),
     )
+
+
+def _offset(raw: Floats) -> Change | None:
+    """Return the offset that suits these values, or None if all are zero."""
+    sizes = np.abs(raw[np.abs(raw) > 0])
+    if not sizes.size:
+        return None
+    return Change(float(np.quantile(sizes, 0.1)) / 2, -np.inf if (raw < 0).any() else 0.0)
+
+
+def _nudged(
+    change: Change, X: Table, rows: Ints, steps: Sequence[InPlace], columns: Ints
+) -> Floats:
+    """Return some prepared columns of these rows, after a small change to the raw values."""
+    parts = []
+    for piece in slices(len(rows), BLOCK_CELLS // X.shape[1]):
+        raw = dense(X[rows[piece]]).astype(float_type(X), copy=False)
+        parts.append(prepared(steps, change.made(raw, np.full(len(raw), NUDGE)))[:, columns])
+    return np.vstack(parts)
 
 
 def _steadiest_gauge(values: Floats, moves: Floats) -> tuple[Linear, Floats]:

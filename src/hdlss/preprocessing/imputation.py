@@ -3,13 +3,27 @@
 import numpy as np
 
 from hdlss.errors import check_choice
-from hdlss.numerics.arrays import Table
+from hdlss.numerics.arrays import Floats, Table
 from hdlss.predictor.preparation import Blank, Fill, InPlace
 from hdlss.preprocessing.base import Preparer
-from hdlss.preprocessing.columns import known_means, known_minima, per_column
+from hdlss.preprocessing.columns import known_counts, known_means, known_minima, per_column
 from hdlss.preprocessing.filters import mostly_missing
 
-_SUMMARIES = {"low": known_minima, "mean": known_means}
+AVERAGED, FEWEST_TO_AVERAGE = 3, 10
+
+
+def low_values(block: Floats) -> Floats:
+    """Return the mean of each column's few lowest values or, if it has few in all, its lowest.
+
+    The minima alone would be most of the row of a faint sample, and a model keeps them.
+    """
+    lows = known_minima(block)
+    if (enough := known_counts(block) >= FEWEST_TO_AVERAGE).any():
+        lows[enough] = np.sort(block[:, enough], axis=0)[:AVERAGED].mean(axis=0)  # NaN sorts last
+    return lows
+
+
+_SUMMARIES = {"low": low_values, "mean": known_means}
 
 
 class Imputer(Preparer):
@@ -18,8 +32,9 @@ class Imputer(Preparer):
     Parameters
     ----------
     strategy : {"low", "mean"}
-        The feature's lowest training value, for intensities that go missing when they are too
-        faint to detect; or its mean, for values that go missing at random.
+        The mean of the feature's three lowest training values (its lowest, if it has under ten),
+        for intensities that go missing when they are too faint to detect; or its mean, for
+        values that go missing at random.
     max_missing : float
         A feature missing in a larger share of the training samples, or in all, is set to zero
         throughout. It then carries no weight, and the other columns keep their places.
@@ -33,4 +48,5 @@ class Imputer(Preparer):
         check_choice("strategy", self.strategy, tuple(_SUMMARIES))
         fill = Fill(per_column(_SUMMARIES[self.strategy], X))
         silenced = np.flatnonzero(mostly_missing(X, self.max_missing))
+        fill.values[silenced] = 0
         return [fill, Blank(silenced)] if len(silenced) else [fill]
