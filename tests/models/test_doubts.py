@@ -124,7 +124,9 @@ def test_the_rest_of_the_table_shows_a_gain_that_a_panel_takes_for_disease():
     model, new = panel(table, 3), table[N:]
     assert_changes_are_marked(model, new, new * 3, missed=0)
     unused = {model.witnesses.features[-1]: "n.d."}
-    assert_array_equal(model.classify(new.assign(**unused)).predicted, model.classify(new).predicted)
+    assert_array_equal(
+        model.classify(new.assign(**unused)).predicted, model.classify(new).predicted
+    )
 
 
 def test_shifted_distances_are_marked():
