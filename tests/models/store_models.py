@@ -93,7 +93,7 @@ CASES = {
     "gqda": ("table", partial(fitted, hdlss.GQDA())),
     "gqda-distances": ("distances", partial(fitted, hdlss.GQDA("precomputed"))),
     "panel": ("taxa", panel_of),
-    "checked-proteins": ("proteins", partial(with_plan, hdlss.DiagonalLDA())),
+    "auto-taxa": ("taxa", partial(with_plan, hdlss.AutoClassifier())),
     "shrunken": ("table", partial(fitted, hdlss.ShrunkenCentroids(0.5))),
 }
 

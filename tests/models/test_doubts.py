@@ -189,7 +189,7 @@ def test_the_low_fill_does_not_give_back_a_faint_sample():
     X[0] -= 4
     (fill,) = Imputer("low").learn(X)
     assert isinstance(fill, Fill) and (fill.values < np.quantile(X, 0.05, axis=0)).all()
-    assert np.corrcoef(fill.values - X.mean(axis=0), X[0] - X.mean(axis=0))[0, 1] < 0.75
+    assert np.corrcoef(fill.values - X.mean(axis=0), X[0] - X.mean(axis=0))[0, 1] < 0.3
 
 
 def test_a_model_of_format_1_gets_marks_and_is_saved_in_the_current_format(tmp_path):
@@ -197,7 +197,7 @@ def test_a_model_of_format_1_gets_marks_and_is_saved_in_the_current_format(tmp_p
     new = np.array(json.loads((FORMAT_1 / "auto-table.json").read_text())["samples"])
     gappy = np.where(np.arange(new.shape[1]) < 25, np.nan, new)
     assert any("missing values" in doubt for doubt in model.classify(gappy).doubts)
-    shifted = np.vstack([new + 2, new - 2])
+    shifted = np.vstack([new + 2, new * 0.7])
     assert any("shift" in doubt for doubt in model.classify(shifted, force=True).doubts)
 
     with pytest.warns(UserWarning, match="holds training samples"):

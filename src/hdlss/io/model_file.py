@@ -223,7 +223,8 @@ def _check_consistency(model: Model) -> None:
             if model.witnesses is not None:
                 names = list(model.witnesses.features)
                 wider = Samples(np.linspace(1, 2, len(names))[None], [""], names)
-                model.witnesses.shift_decides(wider, np.zeros(1, int), width or 0, model.predictor)
+                even = np.zeros((1, len(classes)))
+                model.witnesses.shift_decides(wider, even, width or 0, model.predictor)
             trial = replace(model, features=None, witnesses=None).classify(sample, force=True)
     except InputError:  # the made-up sample does not suit the metric, which is no fault
         return

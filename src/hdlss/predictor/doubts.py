@@ -1,7 +1,7 @@
 """Why a prediction may not hold, and what else was noticed about new data."""
 
+from collections import defaultdict
 from enum import Enum
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -43,17 +43,10 @@ class Doubts:
             for marks in zip(*self._marks.values(), strict=True)
         ]
 
-    def notes(self, ids: list[str]) -> list[Note]:
-        """Return notes that name the doubtful samples."""
-        marked = {
-            "Missing values could change the class": self[Doubt.GAPS_DECIDE],
-            "A shift in level or gain could have changed the class": self[Doubt.SHIFT_DECIDES],
-            "Unlike any training sample, so the prediction may not hold": (
-                self[Doubt.OFF_SCALE] | self[Doubt.UNUSUAL] | self[Doubt.MOSTLY_MISSING]
-            ),
-        }
-        return [
-            Note(f"{words}: {listed(compress(ids, marks), 20)}.")
-            for words, marks in marked.items()
-            if marks.any()
-        ]
+
+def doubt_notes(ids: list[str], texts: list[str]) -> list[Note]:
+    """Return a note for each different doubt, naming its samples."""
+    samples = defaultdict(list)
+    for name, text in zip(ids, texts, strict=True):
+        samples[text].append(name)
+    return [Note(f"Doubtful ({text}): {listed(samples[text], 20)}.") for text in samples if text]

@@ -44,9 +44,11 @@ class Plausible(Step, kind="plausible"):
             return _worst_margin(row[gaps], levels, margins) < 0
         # Many values are never all extreme: they follow some class, and scatter about it.
         noise = np.random.default_rng(0).standard_normal((DRAWS, len(gaps)))
-        tried = margins(np.vstack([means, means.mean(axis=0) + noise * spread]))
-        scatter = tried[-DRAWS:].std(axis=0, ddof=1)
-        return bool((tried[:-DRAWS] < JOINT_REACH * scatter).any())
+        centre = means.mean(axis=0)
+        tried = margins(np.vstack([centre + noise * spread, centre, means]))
+        drawn, central, by_class = tried[:DRAWS], tried[DRAWS], tried[DRAWS + 1 :]
+        bias = np.minimum(drawn.mean(axis=0) - central, 0)  # some rules read the scatter itself
+        return bool((by_class + bias < JOINT_REACH * drawn.std(axis=0, ddof=1)).any())
 
 
 def _worst_margin(filled: Floats, levels: Floats, margins: Scorer) -> float:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, slices
 from hdlss.numerics.probability import softmax
-from hdlss.predictor.doubts import Doubt, Doubts, Note
+from hdlss.predictor.doubts import Doubt, Doubts, Note, doubt_notes
 from hdlss.predictor.gaps import NARROW, Plausible
 from hdlss.predictor.guards import Guard
 from hdlss.predictor.matching import Absence, is_numbered, match_columns
@@ -157,15 +157,13 @@ class Model:
                 notes.append(Note(f"Missing values filled from the training data: {total:,}."))
 
         scores = self._scores(X, ids, absent, (missing > 0) | absent.any(), doubts, force)
-        calls = scores.argmax(axis=1)
         if self.witnesses is not None:
-            marks = self.witnesses.shift_decides(new, calls, X.shape[1], self.predictor)
+            marks = self.witnesses.shift_decides(new, scores, X.shape[1], self.predictor)
             doubts[Doubt.SHIFT_DECIDES][marks] = True
-        notes += doubts.notes(ids)
-        predicted, texts = self.classes_[calls], [note.text for note in notes]
-        prediction = Prediction(
-            ids, predicted, softmax(scores), self.classes_, doubts.texts(), texts
-        )
+        texts, predicted = doubts.texts(), self.classes_[scores.argmax(axis=1)]
+        notes += doubt_notes(ids, texts)
+        sentences = [note.text for note in notes]
+        prediction = Prediction(ids, predicted, softmax(scores), self.classes_, texts, sentences)
         return prediction, notes
 
     def _scores(
@@ -184,11 +182,11 @@ class Model:
             if off_scale.mean() > 0.5 and not force:
                 raise InputError(self._scale_message(compress(ids, off_scale)))
             scores.append(self.predictor.scores(ready))
-            calls = scores[-1].argmax(axis=1)
             for shift in self.shifts:
-                marks = shift.decides(raw, ready, calls, self.preparation, self.predictor)
+                marks = shift.decides(raw, ready, scores[-1], self.preparation, self.predictor)
                 doubts[Doubt.SHIFT_DECIDES][rows] |= marks
             if lacking[rows].any():
+                calls = scores[-1].argmax(axis=1)
                 doubts[Doubt.GAPS_DECIDE][rows] = self._gaps_decide(raw, ready, absent, calls)
         unusual &= ~off_scale
         return np.concatenate(scores)

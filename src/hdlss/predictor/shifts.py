@@ -51,23 +51,25 @@ class Shift(Step, kind="shift"):
         return apply_steps(self.gauge, X)[:, 0]
 
     def decides(
-        self, raw: Any, ready: Any, calls: Ints, steps: Sequence[InPlace], predictor: Predictor
+        self, raw: Any, ready: Any, scores: Floats, steps: Sequence[InPlace], predictor: Predictor
     ) -> Bools:
         """Mark the samples that read out of range, and get another class once brought back."""
         readings = self.apply(ready)
         excess = readings - np.clip(readings, self.low, self.high)
         middle, half = (self.low + self.high) / 2, (self.high - self.low) / 2
-        marks = np.zeros(len(calls), dtype=bool)
+        calls, marks = scores.argmax(axis=1), np.zeros(len(scores), dtype=bool)
         suspects = np.flatnonzero(excess)
         for piece in row_pieces(len(suspects), raw):
             rows = suspects[piece]
             values = dense(raw[rows])
             # The further out a sample reads, the less that says of where in the range it began.
             leeway = np.clip(excess[rows], -half, half)
+            # No undoing is exact, so a sure shift also counts if it only makes half of the lead.
+            needed = np.where(np.abs(excess[rows]) > half, _lead(scores[rows], calls[rows]) / 2, 0)
             for targets in (middle - leeway, middle + leeway):
                 undone, reached = self._brought_to(targets, np.sign(-excess[rows]), values, steps)
                 explained = reached | (np.abs(self.apply(undone) - middle) <= half)
-                marks[rows] |= explained & (predictor.scores(undone).argmax(axis=1) != calls[rows])
+                marks[rows] |= explained & (_lead(predictor.scores(undone), calls[rows]) < needed)
         return marks
 
     def _brought_to(
@@ -91,3 +93,9 @@ class Shift(Step, kind="shift"):
 def profile_gauge(profile: Step, number: int) -> tuple[Step, ...]:
     """Return the gauge that reads one of the numbers of a guard's profile."""
     return profile, Select(np.array([number]))
+
+
+def _lead(scores: Floats, calls: Ints) -> Floats:
+    """Return how far each sample's called class is ahead of the best other one."""
+    called = np.arange(scores.shape[1]) == calls[:, None]
+    return scores[called] - np.where(called, -np.inf, scores).max(axis=1)

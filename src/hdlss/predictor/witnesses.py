@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import Bools, Ints, dense
+from hdlss.numerics.arrays import Bools, Floats, dense
 from hdlss.predictor.predictor import Predictor
 from hdlss.predictor.preparation import InPlace, prepared
 from hdlss.predictor.samples import Samples, as_numbers
@@ -23,9 +23,9 @@ class Witnesses(Step, kind="witnesses"):
     preparation: tuple[InPlace, ...]
     shifts: tuple[Shift, ...]
 
-    def shift_decides(self, new: Samples, calls: Ints, size: int, predictor: Predictor) -> Bools:
+    def shift_decides(self, new: Samples, scores: Floats, size: int, predictor: Predictor) -> Bools:
         """Mark the samples whose class a shift decides, if the data has all these features."""
-        marks = np.zeros(len(calls), dtype=bool)
+        marks = np.zeros(len(scores), dtype=bool)
         places = {name: place for place, name in enumerate(new.column_names)}
         if not places.keys() >= set(self.features):
             return marks
@@ -37,5 +37,5 @@ class Witnesses(Step, kind="witnesses"):
         ready = prepared(self.preparation, raw)
         on_panel = replace(predictor, steps=(Select(np.arange(size)), *predictor.steps))
         for shift in self.shifts:
-            marks |= shift.decides(raw, ready, calls, self.preparation, on_panel)
+            marks |= shift.decides(raw, ready, scores, self.preparation, on_panel)
         return marks

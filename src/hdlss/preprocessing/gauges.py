@@ -87,7 +87,7 @@ def _nudged(
     """Return some prepared columns of these rows, after a small change to the raw values."""
     parts = []
     for piece in slices(len(rows), BLOCK_CELLS // X.shape[1]):
-        raw = dense(X[rows[piece]]).astype(float_type(X), copy=False)
+        raw: Floats = dense(X[rows[piece]]).astype(float_type(X), copy=False)
         parts.append(prepared(steps, change.made(raw, np.full(len(raw), NUDGE)))[:, columns])
     return np.vstack(parts)
 

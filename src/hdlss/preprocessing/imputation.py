@@ -9,17 +9,17 @@ from hdlss.preprocessing.base import Preparer
 from hdlss.preprocessing.columns import known_counts, known_means, known_minima, per_column
 from hdlss.preprocessing.filters import mostly_missing
 
-AVERAGED, FEWEST_TO_AVERAGE = 3, 10
+FEWEST_TO_AVERAGE = 10
 
 
 def low_values(block: Floats) -> Floats:
-    """Return the mean of each column's few lowest values or, if it has few in all, its lowest.
+    """Return the mean of each column's second and third lowest values or, of few, the lowest.
 
     The minima alone would be most of the row of a faint sample, and a model keeps them.
     """
     lows = known_minima(block)
     if (enough := known_counts(block) >= FEWEST_TO_AVERAGE).any():
-        lows[enough] = np.sort(block[:, enough], axis=0)[:AVERAGED].mean(axis=0)  # NaN sorts last
+        lows[enough] = np.sort(block[:, enough], axis=0)[1:3].mean(axis=0)  # NaN sorts last
     return lows
 
 
@@ -32,9 +32,9 @@ class Imputer(Preparer):
     Parameters
     ----------
     strategy : {"low", "mean"}
-        The mean of the feature's three lowest training values (its lowest, if it has under ten),
-        for intensities that go missing when they are too faint to detect; or its mean, for
-        values that go missing at random.
+        The mean of the feature's second and third lowest training values (its lowest, if it has
+        under ten), for intensities that go missing when they are too faint to detect; or its
+        mean, for values that go missing at random.
     max_missing : float
         A feature missing in a larger share of the training samples, or in all, is set to zero
         throughout. It then carries no weight, and the other columns keep their places.
