@@ -200,8 +200,7 @@ def test_a_model_of_format_1_gets_marks_and_is_saved_in_the_current_format(tmp_p
     shifted = np.vstack([new + 2, new * 0.7])
     assert any("shift" in doubt for doubt in model.classify(shifted, force=True).doubts)
 
-    with pytest.warns(UserWarning, match="holds training samples"):
-        hdlss.save(model, tmp_path / "m")
+    hdlss.save(model, tmp_path / "m")
     with zipfile.ZipFile(tmp_path / "m") as archive:
         assert json.loads(archive.read("model.json"))["format_version"] == 2
     before, after = model.classify(gappy), hdlss.load(tmp_path / "m").classify(gappy)

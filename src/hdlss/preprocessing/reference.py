@@ -121,7 +121,7 @@ def _summaries(
     A class mean keeps only what stands out from chance, so it says little of any one sample.
     """
     n, sizes = len(labels), np.bincount(labels)[:, None]
-    origin = next(prepared_rows(steps, X[:1]))[1][0]
+    origin = next(prepared_rows(steps, X[:1]))[1][0].astype(float)
     sums, squares = np.zeros((len(sizes), X.shape[1])), np.zeros(X.shape[1])
     kept = np.empty((n, len(columns)))
     for rows, block in prepared_rows(steps, X):
@@ -141,7 +141,8 @@ def _summaries(
     means += origin
     sums += means
     spread = np.sqrt(np.maximum(squares, 0) / max(1, n - len(sizes)))
-    return means.astype(float_type(X)), sums.astype(np.float32), spread.astype(np.float32), kept
+    precision = float_type(X)
+    return means.astype(precision), sums.astype(precision), spread.astype(precision), kept
 
 
 def _absence(X: Table, value: float) -> Absence:
