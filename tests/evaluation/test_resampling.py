@@ -188,3 +188,23 @@ def test_the_number_of_workers_changes_nothing(model):
     assert_array_equal(one.null_errors, two.null_errors)
     one, two = (hdlss.cross_validate(model, X, y, repeats=2, n_jobs=n) for n in (1, 2))
     assert_array_equal(one.predictions, two.predictions)
+
+
+def test_series_follow_their_index():
+    ids, y, pair = [f"s{row}" for row in range(20)], np.repeat([0, 1], 10), np.arange(20) // 2
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 30)) + y[:, None], ids)
+    rule = hdlss.DiagonalLDA()
+
+    def results(y, groups):
+        cv = hdlss.cross_validate(rule, X, y, groups=groups)
+        test = hdlss.permutation_test(rule, X, y, n_permutations=19, groups=groups)
+        return cv.predictions.tolist(), cv.interval, test.null_errors.tolist()
+
+    named = [pd.Series(values, ids).sample(frac=1, random_state=0) for values in (y, pair)]
+    more = pd.concat([pd.Series({"other": 1}), named[0]])
+    for given in named, (more, pair), (pd.Series(y), pd.Series(pair)):
+        assert results(*given) == results(y, pair)
+    with pytest.raises(hdlss.InputError, match="index of y lacks the rows 's0'"):
+        results(named[0].rename({"s0": "t0"}), pair)
+    with pytest.raises(hdlss.InputError, match="index of groups lacks"):
+        results(y, named[1].rename({"s0": "t0"}))

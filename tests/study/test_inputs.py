@@ -106,3 +106,47 @@ def test_a_sample_without_values_is_left_out(table, quick):
     study = quick(X, y)
     assert "(row 4)" not in study.cohort.samples
     assert any("without any value: '(row 4)'" in note for note in study.notes)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_a_frame_with_y_keeps_every_numeric_column(table, quick, library):
+    X, y = table()
+    odd = {"Gleason": 6 + np.arange(30) % 4, "Age": np.arange(30), "Batch": np.arange(30) % 2}
+    numbers = odd | {f"g{at}": X[:, at] for at in range(40)} | {"Total": X[:, :40].sum(axis=1)}
+    others = {"site": ["a", "b", "c"] * 10, "pair": np.arange(30) // 2}
+    frame = pytest.importorskip(library).DataFrame(numbers | others)
+    assert sorted(quick(frame, y, groups="pair").features.names) == sorted(numbers)
+
+
+def test_the_column_that_y_came_from_is_no_feature(table, quick):
+    X, y = table()
+    frame = pd.DataFrame(X).add_prefix("g").assign(ill=np.unique(y, return_inverse=True)[1])
+    assert quick(frame, frame["ill"]).n_features == X.shape[1]
+
+
+def test_series_follow_a_frames_default_index(table, quick):
+    X, y = table()
+    frame = pd.DataFrame(X).add_prefix("g").assign(sample=[f"s{row}" for row in range(30)])
+    y, pair = pd.Series(y), pd.Series(np.arange(30) // 2)
+    expected = quick(frame, y.to_numpy(), groups=pair.to_numpy()).cohort
+    found = quick(frame, y.sample(frac=1, random_state=0), groups=pair[::-1]).cohort
+    np.testing.assert_array_equal(found.labels, expected.labels)
+    np.testing.assert_array_equal(found.units, expected.units)
+    with pytest.raises(hdlss.InputError, match="index of y lacks"):
+        quick(frame, y.set_axis(range(5, 35)))
+
+
+@pytest.mark.parametrize("word", ["NA", "nan"])
+def test_a_class_named_like_a_missing_label(table, quick, word):
+    X, _ = table()
+    y = np.array(["wt", "het", word] * 10)
+    frame = pd.DataFrame(X).add_prefix("g").assign(genotype=y)
+    for study in [
+        quick(hdlss.read(frame, target="genotype", keep=[word])),
+        quick(frame, "genotype", classes=set(y)),
+        quick(X, y, classes=set(y)),
+    ]:
+        assert set(study.cohort.classes) == set(y)
+    assert any(f"{word!r}" in note and "classes=" in note for note in quick(X, y).notes)
+    with pytest.raises(hdlss.InputError, match=f"two classes.*--keep={word!r}"):
+        quick(frame[y != "het"], "genotype")

@@ -92,7 +92,8 @@ def cross_validate(
     model : estimator
         It is left unfitted.
     X, y : array-like
-        Samples and labels, as the model's ``fit`` takes them.
+        Samples and labels, as the model's ``fit`` takes them. A pandas series of labels or
+        groups is matched to a frame's rows by its index.
     cv : int, "loo", splitter or list of splits
         A number gives stratified folds, fewer (with a warning) if no class has that many samples.
     repeats : int
@@ -105,7 +106,7 @@ def cross_validate(
     n_jobs : int, optional
         Workers; -1 uses all cores.
     """
-    data, folds = data_and_folds(model, X, y, cv, repeats, groups, random_state, n_jobs)
+    data, folds, groups = data_and_folds(model, X, y, cv, repeats, groups, random_state, n_jobs)
     (scores,) = held_out_scores([model], data, folds, groups, n_jobs=n_jobs)
     predicted = folds.pool(scores.argmax(axis=-1))
     plain, balanced = error_rates(predicted, folds.labels, folds.n_classes)

@@ -75,8 +75,7 @@ def permutation_test(
     """
     check_count("n_permutations", n_permutations)
     rng = random_generator(random_state)
-    data, folds = data_and_folds(model, X, y, cv, 1, groups, rng, n_jobs)
-    groups = None if groups is None else np.asarray(groups)
+    data, folds, groups = data_and_folds(model, X, y, cv, 1, groups, rng, n_jobs)
     observed = float(_balanced_errors(model, data, groups, folds).mean())
     null = NullFolds(folds, cv, groups, n_permutations, rng)
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 
 Kind = Literal["table", "distances", "sequences", "series"]
 Assay = Literal["counts", "composition", "intensities", "spectra"]
@@ -67,13 +67,26 @@ class Dataset:
     format: str | None = None
 
     def __post_init__(self) -> None:
+        shape = self.X.shape if hasattr(self.X, "shape") else (len(self.X),)
+        if self.kind in ("table", "distances") and len(shape) != 2:
+            raise InputError(
+                f"X must be a two-dimensional array for a Dataset of kind {self.kind!r}."
+            )
         if not len(self.samples):
-            self.samples = numbered("row", len(self.X))
+            self.samples = numbered("row", shape[0])
         if not len(self.features) and self.kind == "table":
-            self.features = numbered("column", self.X.shape[1])
+            self.features = numbered("column", shape[1])
         elif not len(self.features) and self.kind == "distances":
-            square = self.X.shape[1] == len(self.X)
-            self.features = list(self.samples) if square else numbered("column", self.X.shape[1])
+            square = shape[1] == shape[0]
+            self.features = list(self.samples) if square else numbered("column", shape[1])
+        columns = {f"sheet[{title!r}]": texts for title, texts in self.sheet.items()}
+        _check_lengths(
+            shape[0], "row", samples=self.samples, y=self.y, groups=self.groups, **columns
+        )
+        if len(self.features) and len(shape) == 2:
+            _check_lengths(
+                shape[1], "column", features=self.features, feature_labels=self.feature_labels
+            )
 
     def __repr__(self) -> str:
         width = f" x {len(self.features):,} features" if self.kind == "table" else ""
@@ -83,17 +96,20 @@ class Dataset:
         """Return an annotation of the samples, forgiving letter case and stray spaces."""
         return self.sheet[find_column(name, list(self.sheet))]
 
-    def subset(self, rows: ArrayLike) -> "Dataset":
+    def subset(self, rows: ArrayLike, X: Any = None) -> "Dataset":
         """Return the samples that a mask or a list of positions picks.
 
-        A square distance matrix loses the same columns as rows.
+        A square distance matrix loses the same columns as rows. `X` gives the values of those
+        samples, if they have been taken already.
         """
         picked = np.arange(len(self.samples))[np.asarray(rows)]
         samples = [self.samples[row] for row in picked]
         square = self.kind == "distances" and self.features == self.samples
+        if X is None:
+            X = self.X[np.ix_(picked, picked)] if square else self.X[picked]
         return replace(
             self,
-            X=self.X[np.ix_(picked, picked)] if square else self.X[picked],
+            X=X,
             y=None if self.y is None else self.y[picked],
             samples=samples,
             features=list(samples) if square else self.features,
@@ -101,6 +117,15 @@ class Dataset:
             notes=list(self.notes),
             sheet={name: values[picked] for name, values in self.sheet.items()},
         )
+
+
+def _check_lengths(count: int, noun: str, **given: Any) -> None:
+    for name, values in given.items():
+        if values is not None and len(values) != count:
+            raise InputError(
+                f"X has {counted(count, noun)}, but {name} has "
+                f"{counted(len(values), 'entry', 'entries')}. A Dataset needs one for each {noun}."
+            )
 
 
 def numbered(noun: str, count: int) -> list[str]:

@@ -65,6 +65,10 @@ class Draft:
     #: The grid that holds `values`, if they were parsed from cells and so may be overwritten.
     grid: Grid | None = None
     zero_is_missing: bool = False
+    #: The format's own codes for a missing label, by annotation.
+    no_label: dict[str, set[str]] = field(default_factory=dict)
+    #: The titles that several annotations share, though their values differ.
+    ambiguous: set[str] = field(default_factory=set)
 
     def drop(self, axis: Axis, mask: Sequence[bool] | NDArray[np.bool_], reason: str) -> None:
         """Strike off those marked, and say which and why."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from hdlss.io.cells.numbers import MISSING
 from hdlss.io.dataset import Kind, folded
 
 Orientation = Literal["rows", "columns"]
@@ -45,6 +46,13 @@ class Options:
         learned = self.expected.target if self.expected else None
         names = [self.target, self.groups, self.id_column, learned, *self.metadata]
         return {folded(name) for name in names if name}
+
+    @cached_property
+    def missing_labels(self) -> frozenset[str]:
+        """The texts that stand for no value among the annotations."""
+        whole = [code.removesuffix(".0") for code in self.missing]
+        codes = MISSING.union(whole, (f"{code}.0" for code in whole))
+        return codes - {*self.keep, *(f"{name}.0" for name in self.keep)} | {""}
 
     @cached_property
     def measured(self) -> set[str]:

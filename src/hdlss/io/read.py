@@ -15,6 +15,7 @@ from hdlss.io.dataset import Dataset, Kind
 from hdlss.io.draft import Draft
 from hdlss.io.formats.sources import load_data, load_sheet
 from hdlss.io.kinds import as_series, complete_distances, settle_kind
+from hdlss.io.missing_codes import check_undeclared_codes
 from hdlss.io.options import Expected, Options, Orientation
 from hdlss.io.recodings import set_aside_recodings
 from hdlss.io.selection import (
@@ -77,7 +78,8 @@ def read(
     metadata : list of str, optional
         Numeric columns that describe the samples and are not features.
     keep : list of str, optional
-        Features or samples that look like annotations, or classes that look like a missing label.
+        Features or samples that look like annotations, and classes or values that look like a
+        code for a missing one, such as ``"null"`` or ``"-999"``.
     exclude : list of str, optional
         Samples or features to leave out; ``*`` stands for any text.
     annotations : path or data frame, optional
@@ -89,7 +91,7 @@ def read(
     worksheet : str, optional
         The sheet of a workbook that holds the measurements.
     missing : list of str, optional
-        Further codes for a missing value, such as ``"n.d."``.
+        Further codes for a missing value, label or group, such as ``"n.d."``.
     decimal : {".", ","}, optional
         The decimal mark, if the numbers leave it open.
     encoding : str, optional
@@ -132,8 +134,26 @@ def read(
     with _naming(source):
         draft, sheet = load_data(source, options, sheet)
         data = _finished(draft, sheet, names, _names(exclude), options)
+        if data.kind == "table":
+            check_undeclared_codes(data.X, options.keep, data.notes)
     data.source = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     return data
+
+
+def read_as_it_is(frame: Any, y: Any, kind: Kind | None, metadata: Sequence[str]) -> Dataset:
+    """Take a frame whose rows are the samples of `y`, guessing nothing from titles or values."""
+    from hdlss.io.formats import frames
+
+    options = Options(kind=kind, metadata=metadata)
+    draft = frames.read_as_it_is(frame, options, load_sheet(y, options))
+    kind = settle_kind(draft, options)
+    if draft.kind == "distances":
+        complete_distances(draft)
+    elif draft.values.ndim == 2 and not len(draft.features):
+        raise InputError("The frame has no numeric columns. Convert its measurements to numbers.")
+    check_cells(draft)
+    draft.samples.names = distinct_names(draft.samples.names, "sample", draft.notes)
+    return _dataset(draft, kind, None, None)
 
 
 def _names(names: Sequence[str]) -> list[str]:

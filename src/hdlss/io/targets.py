@@ -6,14 +6,17 @@ from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
-from hdlss.io.cells.numbers import MARKED_NUMBER, MISSING
+from hdlss.io.cells.numbers import MARKED_NUMBER
 from hdlss.io.dataset import Dataset, find_column, folded
 from hdlss.io.draft import Draft
 from hdlss.io.layout.margins import are_categories
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
+
+#: What marks the note on labels that were taken for missing.
+NO_LABEL = "as no label"
 
 
 def candidate_targets(data: Dataset) -> list[str]:
@@ -31,9 +34,9 @@ def _is_design(title: str) -> bool:
 
 
 def _could_be_classes(texts: Sequence[str]) -> bool:
-    distinct = set(texts) - MISSING
+    distinct = set(texts) - {""}
     measured = len(distinct) > 10 and all(map(MARKED_NUMBER.fullmatch, distinct))
-    return are_categories(list(texts)) and len(distinct) <= 100 and not measured
+    return are_categories(list(texts), {""}) and len(distinct) <= 100 and not measured
 
 
 def settle_labels(
@@ -41,24 +44,41 @@ def settle_labels(
 ) -> tuple[str | None, str | None]:
     """Tidy the annotations, and return the titles of the classes and of the groups."""
     samples = draft.samples
-    samples.annotations = {
-        title: ["" if text in MISSING else text for text in texts]
-        for title, texts in samples.annotations.items()
-    }
+    written, samples.annotations = samples.annotations, {}
+    for title, texts in written.items():
+        codes = options.missing_labels | (draft.no_label.get(title, set()) - {*options.keep})
+        samples.annotations[title] = ["" if text in codes else text for text in texts]
     target = _choose_target(draft, options, sheet)
     groups = find_column(options.groups, list(samples.annotations)) if options.groups else None
     for title in filter(None, [target, groups]):
+        if title in draft.ambiguous:
+            raise InputError(
+                f"Two columns are titled {title!r}, and their values differ. Rename or remove one."
+            )
         _tidy_labels(draft, title)
+    remark = ""
     if target:
         _blank_unknown_labels(draft, target, options)
+        pairs = zip(written[target], samples.annotations[target], strict=True)
+        if blanked := [text for text, label in pairs if text and not label]:
+            remark = no_label_note(blanked, target, f"--keep={min(blanked)!r}")
+            draft.notes.append(remark)
     if target and not options.expected:
         unlabelled = [not text for text in samples.annotations[target]]
         if all(unlabelled):
-            raise InputError(f"No sample has a value under {target!r}.")
+            raise InputError(f"No sample has a value under {target!r}. {remark}".strip())
         draft.drop(samples, unlabelled, f"with no {target!r}")
     if groups:
         _check_groups(draft, groups, target)
     return target, groups
+
+
+def no_label_note(texts: list[str], title: str, remedy: str) -> str:
+    """Say that some samples' labels were taken for missing, and how to keep them."""
+    return (
+        f"Read {listed(sorted(set(texts)))} under {title!r} {NO_LABEL}, in "
+        f"{counted(len(texts), 'sample')}. If that is a class, keep it with {remedy}."
+    )
 
 
 def _check_groups(draft: Draft, title: str, target: str | None) -> None:
@@ -118,9 +138,6 @@ def _blank_unknown_labels(draft: Draft, target: str, options: Options) -> None:
     unknown = set(filter(vocabulary.UNKNOWN_LABEL.fullmatch, labels)) - set(options.keep)
     if unknown and len(labels - unknown) > 1:
         draft.samples.annotations[target] = ["" if text in unknown else text for text in texts]
-        draft.notes.append(
-            f"Read {listed(sorted(unknown))} under {target!r} as no label (--keep overrides this)."
-        )
 
 
 def _tidy_labels(draft: Draft, title: str) -> None:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdlss.engine.inputs import check_table
+from hdlss.engine.inputs import check_table, in_row_order, row_index
 from hdlss.errors import InputError, counted, listed
 from hdlss.io.dataset import Dataset, Kind, Texts, folded, numbered
-from hdlss.io.read import read
+from hdlss.io.read import read, read_as_it_is
+from hdlss.io.targets import NO_LABEL, no_label_note
 from hdlss.numerics.arrays import Bools, Table
 from hdlss.numerics.distances import check_distance_matrix
 from hdlss.preprocessing.copies import take_rows
@@ -20,6 +21,8 @@ from hdlss.study.parts import Check, Cohort
 from hdlss.study.settings import Settings, check_prevalence
 
 _MISSING_LABELS = {"", "NA", "N/A", "<NA>", "NaN", "nan", "NaT"}
+#: The ids of a pandas frame's rows, which a series of labels or groups may go by.
+Index = list[str] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +43,11 @@ class Selection:
 
 def as_dataset(
     data: Any, y: Any, kind: Kind | None, settings: Settings
-) -> tuple[Dataset, dict[str, Any]]:
-    """Return a labelled `Dataset` that shares the caller's values, and each class's own value."""
+) -> tuple[Dataset, dict[str, Any], Index]:
+    """Return a labelled `Dataset` that shares the caller's values, and each class's own value.
+
+    Last comes the index of the caller's frame, if its rows are the samples.
+    """
     if isinstance(data, Dataset):
         dataset = replace(data, kind=kind) if kind not in (None, data.kind) else data
     elif kind in (None, "table") and _is_bare_table(data):
@@ -49,7 +55,11 @@ def as_dataset(
         dataset = Dataset(X, samples=numbered("row", X.shape[0]))
     else:
         dataset = _read(data, y, kind, settings)
-    target = dataset.target
+    index = row_index(data) if hasattr(data, "iloc") and len(data) == len(dataset.samples) else None
+    target, is_read = (
+        dataset.target,
+        dataset.format is not None and (y is None or isinstance(y, str)),
+    )
     if isinstance(y, str):
         y, target = (dataset.y if y == target else dataset.column(y)), y
     elif y is None:
@@ -58,34 +68,30 @@ def as_dataset(
         target = name if isinstance(name := getattr(y, "name", None), str) and name else None
     if y is None:
         raise InputError(_no_target_message(dataset))
-    texts = per_sample(y, dataset, "y")
-    values = dict(zip(texts.tolist(), _flat(y, dataset).tolist(), strict=True))
-    return replace(dataset, y=texts, target=target), values
+    given = _per_sample(y, dataset, index, "y")
+    written = _texts(given)
+    # Reading has already settled which words are classes.
+    words = set() if is_read else _MISSING_LABELS - set(_classes(settings))
+    texts, notes = _blanked(written, words), dataset.notes
+    if blanked := [text for text in written[written != texts].tolist() if text.strip()]:
+        notes = [*notes, no_label_note(blanked, target or "y", "classes=[...], naming every class")]
+    values = dict(zip(texts.tolist(), given.tolist(), strict=True))
+    return replace(dataset, y=texts, target=target, notes=notes), values, index
 
 
-def per_sample(value: Any, data: Dataset, option: str) -> Texts:
-    """Return one text for each sample, empty if missing, from a column's name or from values."""
-    if isinstance(value, str):
-        return data.column(value)
-    values = _flat(value, data)
-    if values.shape != (len(data.samples),):
-        raise InputError(
-            f"{option} needs one value for each of the {len(data.samples):,} samples, "
-            f"but has the shape {values.shape}."
-        )
-    texts = ["" if one is None else str(one) for one in values.tolist()]
-    return np.array(["" if text.strip() in _MISSING_LABELS else text for text in texts])
-
-
-def select_samples(data: Dataset, values: dict[str, Any], settings: Settings) -> Selection:
+def select_samples(
+    data: Dataset, values: dict[str, Any], index: Index, settings: Settings
+) -> Selection:
     """Leave out what cannot be analysed, set the test cohort aside, and account for both."""
     assert data.y is not None
     y, notes = data.y, list(data.notes)
-    groups, replicates, batches = _annotations(data, settings)
+    groups, replicates, batches = _annotations(data, index, settings)
+    if len(set(y.tolist()) - {""}) < 2 and (lost := [note for note in notes if NO_LABEL in note]):
+        raise InputError(f"At least two classes are needed. {lost[0]}")
     rows = class_names.choose_rows(y, settings.classes, notes)
     rows &= _measured(data, rows, notes)
     checks = class_names.check_spelling(y[rows])
-    tested = _test_rows(data, settings.test)
+    tested = _test_rows(data, in_row_order(settings.test, "test", index, data.samples))
     kept = rows & ~tested
     if not kept.any():
         raise InputError("--test leaves no samples to learn from.")
@@ -134,16 +140,33 @@ def _read(data: Any, y: Any, kind: Kind | None, settings: Settings) -> Dataset:
     options = settings.groups, settings.replicates, settings.batch, test
     columns = [option for option in options if isinstance(option, str)]
     if y is None or isinstance(y, str):
-        return read(data, target=y, kind=kind, metadata=columns)
+        return read(data, target=y, kind=kind, metadata=columns, keep=_classes(settings))
+    if hasattr(data, "columns"):
+        # With more or fewer labels than rows, the samples may be the columns.
+        y = in_row_order(y, "y", row_index(data)) if len(y) != data.shape[1] else y
+        if len(y) == len(data):
+            return read_as_it_is(data, np.ravel(y), kind, columns + _own_column(data, y))
     one_each = hasattr(data, "__len__") and not isinstance(data, str) and len(data) == len(y)
-    in_rows = one_each and hasattr(data, "columns")
-    dataset = read(data, kind=kind, metadata=columns, samples_in="rows" if in_rows else None)
+    dataset = read(data, kind=kind, metadata=columns)
     if one_each and len(dataset.samples) < len(y):
         raise InputError(
             f"Only {len(dataset.samples):,} of the {len(y):,} samples could be read, so y no "
             f"longer matches them; remove the others from both. {' '.join(dataset.notes)}"
         )
     return dataset
+
+
+def _classes(settings: Settings) -> list[str]:
+    return [] if settings.classes is None else list(map(str, settings.classes))
+
+
+def _own_column(frame: Any, y: Any) -> list[str]:
+    """Return the title of the frame's column that `y` was taken from, if it is still there."""
+    name = getattr(y, "name", None)
+    if not isinstance(name, str) or list(frame.columns).count(name) != 1:
+        return []
+    labels = np.asarray(in_row_order(y, "y", row_index(frame)))
+    return [name] if np.array_equal(_texts(np.asarray(frame[name])), _texts(labels)) else []
 
 
 def _is_bare_table(data: Any) -> bool:
@@ -153,15 +176,32 @@ def _is_bare_table(data: Any) -> bool:
     return hasattr(data, "tocsc")
 
 
-def _flat(values: Any, data: Dataset) -> NDArray[Any]:
-    """Return values as a vector; a pandas series indexed by the sample ids is matched by them."""
-    if hasattr(values, "iloc"):
-        places = {str(name): place for place, name in enumerate(values.index)}
-        if len(places) == len(values) and places.keys() >= set(data.samples):
-            values = values.iloc[[places[name] for name in data.samples]]
+def _per_sample(values: Any, data: Dataset, index: Index, option: str) -> NDArray[Any]:
+    """Return one value for each sample; a pandas series is matched to them by its index."""
+    values = in_row_order(values, option, index, data.samples)
     # A list goes through objects, or NumPy would turn the numbers among words into words.
     array = np.array(values, dtype=object) if isinstance(values, list) else np.asarray(values)
-    return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
+    array = array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
+    if array.shape != (len(data.samples),):
+        raise InputError(
+            f"{option} needs one value for each of the {len(data.samples):,} samples, "
+            f"but has the shape {array.shape}."
+        )
+    return array
+
+
+def _texts(values: NDArray[Any]) -> Texts:
+    """Return values as text, empty for None, NaN and pandas' NA but not for the words."""
+
+    def text(one: Any) -> str:
+        is_missing = one is None or (not isinstance(one, str) and str(one) in _MISSING_LABELS)
+        return "" if is_missing else str(one)
+
+    return np.array(list(map(text, values.tolist())))
+
+
+def _blanked(texts: Texts, codes: set[str]) -> Texts:
+    return np.array(["" if text.strip() in codes else text for text in texts.tolist()])
 
 
 def _in_order(values: list[Any]) -> NDArray[Any]:
@@ -182,7 +222,7 @@ def _no_target_message(data: Dataset) -> str:
     )
 
 
-def _annotations(data: Dataset, settings: Settings) -> list[Texts | None]:
+def _annotations(data: Dataset, index: Index, settings: Settings) -> list[Texts | None]:
     groups = data.groups if settings.groups is None else settings.groups
     if settings.group_pattern is not None:
         if groups is not None:
@@ -193,7 +233,13 @@ def _annotations(data: Dataset, settings: Settings) -> list[Texts | None]:
         ids[wanted] = ids_to_groups(ids[wanted].tolist(), settings.group_pattern)
         groups = ids
     given = {"groups": groups, "replicates": settings.replicates, "batch": settings.batch}
-    return [None if v is None else per_sample(v, data, option) for option, v in given.items()]
+
+    def texts(option: str, value: Any) -> Texts:
+        if isinstance(value, str):
+            return data.column(value)
+        return _blanked(_texts(_per_sample(value, data, index, option)), _MISSING_LABELS)
+
+    return [None if value is None else texts(option, value) for option, value in given.items()]
 
 
 def _measured(data: Dataset, rows: Bools, notes: list[str]) -> Bools:
@@ -253,7 +299,7 @@ def _subset(data: Dataset, rows: Bools) -> Dataset:
     X = check_table(data.X, allow_nan=True)
     if rows.all():
         return replace(data, X=X)
-    return replace(replace(data, X=X[:, :1]).subset(rows), X=take_rows(X, rows))
+    return data.subset(rows, take_rows(X, rows))
 
 
 def _test_cohort(data: Dataset, tested: Bools, kept: Bools) -> Dataset:

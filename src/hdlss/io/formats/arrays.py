@@ -1,4 +1,4 @@
-"""Bare arrays, alone or in a bundle of named ones: NumPy's files and MATLAB's."""
+"""Bare arrays, alone or in a bundle of named ones: as NumPy and MATLAB save them."""
 
 import zipfile
 from pathlib import Path
@@ -11,7 +11,7 @@ from hdlss.errors import InputError, listed
 from hdlss.io import limits, vocabulary
 from hdlss.io.cells.numbers import NumberStyle
 from hdlss.io.draft import Axis, Draft
-from hdlss.io.formats.extras import import_extra, parsed_as
+from hdlss.io.formats.extras import parsed_as
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.numerics.arrays import column_blocks, dense
@@ -39,46 +39,12 @@ def load_numpy(path: Path) -> dict[str, Any]:
                 ) from None
 
 
-def load_mat(path: Path) -> dict[str, Any]:
-    """Return a file's variables by name, the fields of its structures among them."""
-    from scipy.io import loadmat, matlab, whosmat
-
-    with parsed_as("a MAT file"):
-        if matlab.matfile_version(path)[0] == 2:
-            variables = _hdf5_variables(path)
-        else:
-            for _, shape, _ in whosmat(path):
-                limits.check_cells(shape[0], int(np.prod(shape[1:])))
-            variables = loadmat(path, simplify_cells=True)
-    for name, value in list(variables.items()):
-        if isinstance(value, dict):
-            variables |= variables.pop(name)
-    return {name: value for name, value in variables.items() if not name.startswith("__")}
-
-
-def _hdf5_variables(path: Path) -> dict[str, Any]:
-    """Read version 7.3, which stores arrays transposed and text as references to its codes."""
-    h5py = import_extra("h5py", "hdf5")
-    variables = {}
-    with h5py.File(path) as file:
-        for name, item in file.items():
-            if isinstance(item, h5py.Dataset):
-                limits.check_cells(item.shape[0], item.size // max(1, item.shape[0]))
-                values = item[()].T
-                if values.dtype != object:
-                    variables[name] = values
-                elif all(file[cell].attrs.get("MATLAB_class") == b"char" for cell in values.flat):
-                    texts = ["".join(map(chr, file[cell][()].flat)) for cell in values.flat]
-                    variables[name] = np.array(texts)
-    return variables
-
-
 def read_bundle(bundle: dict[str, Any], name: str, options: Options, sheet: Sheet | None) -> Draft:
     """Take one matrix as the values, and the vectors that fit its sides as their annotations."""
     if options.expected and not any(getattr(values, "ndim", 0) > 1 for values in bundle.values()):
         sample = (len(options.expected.features),)  # a single new one is a mere vector
         bundle = {k: v[None] if getattr(v, "shape", 0) == sample else v for k, v in bundle.items()}
-    chosen = _matrix_name(bundle, options.quantity)
+    chosen = matrix_name(bundle, options.quantity)
     X, notes = bundle[chosen], []
     vectors = {
         title: texts(np.ravel(values))
@@ -121,7 +87,13 @@ def _is_vector(values: Any) -> bool:
     return values.size > 1 and values.size in values.shape
 
 
-def _matrix_name(bundle: dict[str, Any], wanted: str | None) -> str:
+def field_name(name: str) -> str:
+    """Return ``X`` for ``train.X``."""
+    return name.rpartition(".")[2]
+
+
+def matrix_name(bundle: dict[str, Any], wanted: str | None) -> str:
+    """Return the name of the matrix that holds the values."""
     sizes = {
         name: values.shape[0] * values.shape[1]
         for name, values in bundle.items()
@@ -131,14 +103,17 @@ def _matrix_name(bundle: dict[str, Any], wanted: str | None) -> str:
         raise InputError(
             "There is no two-dimensional array of numbers, with a row for each sample."
         )
-    if wanted and wanted not in sizes:
+    if wanted in sizes:
+        return wanted
+    fields = {field_name(name) for name in sizes if field_name(name).lower() in _MATRIX_NAMES} or {
+        field_name(name) for name, size in sizes.items() if 10 * size > max(sizes.values())
+    }
+    rivals = [name for name in sizes if field_name(name) in ({wanted} if wanted else fields)]
+    if wanted and not rivals:
         raise InputError(f"There is no matrix named {wanted!r}; there is {listed(sizes)}.")
-    rivals = [name for name in sizes if name.lower() in _MATRIX_NAMES] or [
-        name for name, size in sizes.items() if 10 * size > max(sizes.values())
-    ]
-    if not wanted and len(rivals) != 1:
+    if len(rivals) != 1:
         raise InputError(f"{listed(rivals or sizes)} could be the values. Choose with --quantity.")
-    return wanted or rivals[0]
+    return rivals[0]
 
 
 def as_floats(X: Any, options: Options) -> NDArray[Any]:

@@ -56,11 +56,16 @@ def _are_pairs(rows: list[list[str]]) -> bool:
     return bool(repeats and chained and all(map(_NUMBER.fullmatch, distances)))
 
 
-def read(file: TextFile) -> Draft:
+def read(file: TextFile) -> Draft | None:
+    """Read the distances, or return None if the pairs turn out to be of samples and features."""
     lines = [(number, line) for number, line in file.lines() if line.strip()]
     start = [_cells(line[:2000]) for _, line in lines[:_LOOK]]
     if _are_pairs(start):
-        names, D = _from_pairs(lines)
+        rows = [(number, _cells(line)) for number, line in lines]
+        first, second = ({row[side] for _, row in rows[1:] if len(row) > 1} for side in (0, 1))
+        if len(first) > 1 and len(first & second) <= len(first) // 10:
+            return None
+        names, D = _from_pairs(rows)
     else:
         count = int(start[0][0]) if _has_count(start) else len(lines)
         limits.check_cells(count, count)
@@ -112,8 +117,7 @@ def _from_rows(rows: list[Row], count: int) -> tuple[list[str], Floats]:
     return [name for _, name, _ in rows], D
 
 
-def _from_pairs(lines: list[tuple[int, str]]) -> tuple[list[str], Floats]:
-    rows = [(number, _cells(line)) for number, line in lines]
+def _from_pairs(rows: list[tuple[int, list[str]]]) -> tuple[list[str], Floats]:
     rows = rows[not _NUMBER.fullmatch(rows[0][1][-1]) :]
     if odd := [number for number, row in rows if len(row) != 3]:
         raise InputError(f"Line {odd[0]} must hold two ids and their distance.")

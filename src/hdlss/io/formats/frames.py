@@ -7,18 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from hdlss.errors import InputError
-from hdlss.io import limits
+from hdlss.errors import InputError, counted, listed
+from hdlss.io import limits, vocabulary
 from hdlss.io.cells.grid import Grid, LazyTexts
 from hdlss.io.cells.numbers import NumberStyle
 from hdlss.io.cells.records import joined
-from hdlss.io.draft import Draft
+from hdlss.io.dataset import folded
+from hdlss.io.draft import Axis, Draft
 from hdlss.io.formats import tables
 from hdlss.io.formats.arrays import texts
 from hdlss.io.formats.extras import parsed_as
+from hdlss.io.layout.long_form import refuse_long_form
 from hdlss.io.options import Options
-from hdlss.io.sheets.matching import told_apart
-from hdlss.io.sheets.sheet import UNNAMED, Sheet
+from hdlss.io.sheets.sheet import UNNAMED, Sheet, by_title
 from hdlss.numerics.arrays import slices
 
 
@@ -54,7 +55,47 @@ def read_frame(frame: Any, options: Options, sheet: Sheet | None, name: str) -> 
     """Read a pandas or Polars frame as the table that it would be in a file."""
     if type(frame.columns).__name__ == type(getattr(frame, "index", 0)).__name__ == "RangeIndex":
         options = replace(options, samples_in=options.samples_in or "rows")
-    frame = _with_index(frame)
+    return tables.read_any(_grid(_with_index(frame), options)[0], options, sheet, name)
+
+
+def read_as_it_is(frame: Any, options: Options, labels: Sheet) -> Draft:
+    """Read every row as a sample and every numeric column as a feature, but for those named."""
+    indexed = _with_index(frame.infer_objects() if hasattr(frame, "iloc") else frame)
+    grid, numeric = _grid(indexed, options)
+    if options.kind in (None, "table"):
+        refuse_long_form(grid, options, labels)
+    titles, levels = grid.rows[0], indexed.shape[1] - frame.shape[1]
+    columns = [at for at in numeric if at >= levels and folded(titles[at]) not in options.named]
+    others = grid.columns.many(sorted({*range(len(titles))} - {*columns}))
+    ids = 0 if levels == 1 else next((at for at in others if _are_ids(others[at], at)), None)
+    samples = Axis.of("sample", len(frame), None if ids is None else others[ids][1:])
+    if not levels and "" in samples.names:
+        samples = Axis.of("sample", len(frame))
+    samples.places = samples.places + 1
+    if ids is not None and samples.named and folded(titles[ids]) not in options.named:
+        repeats = len(set(samples.names)) < len(samples)
+        others = {at: texts for at, texts in others.items() if at != ids or repeats}
+    samples.annotations, _ = by_title(
+        [
+            (title or "(index)", ["" if text in options.missing_labels else text for text in texts])
+            for title, *texts in others.values()
+        ]
+    )
+    features = Axis("feature", np.array(columns, int), [titles[at] for at in columns])
+    draft = Draft("data frame", grid.values, samples, features, grid=grid)
+    if aside := [title for title in samples.annotations if folded(title) not in options.named]:
+        count = counted(len(aside), "column")
+        draft.notes.append(f"Took {count} as annotation, not features: {listed(aside, 8)}.")
+    return draft
+
+
+def _are_ids(column: list[str], at: int) -> bool:
+    title, *texts = column
+    return len(set(texts)) == len(texts) and (at == 0 or vocabulary.titles_ids(title))
+
+
+def _grid(frame: Any, options: Options) -> tuple[Grid, list[int]]:
+    """Return a frame's header and cells, and which columns have a numeric type."""
     height, width = frame.shape
     limits.check_cells(height, width)
     if not height or not width:
@@ -63,7 +104,7 @@ def read_frame(frame: Any, options: Options, sheet: Sheet | None, name: str) -> 
     types = [str(dtype).lower() for dtype in frame.dtypes]
     # One column of truth values is a label; a table of them is presence and absence.
     truths = ["bool"] if 2 * sum(dtype.startswith("bool") for dtype in types) > width else []
-    kinds = ("float", "int", "uint", *truths)
+    kinds = ("float", "int", "uint", "decimal", "sparse[float", "sparse[int", *truths)
     numeric = [at for at, dtype in enumerate(types) if dtype.startswith(kinds)]
     single = "float32" in types and "float64" not in types and 2 * types.count("float32") > width
     values = np.full((height + 1, width), np.nan, np.float32 if single else float)
@@ -91,14 +132,18 @@ def read_frame(frame: Any, options: Options, sheet: Sheet | None, name: str) -> 
     grid = Grid(
         values, words, rows, columns, range(height + 1), [width] * (height + 1), headed=True
     )
-    return tables.read_any(grid, options, sheet, name)
+    return grid, numeric
 
 
 def sheet_from_frame(frame: Any, options: Options) -> Sheet:
     """Read a frame as a sheet, keeping every cell as text."""
     frame = _with_index(frame)
-    titles = told_apart([title or "(column 1)" for title in texts(frame.columns)])
-    columns = {title: _column(frame, at) for at, title in enumerate(titles)}
+    columns, ambiguous = by_title(
+        [
+            (title or "(column 1)", _column(frame, at))
+            for at, title in enumerate(texts(frame.columns))
+        ]
+    )
     if not columns or not len(frame):
         raise InputError("The sheet is empty.")
-    return Sheet(UNNAMED, columns, id_column=options.id_column)
+    return Sheet(UNNAMED, columns, id_column=options.id_column, ambiguous=ambiguous)

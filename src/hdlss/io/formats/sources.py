@@ -9,7 +9,7 @@ from hdlss.errors import InputError
 from hdlss.io.cells.records import delimited
 from hdlss.io.cells.text import TextFile, unpacked
 from hdlss.io.draft import Draft
-from hdlss.io.formats import arff, distances, fasta, gct, geo, tables
+from hdlss.io.formats import arff, distances, fasta, gct, geo, plink, tables
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet, sheet_from_records
 
@@ -52,7 +52,7 @@ def load_data(source: Any, options: Options, sheet: Sheet | None) -> tuple[Draft
     container = _container(source)
     if container == "text":
         return _read_text(_text_file(source, options), options, sheet), sheet
-    from hdlss.io.formats import arrays, frames, h5ad, memory, workbook
+    from hdlss.io.formats import arrays, frames, h5ad, matlab, memory, workbook
 
     match container:
         case "workbook":
@@ -62,7 +62,7 @@ def load_data(source: Any, options: Options, sheet: Sheet | None) -> tuple[Draft
         case "npy" | "npz":
             draft = arrays.read_bundle(arrays.load_numpy(Path(source)), "NumPy", options, sheet)
         case "mat":
-            draft = arrays.read_bundle(arrays.load_mat(Path(source)), "MAT", options, sheet)
+            draft = matlab.read(Path(source), options, sheet)
         case "hdf5":
             draft = h5ad.read(Path(source), options)
         case _:
@@ -84,13 +84,20 @@ def _read_text(file: TextFile, options: Options, sheet: Sheet | None) -> Draft:
     for module in geo, gct, fasta:
         if module.recognises(file):
             return module.read(file, options)
-    if options.kind in (None, "distances") and distances.recognises(file):
-        return distances.read(file)
+    may_be_distances = options.kind in (None, "distances") and distances.recognises(file)
+    if may_be_distances and (draft := distances.read(file)):
+        return draft
     return tables.read(delimited(file), options, sheet)
 
 
 def load_sheet(source: Any, options: Options) -> Sheet:
     """Read a table of annotations."""
+    sheet = _sheet(source, options)
+    sheet.no_label = plink.missing_phenotypes(sheet.columns)
+    return sheet
+
+
+def _sheet(source: Any, options: Options) -> Sheet:
     container = _container(source)
     if container != "text":
         from hdlss.io.formats import arrays, frames, memory, workbook
@@ -111,6 +118,8 @@ def load_sheet(source: Any, options: Options) -> Sheet:
         return Sheet(path.name, geo.sample_annotations(file), id_column=options.id_column)
     if gct.is_cls(file):
         return gct.read_cls(file, options)
+    if path.suffix == ".fam":
+        return plink.read_pedigree(path.name, file, options)
     return sheet_from_records(path.name, delimited(file), options)
 
 

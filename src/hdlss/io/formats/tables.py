@@ -7,8 +7,9 @@ from hdlss.io.cells.grid import Grid
 from hdlss.io.cells.parsing import read_grid
 from hdlss.io.cells.records import Records
 from hdlss.io.draft import Draft
-from hdlss.io.formats import microbiome, proteomics
+from hdlss.io.formats import microbiome, plink, proteomics
 from hdlss.io.layout.arrange import Layout, arrange
+from hdlss.io.layout.long_form import refuse_long_form
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.vocabulary import split_quantity, squeezed
@@ -28,6 +29,7 @@ def read_any(grid: Grid, options: Options, sheet: Sheet | None, name: str) -> Dr
     """Read a grid as its pipeline meant it, or else as a plain table."""
     titles = [squeezed(title) for title in grid.rows[0][:_TITLES_TRIED]]
     if options.kind in (None, "table"):
+        refuse_long_form(grid, options, sheet)
         for reader in _PIPELINES:
             if (draft := reader(grid, titles, options, sheet)) is not None:
                 return draft
@@ -84,4 +86,5 @@ _PIPELINES: list[Reader] = [
     proteomics.max_quant,
     microbiome.mothur,
     microbiome.taxa,
+    plink.allele_counts,
 ]

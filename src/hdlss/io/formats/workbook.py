@@ -9,13 +9,14 @@ from typing import Any
 from hdlss.errors import InputError, listed
 from hdlss.io import limits
 from hdlss.io.cells.records import CELL, Records, cells, joined
-from hdlss.io.dataset import folded
+from hdlss.io.dataset import find_column, folded
 from hdlss.io.draft import Draft
 from hdlss.io.formats import tables
 from hdlss.io.formats.extras import parsed_as
 from hdlss.io.options import Options
 from hdlss.io.sheets.feature_names import name_features
 from hdlss.io.sheets.sheet import Sheet, sheet_from_records
+from hdlss.io.vocabulary import is_class_title
 
 _ABOUT_SAMPLES = re.compile(r"sample|meta(?!bo)|label|pheno|design|clinical|patient|class|group")
 _ABOUT_FEATURES = re.compile(r"feature|peak|gene|metabolite|variable|compound|protein")
@@ -30,12 +31,13 @@ def is_zipped(path: Path) -> bool:
 
 def read(path: Path, options: Options, sheet: Sheet | None) -> tuple[Draft, Sheet | None]:
     """Read the measurements, and return them with the sheet given or the one found beside them."""
-    pages, numbers = _worksheets(path)
+    pages, numbers, notes = _worksheets(path, options)
     chosen = _data_worksheet(numbers, options)
     others = _as_sheets({name: page for name, page in pages.items() if name != chosen}, options)
     if sheet is None and not _mentions(pages[chosen], options.target):
         sheet = _sample_sheet(others, options)
     draft = tables.read(pages[chosen], options, sheet, "workbook")
+    draft.notes[:0] = notes
     if len(pages) > 1:
         rest = listed(name for name in pages if name != chosen)
         draft.notes.insert(0, f"Took the values from worksheet {chosen!r} (others: {rest}).")
@@ -47,30 +49,50 @@ def read(path: Path, options: Options, sheet: Sheet | None) -> tuple[Draft, Shee
 
 def read_sheet(path: Path, options: Options) -> Sheet:
     """Read the worksheet that describes the samples."""
-    pages, _ = _worksheets(path)
-    sheets = _as_sheets(pages, options) if len(pages) > 1 else []
-    found = _sample_sheet(sheets, options)
-    return found or sheet_from_records(path.name, next(iter(pages.values())), options)
+    pages, _, notes = _worksheets(path, options)
+    sheets = _as_sheets(pages, options) if len(pages) > 1 or notes else []
+    asked = [one for one in sheets if folded(one.name) == folded(_named(options.worksheet or ""))]
+    sheet = _sample_sheet(asked, options) or _sample_sheet(sheets, options)
+    if sheet is None:
+        name, page = next(iter(pages.items()))
+        sheet = sheet_from_records(path.name, page, options)
+        if sheets:
+            sheet.notes.append(f"Took the labels from {_named(name)}.")
+    sheet.notes += [f"{path.name}: {note}" for note in notes]
+    return sheet
 
 
-def _worksheets(path: Path) -> tuple[dict[str, Records], dict[str, int]]:
-    """Return the worksheets that hold anything, and how many numbers each holds."""
-    from python_calamine import CalamineWorkbook
+def _named(name: str) -> str:
+    return f"worksheet {name!r}"
 
-    pages, numbers = {}, {}
+
+def _worksheets(
+    path: Path, options: Options
+) -> tuple[dict[str, Records], dict[str, int], list[str]]:
+    """Return the worksheets that hold anything, their counts of numbers, and any notes."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    pages, numbers, hidden = {}, {}, []
     with parsed_as("a workbook"), path.open("rb") as stream:
         _check_size(path)
         book = CalamineWorkbook.from_filelike(stream)
-        for name in book.sheet_names:
+        for about in book.sheets_metadata:
+            name = about.name
+            is_asked = folded(name) == folded(options.worksheet or "")
+            if about.visible != SheetVisibleEnum.Visible and not is_asked:
+                hidden.append(name)
+                continue
             rows = _rows(book.get_sheet_by_name(name, load_merged_cells=True))
             lines = [(number, joined(map(_text, row))) for number, row in enumerate(rows, 1)]
             page = Records(lines.__iter__, sum(len(line) for _, line in lines))
             if next(iter(page), None):
                 pages[name] = page
                 numbers[name] = sum(len(_NUMERIC.findall(line + CELL)) for _, line in lines)
+    note = f"Skipped what is hidden, unless --worksheet names it: {listed(hidden)}."
+    notes = [note] if hidden else []
     if not pages:
-        raise InputError("The workbook is empty.")
-    return pages, numbers
+        raise InputError(" ".join(["The workbook is empty.", *notes]))
+    return pages, numbers, notes
 
 
 def _rows(worksheet: Any) -> list[list[Any]]:
@@ -126,7 +148,7 @@ def _as_sheets(pages: dict[str, Records], options: Options) -> list[Sheet]:
     sheets = []
     for name, page in pages.items():
         try:
-            sheets.append(sheet_from_records(f"worksheet {name!r}", page, options))
+            sheets.append(sheet_from_records(_named(name), page, options))
         except InputError:
             continue  # remarks or a legend
     return sheets
@@ -149,6 +171,35 @@ def _sample_sheet(sheets: list[Sheet], options: Options) -> Sheet | None:
         if _ABOUT_SAMPLES.search(sheet.name.lower())
         and not _ABOUT_FEATURES.search(sheet.name.lower())
     ]
-    if not options.target:
-        return next(iter(titled), None)
-    return next((sheet for sheet in titled + sheets if sheet.has(options.target)), None)
+    if options.target:
+        titled = [sheet for sheet in titled + sheets if sheet.has(options.target)]
+    if not titled:
+        return None
+    first = titled[0]
+    for other in titled[1:]:
+        _refuse_disagreement(first, other, options)
+    first.notes.append(f"Took the labels from {first.name}.")
+    return first
+
+
+def _refuse_disagreement(first: Sheet, second: Sheet, options: Options) -> None:
+    """Refuse two worksheets that give one sample different labels."""
+    ids = first.columns[first.id_titles[0]]
+    their_title, pairing = second.pair(ids)
+    rows = {name: row for row, name in enumerate(second.columns[their_title or ""])}
+    if len(first.columns) == 1:  # labels without ids
+        places = [(row, row) for row in range(min(len(first), len(second)))]
+    else:
+        places = [(at, rows[pairing.pairs[n]]) for at, n in enumerate(ids) if n in pairing.pairs]
+    for title, ours in first.columns.items():
+        is_label = folded(title) in options.named if options.target else is_class_title(title)
+        if not is_label or not second.has(title):
+            continue
+        theirs = second.columns[find_column(title, list(second.columns))]
+        for at, row in places:
+            labels = {ours[at], theirs[row]} - options.missing_labels
+            if len(set(map(folded, labels))) > 1:
+                raise InputError(
+                    f"The {first.name} and the {second.name} disagree: {ids[at]!r} has "
+                    f"{listed(sorted(labels))} under {title!r}. Remove or hide one of them."
+                )

@@ -16,8 +16,7 @@ from hdlss.io.layout.orientation import orient
 from hdlss.io.layout.samples import sample_rows
 from hdlss.io.layout.table import Table
 from hdlss.io.options import Options, Orientation
-from hdlss.io.sheets.matching import told_apart
-from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.sheets.sheet import Sheet, by_title
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,10 @@ def arrange(grid: Grid, layout: Layout, options: Options, sheet: Sheet | None) -
     if grid.decimal == ",":
         features.names = [_with_point(name) for name in features.names]
     notes += table.doubts()
-    notes += _annotate_samples(table, samples, features)
+    draft = Draft(
+        layout.format, table.grid.values, samples, features, None, layout.assay, notes, table.grid
+    )
+    notes += _annotate_samples(table, draft)
     notes += _annotate_features(table, samples, features)
     doubtful = [name for name in doubtful_features(features.names) if name not in options.measured]
     if doubtful and not options.expected and not layout.assay:
@@ -72,8 +74,7 @@ def arrange(grid: Grid, layout: Layout, options: Options, sheet: Sheet | None) -
             f"Kept {listed(doubtful)} among the features, which are otherwise numbered. Name "
             "whatever describes the samples with --metadata."
         )
-    values = table.grid.values
-    return Draft(layout.format, values, samples, features, None, layout.assay, notes, table.grid)
+    return draft
 
 
 def _refuse_nameless_values(grid: Grid) -> None:
@@ -98,17 +99,19 @@ def _refuse_joined_tables(side: Margins, names: int, rows: list[int], columns: l
             )
 
 
-def _annotate_samples(table: Table, samples: Axis, features: Axis) -> list[str]:
+def _annotate_samples(table: Table, draft: Draft) -> list[str]:
     """Give the samples the columns that are not features, and return a note of those."""
-    others = _others(len(table.titles), features, table.id_column)
+    samples = draft.samples
+    others = _others(len(table.titles), draft.features, table.id_column)
     if table.id_column is not None:
         is_named = folded(table.titles[table.id_column]) in table.options.named
         if is_named or len(set(samples.names)) < len(samples):
             others.insert(0, table.id_column)
     filled = {at: texts for at, texts in table.grid.columns.many(others).items() if any(texts[1:])}
     titles, rows = [table.titles[at] for at in filled], samples.places.tolist()
-    for title, texts in zip(told_apart(titles), filled.values(), strict=True):
-        samples.annotations[title] = [texts[row] for row in rows]
+    samples.annotations, draft.ambiguous = by_title(
+        [(table.titles[at], [texts[row] for row in rows]) for at, texts in filled.items()]
+    )
     return _set_aside(titles, table.column_noun, "feature", table.options)
 
 

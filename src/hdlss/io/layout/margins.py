@@ -1,6 +1,7 @@
 """Find the rows and columns of a grid that hold text, and those that could name the others."""
 
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -113,9 +114,9 @@ def are_distinct(texts: list[str]) -> bool:
     return 2 * len(set(texts) - MISSING) > len(texts)
 
 
-def are_categories(texts: list[str]) -> bool:
+def are_categories(texts: list[str], missing: Container[str] = MISSING) -> bool:
     """Tell whether a few values repeat, as classes do."""
-    counts = Counter(text for text in texts if text not in MISSING)
+    counts = Counter(text for text in texts if text not in missing)
     return sum(count > 1 for count in counts.values()) >= 2 and 2 * len(counts) <= counts.total()
 
 

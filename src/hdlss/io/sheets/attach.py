@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from hdlss.errors import InputError, counted, listed
-from hdlss.io.cells.numbers import MISSING
 from hdlss.io.dataset import folded
 from hdlss.io.draft import Axis, Draft
 from hdlss.io.options import Options
@@ -14,6 +13,9 @@ from hdlss.io.sheets.sheet import Sheet
 def attach_sheet(draft: Draft, sheet: Sheet, options: Options) -> None:
     """Match a sheet to the samples. Those it lacks are left out, except in predicting."""
     samples = draft.samples
+    own_codes = {title: codes for title, codes in draft.no_label.items() if not sheet.has(title)}
+    draft.no_label = own_codes | sheet.no_label
+    draft.ambiguous = {title for title in draft.ambiguous if not sheet.has(title)} | sheet.ambiguous
     if sheet.ordered or not samples.named:
         sheet = _in_order(sheet, samples)
         draft.notes += [*sheet.notes, f"Matched {sheet.name} to the samples by position."]
@@ -119,7 +121,8 @@ def _check_pairing(ids: list[str], sheet: Sheet, title: str | None, pairing: Pai
 
 
 def _one_value(name: str, title: str, texts: list[str], rows: list[int], options: Options) -> str:
-    values = list(dict.fromkeys(texts[row] for row in rows if texts[row] not in MISSING))
+    written = list(dict.fromkeys(texts[row] for row in rows if texts[row]))
+    values = [text for text in written if text not in options.missing_labels] or written[:1]
     if len(values) > 1 and (folded(title) in options.named or not options.target):
         raise InputError(
             f"The sheet lists {name!r} more than once, with {listed(values)} under {title!r}. "

@@ -51,6 +51,23 @@ def _end_of_file_name(ids: Collection[str], name: str) -> str:
     return next((end for end in map(".".join, ends) if end in ids and not end.isdigit()), name)
 
 
+def _signs(name: str) -> dict[str, set[str]]:
+    """Return the signs in a name, by the word before them and their distance from it."""
+    signs = defaultdict(set)
+    name = re.sub("[\u2010-\u2015\u2212]", "-", folded(name))
+    for word, marks in re.findall(r"([^\W_]*)([\W_]+)", name):
+        for at, mark in enumerate(marks):
+            if mark in "+-<>":
+                signs[f"{word} {at}"].add(mark)
+    return signs
+
+
+def _have_opposite_signs(ours: str, theirs: str) -> bool:
+    """Tell ``CD4+`` from ``CD4-``, though R writes both as ``CD4.``."""
+    first, second = _signs(ours), _signs(theirs)
+    return any(first[place] != second[place] for place in first.keys() & second.keys())
+
+
 _KEYS: list[Callable[[str], str]] = [folded, _bare, _as_r_writes, _loosest, _folder]
 
 
@@ -71,7 +88,8 @@ class Pairing:
         """Pair the ids that alone have some spelling on their side."""
         for spelling, names in ours.items():
             if len(names) == len(alike := theirs.get(spelling, [])) == 1:
-                self.pairs[names[0]] = alike[0]
+                if not _have_opposite_signs(names[0], alike[0]):
+                    self.pairs[names[0]] = alike[0]
             elif alike:
                 self.clashes += names
 

@@ -28,6 +28,9 @@ class Sheet:
     ordered: bool = False
     id_column: str | None = None
     notes: list[str] = field(default_factory=list)
+    #: As in a `Draft`.
+    no_label: dict[str, set[str]] = field(default_factory=dict)
+    ambiguous: set[str] = field(default_factory=set)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -145,7 +148,13 @@ def sheet_from_records(name: str, records: Records, options: Options) -> Sheet:
         for title, spare, texts in zip(titles, made_up, zip(*rows, strict=True), strict=True)
         if title or any(texts)
     ]
-    distinct = told_apart([title for title, _ in filled])
-    columns = {title: texts for title, (_, texts) in zip(distinct, filled, strict=True)}
+    columns, ambiguous = by_title(filled)
     notes = [f"{name}: {note}" if note.startswith("Skipped") else note for note in records.notes]
-    return Sheet(name, columns, id_column=options.id_column, notes=notes)
+    return Sheet(name, columns, id_column=options.id_column, notes=notes, ambiguous=ambiguous)
+
+
+def by_title(titled: list[tuple[str, list[str]]]) -> tuple[dict[str, list[str]], set[str]]:
+    """Return columns under distinct titles, and the titles that unequal columns shared."""
+    distinct = told_apart([title for title, _ in titled])
+    columns = {title: texts for title, (_, texts) in zip(distinct, titled, strict=True)}
+    return columns, {title for title, texts in titled if texts != columns[title]}

@@ -1,0 +1,150 @@
+"""Tables with a line for each value are refused, and wide ones that resemble them are not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hdlss
+from hdlss import InputError, read
+from hdlss.io.options import Expected
+
+
+def long_table(seed=0, samples=12, features=30, extras=3, numeric=False, share=1.0):
+    rng = np.random.default_rng(seed)
+    run, item = np.divmod(np.arange(samples * features), features)
+    columns = {
+        "line": [f"L{number}" for number in range(len(run))],
+        "ill": np.where(run % 2, "yes", "no"),
+        "who": 100 + 7 * run if numeric else [f"r{number}" for number in run],
+        "what": 50.5 + 3 * item if numeric else [f"P{number}" for number in item],
+        "amount": rng.lognormal(5, size=len(run)),
+        "drift": rng.normal(size=samples)[run],
+    }
+    columns |= {f"extra{at}": rng.lognormal(size=len(run)).round(2) for at in range(extras)}
+    table = pd.DataFrame(columns).sample(frac=share, random_state=seed)
+    return table[rng.permutation(table.columns)].reset_index(drop=True)
+
+
+def wide_table(first, second, counts, width, titled):
+    rng = np.random.default_rng(0)
+    outer, inner = np.divmod(np.arange(counts[0] * counts[1]), counts[1])
+    names = [
+        f"g{at}" if titled else f"m{chr(97 + at % 26) * (1 + at // 26)}" for at in range(width)
+    ]
+    values = rng.lognormal(size=(len(outer), width)) * 10 ** rng.uniform(0, 3, width)
+    design = {
+        "id": [f"s{number}" for number in range(len(outer))],
+        first: [f"a{number}" for number in outer],
+        second: inner + 1,
+        "ill": np.where(outer % 2, "yes", "no"),
+    }
+    return pd.concat([pd.DataFrame(design), pd.DataFrame(values, columns=names)], axis=1)
+
+
+NAMED = "the sample in 'who', the feature in 'what' and the value in "
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"extras": 0},
+        {"extras": 15},
+        {"share": 0.6},
+        {"samples": 4, "features": 200},
+        {"samples": 60, "features": 10},
+        {"samples": 20, "features": 900, "share": 0.3},
+    ],
+)
+def test_long_tables_are_refused_by_their_structure(shape, numeric, tmp_path):
+    table = long_table(len(str(shape)), numeric=numeric, **shape)
+    sheet = table[["who", "ill"]].drop_duplicates().reset_index(drop=True)
+    table.to_csv(tmp_path / "long.csv", index=False)
+    for source, labels in (tmp_path / "long.csv", None), (table.drop(columns="ill"), sheet):
+        with pytest.raises(InputError, match=NAMED):
+            read(source, labels, "ill")
+    with pytest.raises(InputError, match=NAMED):
+        hdlss.analyze(table.drop(columns="ill"), table["ill"])
+
+
+@pytest.mark.parametrize("extras", [0, 4, 14])
+def test_no_labels_are_needed(extras):
+    with pytest.raises(InputError, match=NAMED):
+        read(long_table(extras=extras).drop(columns="ill"))
+
+
+def test_three_columns_are_not_taken_for_pairs_of_samples(tmp_path):
+    table = long_table()[["who", "what", "amount"]].sort_values("who")
+    table.to_csv(tmp_path / "long.csv", index=False)
+    with pytest.raises(InputError, match=NAMED + "'amount'"):
+        read(tmp_path / "long.csv")
+
+
+def test_a_sample_may_be_named_by_two_columns():
+    table = pd.concat([long_table(visit).assign(when=f"t{visit}") for visit in range(3)])
+    with pytest.raises(InputError, match="the feature in 'what'"):
+        read(table.drop(columns=["line", "drift"]).reset_index(drop=True), target="ill")
+
+
+@pytest.mark.parametrize("titled", [False, True])
+@pytest.mark.parametrize(
+    "design",
+    [
+        ("subject", "visit", (20, 3), 50),
+        ("subject", "visit", (40, 6), 4),
+        ("Patient ID", "Day", (12, 20), 8),
+        ("Proband", "Besuch", (150, 2), 10),
+        ("Proband", "Besuch", (30, 4), 8),
+        ("genotype", "treatment", (10, 8), 20),
+        ("Linie", "Mittel", (2, 24), 12),
+    ],
+)
+def test_crossed_designs_are_wide(design, titled):
+    table = wide_table(*design, titled)
+    described = {"metadata": [design[1]], "samples_in": "rows"}
+    shape = len(table), design[3]
+    assert read(table, target="ill", **described).X.shape == shape
+    assert read(table.drop(columns="ill"), **described).X.shape == shape
+    assert read(table.drop(columns="ill"), table[["id", "ill"]], **described).X.shape == shape
+
+
+@pytest.mark.parametrize(
+    "design", [("subject", "visit", (40, 6), 4), ("wer", "wann", (150, 2), 10)]
+)
+def test_the_class_may_go_with_the_visit(design):
+    table = wide_table(*design, titled=False)
+    table["ill"] = np.where(table[design[1]] % 2, "yes", "no")
+    assert read(table, target="ill", metadata=[design[1]]).X.shape == (len(table), design[3])
+
+
+@pytest.mark.parametrize("probes", [3, 10])
+@pytest.mark.parametrize("samples", [["S1", "S2", "S3", "S4"], ["wt_1", "wt_2", "ko_1", "ko_2"]])
+def test_repeated_gene_names_are_wide(samples, probes):
+    gene, probe = np.divmod(np.arange(100 * probes), probes)
+    table = pd.DataFrame(np.random.default_rng(0).poisson(40, (len(gene), 4)), columns=samples)
+    table.insert(0, "gene", [f"G{number}" for number in gene])
+    table.insert(1, "part", [f"e{number}" for number in probe])
+    for labels in None, dict(zip(samples, "aabb", strict=True)):
+        assert read(table, labels).X.shape == (4, len(gene))
+
+
+def test_naming_a_column_as_a_feature_settles_it():
+    table = long_table().drop(columns=["drift", "line"])
+    assert read(table, target="ill", keep=["amount"]).X.shape == (360, 4)
+    assert len(read(table, expected=Expected(["amount", "extra0"])).X) == 360
+
+
+@pytest.mark.parametrize(
+    ("name", "sample"),
+    [
+        ("diann_report.tsv", "File.Name"),
+        ("Toy_Spectronaut_Data.csv", "R.FileName"),
+        ("small/long_diann.tsv", "File.Name"),
+        ("small/long_olink.csv", "SampleID"),
+        ("small/long_spectronaut.tsv", "R.FileName"),
+        ("small/long_tidy.csv", "sample"),
+    ],
+)
+def test_real_long_exports(shared, name, sample):
+    with pytest.raises(InputError, match=f"the sample in '{sample}'"):
+        read(shared / "exports" / name)
