@@ -73,6 +73,13 @@ def test_no_labels_are_needed(extras):
         read(long_table(extras=extras).drop(columns="ill"))
 
 
+def test_a_mistyped_class_does_not_hide_it():
+    table = long_table()
+    table.loc[0, "ill"] = "Yes."
+    with pytest.raises(InputError, match=NAMED):
+        read(table, target="ill")
+
+
 def test_three_columns_are_not_taken_for_pairs_of_samples(tmp_path):
     table = long_table()[["who", "what", "amount"]].sort_values("who")
     table.to_csv(tmp_path / "long.csv", index=False)

@@ -115,7 +115,7 @@ def test_a_frame_with_y_keeps_every_numeric_column(table, quick, library):
     numbers = odd | {f"g{at}": X[:, at] for at in range(40)} | {"Total": X[:, :40].sum(axis=1)}
     others = {"site": ["a", "b", "c"] * 10, "pair": np.arange(30) // 2}
     frame = pytest.importorskip(library).DataFrame(numbers | others)
-    assert sorted(quick(frame, y, groups="pair").features.names) == sorted(numbers)
+    assert sorted(quick(frame, y, groups="pair").features.ids) == sorted(numbers)
 
 
 def test_the_column_that_y_came_from_is_no_feature(table, quick):

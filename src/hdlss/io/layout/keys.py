@@ -51,12 +51,14 @@ class Key:
     def __add__(self, other: "Key") -> "Key":
         return Key(self.columns + other.columns, coded(self.codes * other.levels + other.codes))
 
-    def fixes(self, codes: Ints) -> bool:
-        """Tell whether the lines that share a key also share their code. -1 is no code."""
-        keys, known = self.codes[codes >= 0], codes[codes >= 0]
-        last = np.zeros(self.levels, int)
-        last[keys] = known
-        return bool((last[keys] == known).all())
+    def fixes(self, codes: Ints, slack: float = 0) -> bool:
+        """Tell whether lines that share a key share their code, but for a share of such pairs.
+
+        -1 is no code.
+        """
+        known = codes >= 0
+        own = Key((), self.codes[known])
+        return (own + Key((), codes[known])).ties >= (1 - slack) * own.ties
 
 
 class Lines:
@@ -126,7 +128,10 @@ class Lines:
     def _cross(self, first: Key, second: Key) -> bool:
         by_chance = first.ties * second.ties / math.comb(len(self.rows), 2)
         # Rounded measurements repeat too, and some pair of them avoids a few ties by luck.
-        enough = 3 if {*first.columns, *second.columns} <= {*self.text} else 12
+        are_keys = (
+            key.evenness > 0.85 or {*key.columns} <= {*self.text} for key in (first, second)
+        )
+        enough = 3 if all(are_keys) else 12
         return by_chance >= enough and 10 * (first + second).ties <= by_chance
 
     def varying(self, first: Key, second: Key) -> list[int]:

@@ -22,7 +22,9 @@ from hdlss.numerics.arrays import Ints
 #: No export has more numbers to say about one value.
 _MOST_NUMBERS = 200
 #: Few designs measure a subject more often.
-_MOST_VISITS = 12
+_MOST_VISITS = 8
+#: The share of a sample's pairs of lines that may differ in their class.
+_TYPOS = 0.1
 
 
 @dataclass
@@ -44,9 +46,10 @@ class _Reading:
         width = len(self.values)
         if width <= 1:
             return width == 1
-        features, samples = (
-            self.lines.count / self.lines.levels(key) for key in (self.sample, self.feature)
-        )
+        samples, features = map(self.lines.levels, (self.sample, self.feature))
+        # In a sparse grid, such as subjects by dates, what counts is how many each has.
+        if (filled := self.lines.count / (samples * features)) < 1 / 3:
+            samples, features = round(filled * samples), round(filled * features)
         fewer = min(features, samples)
         keys = self.titles(self.sample.columns + self.feature.columns)
         if fewer <= 3 * width and all(map(_titles_design, keys[-1:] if self.anchored else keys)):
@@ -58,7 +61,7 @@ class _Reading:
             fewer <= width or not (self.anchored or any(map(vocabulary.titles_samples, keys)))
         ):
             return False
-        if not self.anchored and fewer <= min(width, _MOST_VISITS / 2):
+        if not self.anchored and fewer <= min(width, _MOST_VISITS):
             # A few runs; or else the visits of many subjects, or the charges of many peptides.
             names_runs = vocabulary.titles_samples(keys[0])
             return names_runs and features > (width if is_titled else 10 * width)
@@ -148,7 +151,7 @@ def _reading(
             return None
         ways = found or ways
     if classes is not None and not anchored:
-        ways = [way for way in ways if way[0].fixes(classes)]
+        ways = [way for way in ways if way[0].fixes(classes, _TYPOS)]
         count = len(np.unique(classes[classes >= 0]))
         anchored = any(sample.levels > count for sample, _ in ways)
         if not anchored and len(values) > 1:  # the key is the class itself, as before and after are
