@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, Table, dense, slices
-from hdlss.predictor.gaps import NARROW
 from hdlss.predictor.guards import TINY, DistanceProfile, SeriesProfile, TableProfile
 from hdlss.predictor.preparation import InPlace, float_type, prepared
 from hdlss.predictor.scores import Linear, Select
@@ -21,8 +20,8 @@ from hdlss.preprocessing.limits import (
 )
 
 #: How often an honest sample may read too high. It is marked only if its class depends on that.
-#: Many features read a shift so sharply that their limits can be wider.
-CHANCE, WIDE_CHANCE = 0.01, 0.003
+#: A second gauge of the same samples gets less, as false marks add up.
+CHANCE, SECOND_CHANCE = 0.01, 0.003
 MOST_ROWS, FEWEST_ROWS, TRIED_CELLS = 200, 20, 1 << 22
 MOST_COLUMNS = 600
 NUDGE, FOLDS = 0.5, 8
@@ -30,7 +29,11 @@ RIDGES = np.array([0.003, 0.03, 0.3, 3])
 
 
 def table_shifts(
-    X: Table, steps: Sequence[InPlace], values: Floats, profile: TableProfile
+    X: Table,
+    steps: Sequence[InPlace],
+    values: Floats,
+    profile: TableProfile,
+    gain_chance: float = CHANCE,
 ) -> tuple[Shift, ...]:
     """Return the shifts that a table's preparation lets through.
 
@@ -43,8 +46,8 @@ def table_shifts(
     if offset is None:
         return ()
     signed = offset.lowest < 0
-    shifts, chance = [], CHANCE if len(columns) <= NARROW else WIDE_CHANCE
-    for change in (Change(), offset):
+    shifts = []
+    for change, chance in ((Change(), gain_chance), (offset, SECOND_CHANCE)):
         moves = _nudged(change, X, rows, steps, columns) - before
         if np.abs(moves).max() > 1e-4 * before.std():
             gauge, readings = _steadiest_gauge(before, moves)
@@ -52,7 +55,7 @@ def table_shifts(
             # A gain leaves the level of centred values alone, and shows in their spread.
             if change is not offset and signed and len(columns) >= FEWEST_FOR_SPREAD:
                 spreads = np.log([row.std() for row in values if np.ptp(row)])
-                shifts += _shift(change, profile_gauge(profile, 1), spreads, chance)
+                shifts += _shift(change, profile_gauge(profile, 1), spreads, SECOND_CHANCE)
     return tuple(shifts)
 
 

@@ -18,7 +18,7 @@ from hdlss.predictor.predictor import Predictor
 from hdlss.predictor.preparation import Fill, InPlace, float_type, prepared_rows
 from hdlss.predictor.witnesses import Witnesses
 from hdlss.preprocessing.columns import per_column, spaced
-from hdlss.preprocessing.gauges import distance_shifts, series_shifts, table_shifts
+from hdlss.preprocessing.gauges import SECOND_CHANCE, distance_shifts, series_shifts, table_shifts
 from hdlss.preprocessing.imputation import Imputer
 from hdlss.preprocessing.limits import (
     distance_guard,
@@ -110,7 +110,8 @@ def panel_witnesses(X: Table, panel: Ints, plan: Plan, features: Sequence[str]) 
         steps += (Fill(ready.mean(axis=0)),)
     profile = cast(TableProfile, table_guard(ready, np.arange(len(columns))).profile)
     names = tuple(str(features[column]) for column in columns)
-    return Witnesses(names, X.shape[1], steps, table_shifts(raw, steps, ready, profile))
+    shifts = table_shifts(raw, steps, ready, profile, SECOND_CHANCE)
+    return Witnesses(names, X.shape[1], steps, shifts)
 
 
 def _summaries(
