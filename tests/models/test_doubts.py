@@ -113,6 +113,14 @@ def test_a_shift_that_changes_the_class_is_marked_alone_as_in_a_batch(scale, shi
     assert model.classify(sparse.csr_array(mixed), force=True).doubts == alone
 
 
+@pytest.mark.parametrize("level", [0, 0.15, 0.5])
+def test_values_about_zero_are_not_marked_whether_seen_in_training_or_new(level):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2 * N, 2000)) + level * rng.normal(size=2000)
+    marks = trained(X).classify(X).unusual
+    assert marks[:N].mean() <= 0.05 and marks[N:].mean() <= 0.05
+
+
 def test_a_shift_that_the_model_is_immune_to_is_not_marked():
     X = 2 ** logs()
     model = trained(X, "total,log")

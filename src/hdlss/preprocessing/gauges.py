@@ -1,6 +1,7 @@
 """Learn from the training samples how to read a new sample's gain and offset."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from hdlss.preprocessing.limits import (
 CHANCE, SECOND_CHANCE = 0.01, 0.003
 MOST_ROWS, FEWEST_ROWS, TRIED_CELLS = 200, 20, 1 << 22
 MOST_COLUMNS = 600
-NUDGE, FOLDS = 0.5, 8
+NUDGE, FOLDS, LEAST_RESPONSE = 0.5, 8, 0.3
 RIDGES = np.array([0.003, 0.03, 0.3, 3])
 
 
@@ -50,8 +51,12 @@ def table_shifts(
     for change, chance in ((Change(), gain_chance), (offset, SECOND_CHANCE)):
         moves = _nudged(change, X, rows, steps, columns) - before
         if np.abs(moves).max() > 1e-4 * before.std():
-            gauge, readings = _steadiest_gauge(before, moves)
-            shifts += _shift(change, (Select(columns), gauge), readings, chance)
+            gauge, readings, response = _steadiest_gauge(before, moves)
+            if response >= LEAST_RESPONSE:
+                # The training samples themselves, if classified again, must read as usual too.
+                (shift,) = _shift(change, (Select(columns), gauge), readings, chance)
+                low, high = np.quantile(gauge.apply(before), [0.05, 0.95]).tolist()
+                shifts.append(replace(shift, low=min(shift.low, low), high=max(shift.high, high)))
             # A gain leaves the level of centred values alone, and shows in their spread.
             if change is not offset and signed and len(columns) >= FEWEST_FOR_SPREAD:
                 spreads = np.log([row.std() for row in values if np.ptp(row)])
@@ -95,17 +100,25 @@ def _nudged(
     return np.vstack(parts)
 
 
-def _steadiest_gauge(values: Floats, moves: Floats) -> tuple[Linear, Floats]:
-    """Return the gauge that best follows the samples' `moves`, and its held-out readings."""
+def _steadiest_gauge(values: Floats, moves: Floats) -> tuple[Linear, Floats, float]:
+    """Return the gauge that best follows the samples' `moves`, with its held-out readings.
+
+    Last comes how much of a held-out sample's move it reads: none, if the mean move is only noise.
+    """
     fold_of = np.arange(len(values)) % FOLDS
-    readings = np.empty((len(values), len(RIDGES)))
+    readings, responses = np.empty((2, len(values), len(RIDGES)))
     for fold in np.unique(fold_of):
         held = fold_of == fold
         centre, weights = _gauges(values[~held], moves[~held])
         readings[held] = (values[held] - centre) @ weights.T
+        responses[held] = moves[held] @ weights.T
     best = int(np.abs(readings).mean(axis=0).argmin())
     centre, weights = _gauges(values, moves)
-    return Linear(centre, weights[[best]], np.zeros(1)), readings[:, best]
+    return (
+        Linear(centre, weights[[best]], np.zeros(1)),
+        readings[:, best],
+        responses[:, best].mean(),
+    )
 
 
 def _gauges(values: Floats, moves: Floats) -> tuple[Floats, Floats]:
