@@ -35,7 +35,7 @@ def races():
             yield Race(
                 f"hdlss reproduce {paper}",
                 "--quick",
-                command("reproduce", paper, "--quick", *written),
+                command("reproduce", paper, "--quick", "--out", f"{out}-{paper}", "--overwrite"),
             )
 
 

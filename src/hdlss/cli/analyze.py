@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--batch", metavar="COL", help="the column that names each batch")
     add("--independent", action="store_true", help="do not join near duplicates or likely subjects")
+    add("--prespecified", action="store_true", help="the features were fixed in advance")
     add("--test", metavar="COL=VALUE", help="set these samples aside as a test cohort")
 
     add = parser.add_argument_group("model").add_argument
@@ -84,6 +85,7 @@ def run(args: argparse.Namespace) -> None:
             replicates=args.replicates,
             batch=args.batch,
             independent=args.independent,
+            prespecified=args.prespecified,
             classes=args.classes and class_list(args.classes, () if data.y is None else data.y),
             positive=args.positive,
             prevalence=args.prevalence,

@@ -37,7 +37,12 @@ def add_reading_arguments(parser: argparse.ArgumentParser, required: bool = True
     add("--samples-in", choices=["rows", "columns"], help="where the samples lie")
     add("--id-column", metavar="COL", help="column that holds the sample ids")
     add("--metadata", metavar="COLS", action="append", help="numeric columns that are not features")
-    add("--keep", metavar="NAMES", action="append", help="measurements mistaken for annotations")
+    add(
+        "--keep",
+        metavar="NAMES",
+        action="append",
+        help="features mistaken for annotations, or classes and values mistaken for missing",
+    )
     add("--rank", help="taxonomic rank to take from a MetaPhlAn table (default: species)")
     add("--quantity", metavar="NAME", help="family of columns, AnnData layer or MAT variable")
     add("--worksheet", metavar="NAME", help="sheet of a workbook that holds the values")

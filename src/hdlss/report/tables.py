@@ -28,6 +28,7 @@ def predictions(result: Study | Validation) -> Columns:
         **{f"p({name})": p for name, p in zip(classes, performance.probabilities.T, strict=True)},
         "miss_rate": performance.miss_rate,
         **{name: values for name, values in design.items() if values is not None},
+        **({"doubt": result.doubts} if isinstance(result, Validation) else {}),
     }
 
 

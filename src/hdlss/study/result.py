@@ -81,6 +81,8 @@ class Validation(_Shown):
     performance: Performance
     #: Of doing this well with permuted labels; None if the cohort holds one class.
     p_value: float | None
+    #: For each sample, the reasons to doubt its call, as in `Prediction`.
+    doubts: tuple[str, ...]
     checks: tuple[Check, ...]
     #: Everything dropped or assumed.
     notes: tuple[str, ...]

@@ -111,6 +111,7 @@ def validate(
         verdict=validation_verdict(cohort, performance, p_value, checks),
         performance=performance,
         p_value=p_value,
+        doubts=tuple(compress(prediction.doubts, known)),
         checks=by_severity(checks),
         notes=tuple(notes),
         provenance=provenance(data, methods, settings, command),
