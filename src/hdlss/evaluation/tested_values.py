@@ -70,6 +70,14 @@ def wild_pulls(distances: Floats, units: Ints) -> Floats:
     return pulls
 
 
+def pulled_in(block: Floats, pulls: Floats) -> Floats:
+    """Move the wild rows towards the mean of the others, in a copy."""
+    if (wild := pulls < 1).any():
+        centre, block = block.mean(axis=0, where=~wild[:, None]), block.copy()
+        block[wild] = centre + (block[wild] - centre) * pulls[wild, None]
+    return block
+
+
 @dataclass(frozen=True, eq=False)
 class TestedValues:
     """A prepared table whose wild samples are pulled in, and whose absent values are alike.
@@ -88,10 +96,7 @@ class TestedValues:
 
     def __getitem__(self, key: tuple[slice, Columns]) -> Floats:
         rows, columns = key
-        block = dense(self.table[:, columns])
-        if (wild := self.pulls < 1).any():
-            centre, block = block.mean(axis=0, where=~wild[:, None]), block.copy()
-            block[wild] = centre + (block[wild] - centre) * self.pulls[wild, None]
+        block = pulled_in(dense(self.table[:, columns]), self.pulls)
         if (absent := self.detections.absent(columns)).any():
             totals = (block * absent).sum(axis=0, dtype=np.float64)
             level = (totals / np.maximum(absent.sum(axis=0), 1)).astype(block.dtype)

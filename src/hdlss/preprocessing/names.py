@@ -13,6 +13,6 @@ TRANSFORMS = {
     "smooth": "Savitzky-Golay smoothing",
     "derivative": "Savitzky-Golay first derivative",
     "derivative2": "Savitzky-Golay second derivative",
-    "impute-low": "fill missing values with the feature's lowest",
+    "impute-low": "fill missing values with a low value of the feature",
     "impute-mean": "fill missing values with the feature's mean",
 }

@@ -200,7 +200,7 @@ class Recipe:
         )
 
     def _impute(self, strategy: str) -> None:
-        value = "lowest value" if strategy == "low" else "mean"
+        value = "typical low value" if strategy == "low" else "mean"
         self._append(
             f"Missing values ({self._found.missing_share * 100:.2g}% of all) are filled with the "
             f"feature's {value} in the training samples; a feature missing in over "

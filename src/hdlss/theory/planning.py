@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, ndtri
 
 from hdlss.errors import InputError, counted, listed
-from hdlss.evaluation.wild_samples import tamed
-from hdlss.numerics.arrays import Floats, Ints, Table
+from hdlss.evaluation.tested_values import pulled_in, wild_pulls
+from hdlss.numerics.arrays import Floats, Ints, Table, dense
 from hdlss.numerics.distances import pairwise_distances
 from hdlss.theory.checks import check_range
 from hdlss.theory.learning_curve import expected_accuracy
@@ -154,8 +154,9 @@ def plan_from_pilot(
         notes.append("Replicates were averaged, so a sample means a subject.")
     sizes = np.bincount(labels)
     usable = _large_enough(classes, sizes, notes)
-    X, wild = tamed(X, pairwise_distances(X), np.arange(len(labels)))
-    if wild.any():
+    pulls = wild_pulls(pairwise_distances(X), np.arange(len(labels)))
+    if (wild := pulls < 1).any():
+        X = pulled_in(dense(X), pulls)
         notes.append(f"Moved {counted(int(wild.sum()), 'wild sample')} in towards the others.")
 
     def for_pair(a: int, b: int) -> Plan:
