@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from hdlss import DiagonalLDA
-from hdlss.preprocessing.plan import choose_plan
+from hdlss.preprocessing.preparation import choose_preparation
 from hdlss.theory import GaussianClasses, plan_from_pilot
 
 N_FEATURES, PILOTS, STUDY_SIZES, PILOT_SIZES = 2_000, 30, (60, 100, 200), (20, 40, 60)
@@ -82,7 +82,7 @@ def real_pilots(folder):
         half = min(50, len(members[1]) - 5)
         if half < 20 or entry["groups"] == "yes":
             continue
-        preparation = choose_plan(X)
+        preparation = choose_preparation(X)
         X = preparation.fit(X)[1]
         accuracies, forecasts = [], []
         for _ in range(PILOTS):

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from accuracy_tables import auto, evaluate, fresh_folds, load, read_rows
 
-from hdlss.predictor.preparation import prepared
-from hdlss.preprocessing.plan import choose_plan
+from hdlss.model.preparation import prepared
+from hdlss.preprocessing.preparation import choose_preparation
 
 
 def raw_values(folder, name):
@@ -26,7 +26,7 @@ def raw_values(folder, name):
 
 
 def auto_with_defaults(X, labels, groups, new):
-    steps, ready = choose_plan(X).fit(X)
+    steps, ready = choose_preparation(X).fit(X)
     return auto(ready, labels, groups, prepared(steps, new))
 
 
@@ -36,7 +36,7 @@ def compare(folder, entry, seeds):
     if seeds:
         repeats = [fresh_folds(labels, groups, seed) for seed in seeds]
     raw = raw_values(folder, entry["name"])
-    plan = choose_plan(raw)
+    plan = choose_preparation(raw)
     manifest = evaluate(auto, X, labels, groups, repeats)
     if entry["prep"] == plan.name == "none" and not plan.learns:
         return [plan.name, *manifest, *manifest]

@@ -16,12 +16,12 @@ from scipy.special import stdtrit
 from sklearn.base import clone
 
 from hdlss import AutoClassifier, DiagonalLDA
+from hdlss.engine.fold_scores import held_out_scores
 from hdlss.engine.folds import make_folds
-from hdlss.engine.held_out import held_out_scores
 from hdlss.evaluation.interval import effective_size, error_interval, wilson
 from hdlss.numerics.parallel import parallel_map
 from hdlss.numerics.probability import balanced_weights
-from hdlss.study.settings import default_repeats
+from hdlss.study.setup import default_repeats
 
 D, SHIFTED, BLOCK, FRESH = 300, 15, 30, 2_000
 DESIGNS = ("plain", "correlated", "imbalanced", "groups", "paired", "four classes")

@@ -18,10 +18,11 @@ from accuracy_preparation import raw_values
 from accuracy_tables import load, read_rows
 
 from hdlss import AutoClassifier
-from hdlss.predictor.samples import numbered_columns
-from hdlss.preprocessing.plan import choose_plan
-from hdlss.preprocessing.reference import build_model, panel_witnesses
-from hdlss.study.panel import panel_columns
+from hdlss.data.dataset import numbered
+from hdlss.data.inputs import Inputs
+from hdlss.preprocessing.preparation import choose_preparation
+from hdlss.procedure.model_builder import build_model
+from hdlss.procedure.panel import panel_columns
 
 
 def blanked(X, best):
@@ -46,17 +47,15 @@ SHIFTS = {
 
 def train(X, labels, groups, panel, whole):
     """Return a model, its columns, and the best marker of a panel or tenth of a table."""
-    plan, columns = choose_plan(X, panel=bool(panel)), np.arange(X.shape[1])
-    names, witnesses = numbered_columns(X.shape[1]), None
-    if panel:
-        columns = panel_columns(plan.fit(X)[1], labels, panel)
-        witnesses = panel_witnesses(X, columns, plan, names) if whole else None
-        plan, X, names = plan.narrowed(columns), X[:, columns], [names[one] for one in columns]
-    steps, ready = plan.fit(X)
-    predictor = AutoClassifier().fit(ready, labels, groups=groups).predictor_
-    model = build_model(predictor, X, labels=labels, plan=plan, preparation=steps, features=names)
-    best = panel_columns(ready, labels, 1 if panel else X.shape[1] // 10)
-    return replace(model, witnesses=witnesses), columns, columns[best]
+    preparation = choose_preparation(X, panel=bool(panel))
+    steps, ready = preparation.fit(X)
+    ranked = panel_columns(ready, labels, panel or X.shape[1] // 10)
+    columns = ranked if panel else np.arange(X.shape[1])
+    predictor = AutoClassifier().fit(ready[:, columns], labels, groups=groups).predictor_
+    inputs = Inputs(X, [], numbered("column", X.shape[1]))
+    model = build_model(predictor, inputs, labels, preparation, steps, columns if panel else None)
+    best = ranked[:1] if panel else ranked
+    return model if whole else replace(model, witnesses=None), columns, best
 
 
 def measure(folder, entry, panel, whole, folds):

@@ -12,7 +12,7 @@ from timing import Race, main, simulated
 
 from hdlss.papers.horikawa.dimension import DIMENSIONS, SETTINGS
 from hdlss.papers.horikawa.sweep import sweep
-from hdlss.papers.horikawa.trials import Cell
+from hdlss.papers.horikawa.trials import DimensionCase
 from hdlss.papers.runs import Effort, simulate
 from hdlss.papers.tamatani.grid import Point
 from hdlss.papers.tamatani.trials import pair_trial
@@ -43,7 +43,9 @@ def races():
         yield Race(
             "Horikawa's figure 3",
             f"{runs:,} runs",
-            lambda runs=runs: sweep(Cell(SETTINGS), DIMENSIONS, runs, ONE_CORE, "Figure 3"),
+            lambda runs=runs: sweep(
+                DimensionCase(SETTINGS), DIMENSIONS, runs, ONE_CORE, "Figure 3"
+            ),
             {"loop over KNeighborsClassifier": figure3_loop},
             target=20,
             peer_scale=runs,

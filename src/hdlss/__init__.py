@@ -7,15 +7,18 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that the command starts without NumPy or scikit-learn.
 _EXPORTS = {
+    "api.analyze": ["analyze"],
+    "api.results": ["Study", "Validation"],
+    "api.validate": ["validate"],
     "errors": ["InputError"],
     "evaluation.cross_validation": ["cross_validate"],
     "evaluation.geometry": ["hubness", "negative_eigenfraction"],
     "evaluation.permutation": ["permutation_test"],
-    "io.dataset": ["Dataset"],
+    "data.dataset": ["Dataset"],
     "io.model_file": ["load", "save"],
     "io.read": ["read"],
     "numerics.distances": ["pairwise_distances"],
-    "predictor.model": ["Model", "Prediction"],
+    "model.model": ["Model", "Prediction"],
     "rules.auto.classifier": ["AutoClassifier"],
     "rules.canonical": ["CanonicalLDA"],
     "rules.diagonal": ["DiagonalLDA", "DiagonalQDA"],
@@ -28,9 +31,6 @@ _EXPORTS = {
     "rules.selectors": ["SelectCAT", "SelectModeratedF", "cat_scores", "moderated_f"],
     "rules.shrinkage": ["ShrinkageLDA"],
     "rules.shrunken_centroids": ["ShrunkenCentroids"],
-    "study.analysis": ["analyze"],
-    "study.result": ["Study", "Validation"],
-    "study.validation": ["validate"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 _PUBLIC_PACKAGES = ["preprocessing", "theory"]

@@ -12,14 +12,13 @@ from sklearn.model_selection import KFold, RepeatedStratifiedKFold, StratifiedSh
 
 import hdlss
 from hdlss.engine import moment_route
+from hdlss.engine.fold_scores import held_out_scores, model_scorer, useful_threads
 from hdlss.engine.folds import make_folds
-from hdlss.engine.held_out import held_out_scores, useful_threads
 from hdlss.engine.null_folds import NullFolds
 from hdlss.engine.refit import refitted_scores
 from hdlss.numerics.probability import softmax
 from hdlss.numerics.ranking import Selection
 from hdlss.numerics.screening import shortlist
-from hdlss.study.panel import Panel
 
 RULES = [
     hdlss.NearestNeighbor(),
@@ -173,32 +172,21 @@ def test_a_fold_with_one_class_is_refused():
 def test_models_scored_together_or_in_pieces_score_as_they_do_alone(workers, monkeypatch):
     X, y = awkward_table(2, 2, "plain")
     models = [model for model in RULES if "precomp" not in repr(model)]
-    models += [hdlss.AutoClassifier(), Panel(hdlss.ShrinkageLDA(), 4)]
+    models += [hdlss.AutoClassifier()]
     folds = make_folds(y, 3, repeats=2)
     monkeypatch.setattr("hdlss.numerics.arrays._COPIED_CELLS", 500)
-    monkeypatch.setattr("hdlss.engine.held_out._CELLS_FOR_TWO_THREADS", 1)
+    monkeypatch.setattr("hdlss.engine.fold_scores._CELLS_FOR_TWO_THREADS", 1)
     together = held_out_scores(models, X, folds, n_jobs=workers)
     for model, scores in zip(models, together, strict=True):
         assert_same(scores, refitted_scores(model, X, folds), folds)
 
 
-def test_preparation_is_learned_from_each_training_set_alone():
-    X, y = awkward_table(4, 2, "plain")
-    X[np.random.default_rng(0).random(X.shape) < 0.2] = np.nan
-    models, folds = [hdlss.DiagonalLDA(5), hdlss.MADD()], make_folds(y, 3)
-    results = held_out_scores(
-        models, X, folds, prepare=lambda X, train: SimpleImputer().fit(X[train]).transform(X)
-    )
-    for model, scores in zip(models, results, strict=True):
-        for b, (train, test) in enumerate(folds):
-            filled = SimpleImputer().fit(X[train]).transform(X)
-            expected = clone(model).fit(filled[train], y[train]).predict_proba(filled[test])
-            assert_allclose(softmax(scores[b, : len(test)]), expected, atol=1e-9)
-
-
 def test_only_small_fits_of_our_own_are_denied_threads():
     small, large = np.empty((30, 2_000)), np.broadcast_to(0.0, (200, 100_000))
-    assert useful_threads([hdlss.AutoClassifier(), hdlss.MADD()], small) == 1
-    assert useful_threads([hdlss.AutoClassifier()], large) > 8
-    assert useful_threads([hdlss.MADD()], small) is None
-    assert useful_threads([hdlss.AutoClassifier(), SimpleImputer()], small) is None
+    auto, batched, foreign = map(
+        model_scorer, [hdlss.AutoClassifier(), hdlss.MADD(), SimpleImputer()]
+    )
+    assert useful_threads([auto, batched], small) == 1
+    assert useful_threads([auto], large) > 8
+    assert useful_threads([batched], small) is None
+    assert useful_threads([auto, foreign], small) is None

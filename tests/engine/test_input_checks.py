@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from hdlss import InputError
-from hdlss.engine.inputs import check_columns, check_table
+from hdlss.engine.input_checks import check_columns, check_table
 from hdlss.numerics.mapped import is_mapped
 
 VALUES = np.ones((2, 3))

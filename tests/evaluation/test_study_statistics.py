@@ -7,11 +7,13 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
 from hdlss import moderated_f
+from hdlss.engine.permutations import distinct_labellings
 from hdlss.evaluation import mean_or_spread, signal
 from hdlss.evaluation.comparison import difference_p_value, holm
-from hdlss.evaluation.dependence import joined, tight_clusters
+from hdlss.evaluation.dependence import tight_clusters
 from hdlss.evaluation.discrimination import fold_roc, reliability
 from hdlss.evaluation.feature_tests import feature_tests, selection_frequency
+from hdlss.numerics.codes import joined
 from hdlss.numerics.moderation import moderated_test
 
 
@@ -33,7 +35,7 @@ def test_feature_signal_is_a_norm_of_explained_shares(rng):
 
 def test_renamed_classes_are_no_new_labelling():
     permuted = np.array([[1, 1, 0, 0], [0, 1, 0, 1], [1, 0, 1, 0], [0, 0, 1, 1]])
-    runs = signal.distinct_labellings(np.array([0, 0, 1, 1]), permuted)
+    runs = distinct_labellings(np.array([0, 0, 1, 1]), permuted)
     assert runs.tolist() == [[0, 0, 1, 1], [0, 1, 0, 1]]
 
 

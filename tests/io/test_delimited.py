@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from hdlss import InputError, read
-from hdlss.io import draft
+from hdlss.io import unfinished_dataset
 from hdlss.io.cells import parsing
 from hdlss.io.cells.numbers import NumberStyle
 from hdlss.io.cells.records import CELL
@@ -275,7 +275,7 @@ def test_both_parsers_agree(style, padding):
 def test_large_tables_read_as_small_ones_do(study, write, monkeypatch, turned):
     monkeypatch.setattr(parsing, "BLOCK_CHARACTERS", 100)
     monkeypatch.setattr(parsing, "BULK_CHARACTERS", 0)
-    monkeypatch.setattr(draft, "_COPY_CELLS", 0)
+    monkeypatch.setattr(unfinished_dataset, "_COPY_CELLS", 0)
     rows = study.with_column(study.labelled(), 20, "remark", "uvwxyz")
     rows.insert(3, ["extra", "", *range(41)])
     study.check(
@@ -296,7 +296,7 @@ def test_leading_columns_that_mix_words_and_numbers(study, write, monkeypatch, i
 
 
 def test_memory_stays_under_twice_the_array(write, monkeypatch):
-    monkeypatch.setattr(draft, "_COPY_CELLS", 0)
+    monkeypatch.setattr(unfinished_dataset, "_COPY_CELLS", 0)
     monkeypatch.setattr(parsing, "BLOCK_CHARACTERS", 1 << 16)
     values = ",".join(["1.5"] * 400)
     text = "gene," + ",".join(f"s{at}" for at in range(400)) + "\n"

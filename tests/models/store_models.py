@@ -17,11 +17,12 @@ from sklearn.pipeline import make_pipeline
 
 import hdlss
 from hdlss import preprocessing
+from hdlss.data.inputs import Inputs
 from hdlss.io.model_file import FORMAT_VERSION
-from hdlss.predictor.predictor import Predictor
-from hdlss.predictor.scores import Temperature
-from hdlss.preprocessing.plan import choose_plan
-from hdlss.preprocessing.reference import build_model
+from hdlss.model.predictor import Predictor
+from hdlss.model.scores import Temperature
+from hdlss.preprocessing.preparation import choose_preparation
+from hdlss.procedure.model_builder import build_model
 
 FOLDER = Path(__file__).parent / "stored" / f"format-{FORMAT_VERSION}"
 N_TRAIN, N_NEW, WIDTH = 12, 4, 60
@@ -54,12 +55,12 @@ def fitted(estimator, X):
 
 
 def with_plan(rule, X, transform="auto", **options):
-    plan = choose_plan(X, transform, **options)
+    plan = choose_preparation(X, transform, **options)
     preparation, ready = plan.fit(X)
     steps = (*rule.fit(ready, Y).predictor_.steps, Temperature(0.1))
     features = [f"feature {number}" for number in range(WIDTH)]
     predictor = Predictor(steps, rule.classes_)
-    return build_model(predictor, X, plan=plan, preparation=preparation, features=features)
+    return build_model(predictor, Inputs(X, [], features), None, plan, preparation)
 
 
 def panel_of(X):
@@ -68,7 +69,7 @@ def panel_of(X):
 
 def voting_on(kind, metric, X):
     predictor = hdlss.AutoClassifier(metric).fit(X, Y).predictor_
-    return build_model(predictor, X, kind=kind, samples=[f"s{row}" for row in range(len(X))])
+    return build_model(predictor, Inputs(X, [f"s{row}" for row in range(len(X))], [], kind))
 
 
 def pipeline(*estimators):

@@ -12,11 +12,12 @@ from scipy import sparse
 
 import hdlss
 from hdlss import Dataset, InputError
-from hdlss.predictor.preparation import Fill
+from hdlss.data.inputs import Inputs
+from hdlss.model.preparation import Fill
 from hdlss.preprocessing import Imputer
-from hdlss.preprocessing.plan import choose_plan
-from hdlss.preprocessing.reference import build_model
-from hdlss.study.fingerprints import HASHES, HINTS, seen_in_training
+from hdlss.preprocessing.preparation import choose_preparation
+from hdlss.procedure.fingerprints import HASHES, HINTS, seen_in_training
+from hdlss.procedure.model_builder import build_model
 
 N = 60
 LABELS = np.arange(2 * N) % 2
@@ -36,13 +37,11 @@ def frame(X):
 
 
 def trained(X, transform="auto"):
-    plan = choose_plan(X[:N], transform)
+    plan = choose_preparation(X[:N], transform)
     steps, ready = plan.fit(X[:N])
     predictor = hdlss.DiagonalLDA().fit(ready, LABELS[:N]).predictor_
     names = frame(X).columns
-    return build_model(
-        predictor, X[:N], labels=LABELS[:N], plan=plan, preparation=steps, features=names
-    )
+    return build_model(predictor, Inputs(X[:N], [], names), LABELS[:N], plan, steps)
 
 
 def panel(X, size):
@@ -142,7 +141,7 @@ def test_shifted_distances_are_marked():
     X += (X - X.mean(axis=0)) * 0.15 * LABELS[:, None]
     D = hdlss.pairwise_distances(X, X[:N])
     rule = hdlss.DissimilarityNN(metric="precomputed").fit(D[:N], LABELS[:N])
-    model = build_model(rule.predictor_, D[:N], kind="distances")
+    model = build_model(rule.predictor_, Inputs(D[:N], [], [], "distances"))
     assert_changes_are_marked(model, D[N:], D[N:] * 1.5)
 
 
@@ -151,7 +150,7 @@ def test_shifted_series_are_marked(shift):
     noise = np.random.default_rng(0).normal(0, 0.3, (2 * N, 40))
     X = np.sin(np.arange(40) / 3) * (1 + 0.2 * LABELS[:, None]) + 0.15 * LABELS[:, None] + noise
     rule = hdlss.NearestNeighbor(metric="dtw").fit(list(X[:N]), LABELS[:N])
-    model = build_model(rule.predictor_, list(X[:N]), kind="series")
+    model = build_model(rule.predictor_, Inputs(list(X[:N]), [], [], "series"))
     assert_changes_are_marked(model, list(X[N:]), list(shift(X[N:])))
 
 
@@ -185,7 +184,7 @@ def test_a_panel_of_three_recognises_its_training_samples_but_has_no_hash_of_thr
     assert len(model.provenance[HASHES].split()) == N  # of the wider rows alone
     for part in (table, table[list(model.features)]):
         seen, new = (
-            seen_in_training(model, Dataset(rows.to_numpy(), features=list(rows)))
+            seen_in_training(model, Inputs.of(Dataset(rows.to_numpy(), features=list(rows))))
             for rows in (part[:N], part[N:])
         )
         assert seen.all() and not new.any()

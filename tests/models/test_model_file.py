@@ -16,9 +16,10 @@ from sklearn.preprocessing import StandardScaler
 import hdlss
 from hdlss import InputError
 from hdlss import preprocessing as pre
+from hdlss.data.inputs import Inputs
 from hdlss.io import model_file
 from hdlss.numerics.distances import METRICS
-from hdlss.preprocessing.reference import build_model
+from hdlss.procedure.model_builder import build_model
 from hdlss.rules.catalogue import RULES
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*holds training samples")
@@ -147,10 +148,8 @@ def saved(tmp_path):
     source.write_text("the training file")
     model = build_model(
         hdlss.DiagonalLDA().fit(TABLE[:18], Y).predictor_,
-        TABLE[:18],
-        features=[f"g{number}" for number in range(40)],
-        settings={"folds": 5, "target": "class"},
-        source=str(source),
+        Inputs(TABLE[:18], [], [f"g{number}" for number in range(40)], source=str(source)),
+        record={"settings": {"folds": 5, "target": "class"}},
     )
     hdlss.save(model, tmp_path / "m.hdlss")
     return tmp_path / "m.hdlss"

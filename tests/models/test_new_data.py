@@ -9,9 +9,10 @@ from scipy import sparse
 
 import hdlss
 from hdlss import Dataset, InputError
-from hdlss.predictor.matching import match_columns
-from hdlss.preprocessing.plan import choose_plan
-from hdlss.preprocessing.reference import build_model
+from hdlss.data.inputs import Inputs
+from hdlss.model.matching import match_columns
+from hdlss.preprocessing.preparation import choose_preparation
+from hdlss.procedure.model_builder import build_model
 
 pytestmark = pytest.mark.filterwarnings("error")
 NAMES = [f"g-{number}" for number in range(200)]
@@ -34,10 +35,10 @@ def simulate(kind, n=130):
 def train(kind, n=30):
     """Return a model and honest new samples."""
     X, y = simulate(kind), np.array(["a", "b"] * (n // 2))
-    plan = choose_plan(X[:n])
+    plan = choose_preparation(X[:n])
     steps, final = plan.fit(X[:n])
     predictor = hdlss.DiagonalLDA().fit(final, y).predictor_
-    return build_model(predictor, X[:n], plan=plan, preparation=steps, features=NAMES), X[30:]
+    return build_model(predictor, Inputs(X[:n], [], NAMES), None, plan, steps), X[30:]
 
 
 def frame(X):
@@ -87,7 +88,7 @@ def test_a_table_in_batches_gives_the_same_answer_and_the_same_refusal(layout, m
     model, X = train("counts")
     X[[8, 99]] = np.log2(1 + X[[8, 99]])
     whole = model.classify(X)
-    monkeypatch.setattr("hdlss.predictor.model._CELLS_AT_ONCE", 7 * 200)
+    monkeypatch.setattr("hdlss.model.model._CELLS_AT_ONCE", 7 * 200)
     batched = model.classify(layout(X))
     assert_allclose(batched.probabilities, whole.probabilities, atol=1e-12)
     assert batched.notes == whole.notes and batched.unusual[[8, 99]].all()
@@ -99,7 +100,7 @@ def test_a_table_in_batches_gives_the_same_answer_and_the_same_refusal(layout, m
 def test_a_large_table_of_integers_is_never_converted_whole(monkeypatch):
     model, X = train("counts")
     many = np.tile(X, (200, 1)).astype(np.int32)
-    monkeypatch.setattr("hdlss.predictor.model._CELLS_AT_ONCE", 20_000)
+    monkeypatch.setattr("hdlss.model.model._CELLS_AT_ONCE", 20_000)
     tracemalloc.start()
     predicted = model.classify(many).predicted
     peak = tracemalloc.get_traced_memory()[1]
@@ -215,7 +216,7 @@ def test_distances_are_matched_by_training_id():
     X, ids = simulate("genes"), [f"t{row}" for row in range(30)]
     D = hdlss.pairwise_distances(X, X[:30])
     rule = hdlss.DissimilarityNN(metric="precomputed").fit(D[:30], np.arange(30) % 2)
-    model = build_model(rule.predictor_, D[:30], kind="distances", samples=ids)
+    model = build_model(rule.predictor_, Inputs(D[:30], ids, [], "distances"))
     new = pd.DataFrame(D[30:], columns=ids).iloc[:, ::-1]
     assert_array_equal(model.predict(new), rule.predict(D[30:]))
     notes = model.classify(new.assign(other=1.0)).notes
@@ -233,7 +234,7 @@ def test_sequences_of_another_alphabet_are_refused_and_odd_lengths_flagged():
     rng = np.random.default_rng(0)
     dna = ["".join(rng.choice(list("ACGT"), 30)) for _ in range(10)]
     rule = hdlss.NearestNeighbor(metric="edit").fit(dna, np.arange(10) % 2)
-    model = build_model(rule.predictor_, dna, kind="sequences")
+    model = build_model(rule.predictor_, Inputs(dna, [], [], "sequences"))
     assert list(model.classify([dna[0][:-3] + "NNN", "ACG"]).unusual) == [False, True]
     for data in (["MKVLWEERSLPQHHIYDFNMKVLWEERSLP"], np.ones((2, 30))):
         with pytest.raises(InputError):
@@ -244,7 +245,7 @@ def test_series_may_differ_in_length_but_not_in_scale():
     rng = np.random.default_rng(0)
     series = [rng.normal(size=length) for length in rng.integers(30, 40, 16)]
     rule = hdlss.NearestNeighbor(metric="dtw").fit(series[:10], np.arange(10) % 2)
-    model = build_model(rule.predictor_, series[:10], kind="series")
+    model = build_model(rule.predictor_, Inputs(series[:10], [], [], "series"))
     assert_array_equal(model.predict(series[10:]), rule.predict(series[10:]))
     with pytest.raises(InputError, match="another scale"):
         model.predict([series[10] * 100])

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 
 import hdlss
 from hdlss.io.model_file import FORMAT_VERSION
-from hdlss.predictor.model import nested_steps
-from hdlss.predictor.step import step_kinds
+from hdlss.model.model import nested_steps
+from hdlss.model.step import step_kinds
 
 STORED = Path(__file__).parent / "stored"
 

@@ -5,12 +5,12 @@ from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import cdist
 from scipy.special import log_softmax
 
+from hdlss.model.scores import Linear, Quadratic
 from hdlss.numerics.gram import squared_distances
 from hdlss.numerics.moments import class_moments, downdated
 from hdlss.numerics.probability import fit_temperature, softmax
 from hdlss.numerics.ranking import Selection, strengths
 from hdlss.numerics.screening import shortlist
-from hdlss.predictor.scores import Linear, Quadratic
 
 
 @pytest.mark.parametrize("offset", [0, 1e3, 1e9])

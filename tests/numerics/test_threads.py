@@ -9,7 +9,7 @@ import pytest
 import sklearn
 
 from hdlss.numerics.block_map import block_map, block_threads
-from hdlss.numerics.parallel import meanwhile, parallel_map, worker_count
+from hdlss.numerics.parallel import parallel_map, worker_count
 
 
 def test_results_keep_their_order_and_all_workers_take_part():
@@ -77,16 +77,6 @@ def test_helpers_follow_the_callers_scikit_learn_settings():
     for megabytes in (5, 7):
         with sklearn.config_context(working_memory=megabytes):
             assert parallel_map(setting, range(2), n_jobs=2) == [megabytes] * 2
-
-
-def test_a_call_made_meanwhile_takes_the_place_of_a_worker():
-    release = threading.Event()
-    result = meanwhile(lambda: release.wait(10), 2)
-    threads = parallel_map(lambda _: threading.get_ident(), range(20), n_jobs=2)
-    release.set()
-    assert set(threads) == {threading.get_ident()}
-    assert result() is True
-    assert meanwhile(threading.get_ident, 1)() == threading.get_ident()
 
 
 def test_threads_may_be_limited():

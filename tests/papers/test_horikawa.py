@@ -10,7 +10,7 @@ from hdlss.papers.horikawa.trials import (
     DISSIMILARITY,
     PLAIN,
     SKIP_SELF,
-    Cell,
+    DimensionCase,
     added_features_trial,
     gaussian_trial,
     predictions,
@@ -30,7 +30,9 @@ REFERENCE = {
 
 @pytest.fixture(scope="module")
 def figure3():
-    return sweep(Cell(dimension.SETTINGS, n_test=50), (1, 10, 100, 1000), 500, Effort(), "test")
+    return sweep(
+        DimensionCase(dimension.SETTINGS, n_test=50), (1, 10, 100, 1000), 500, Effort(), "test"
+    )
 
 
 @pytest.mark.parametrize("d", [1, 3, 200])
@@ -52,13 +54,16 @@ def plainly(classes, runs=400):
 
 
 def test_sampling_in_the_span_equals_plain_sampling():
-    cell = Cell([(0.3, 0.8)], n_test=30, n_features=40)
+    cell = DimensionCase([(0.3, 0.8)], n_test=30, n_features=40)
     short = gaussian_trial(cell, 400, np.random.default_rng(0)).mean(axis=0)[0]
     assert short == pytest.approx(plainly(SphericalClasses(40, 0.3, 0.8)), abs=0.035)
 
 
 def test_added_features_equal_plain_sampling():
-    base, cell = Cell([(1, 1)], n_features=4), Cell([(0, 0.8)], n_test=30, n_features=36)
+    base, cell = (
+        DimensionCase([(1, 1)], n_features=4),
+        DimensionCase([(0, 0.8)], n_test=30, n_features=36),
+    )
     short = added_features_trial(base, cell, 400, np.random.default_rng(0)).mean(axis=0)[0]
     means = np.repeat([[0, 0], [1, 0]], [4, 36], axis=1)
     spreads = np.repeat([[1, 1], [1, 0.8]], [4, 36], axis=1)

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from hdlss.cli.main import main
-from hdlss.papers.findings import Claim, Finding, Paper
+from hdlss.papers.experiments import Claim, Experiment, Paper
 from hdlss.papers.tamatani import paper as tamatani
 
 
@@ -32,7 +32,7 @@ def test_a_quick_run_writes_a_page_with_every_claim(paper, n_figures, tmp_path, 
 
 def test_a_failed_claim_is_reported_and_results_are_kept(tmp_path, monkeypatch, capsys):
     claim = Claim("Pigs fly.", "One does.", "None did.", held=False)
-    finding = Finding("pigs", "Pigs", "We watched.", {"flights": [0]}, [], [claim])
+    finding = Experiment("pigs", "Pigs", "We watched.", {"flights": [0]}, [], [claim])
     monkeypatch.setattr(tamatani, "PAPER", Paper("Pigs", "", "", [lambda effort: finding]))
     monkeypatch.chdir(tmp_path)
     assert main(["reproduce", "tamatani"]) == 0

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hdlss
-from hdlss.io.dataset import Dataset
+from hdlss.data.dataset import Dataset
 
 #: Names that HTML, SVG, Matplotlib, a terminal or a spreadsheet would like to interpret.
 SCRIPT = "<script>alert(1)</script>"

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 import hdlss
+from hdlss import validate
+from hdlss.data.dataset import Dataset
 from hdlss.errors import InputError
-from hdlss.io.dataset import Dataset
 from hdlss.report import figures, files
 from hdlss.report.summary import summary_json
-from hdlss.study.validation import validate
 
 
 def rows(path):

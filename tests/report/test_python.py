@@ -9,7 +9,7 @@ import pytest
 
 from hdlss.errors import InputError
 from hdlss.report import style, tables
-from hdlss.study.parts import Profiles
+from hdlss.study.features import ClassProfiles
 
 
 def marks(figure):
@@ -69,7 +69,7 @@ def test_a_far_statistic_is_labelled_with_its_true_value(study):
 def test_a_long_spectrum_is_thinned_but_keeps_its_peaks(study):
     means = np.zeros((2, 200_000))
     means[0, 123_457] = 9
-    profiles = Profiles(np.arange(200_000.0), means, np.ones_like(means))
+    profiles = ClassProfiles(np.arange(200_000.0), means, np.ones_like(means))
     figure = replace(study("signal"), profiles=profiles, features=None).plot("profiles")
     x, y = figure.axes[0].lines[0].get_xydata().T
     assert len(x) < 2_000

@@ -5,8 +5,8 @@ import pytest
 
 from hdlss.cli.main import main
 from hdlss.report.terminal import format_grid, print_study
-from hdlss.report.text import Grid, shorten
-from hdlss.study.words import area, percent, probability
+from hdlss.report.text import TextTable, shorten
+from hdlss.wording.numbers import area, percent, probability
 
 
 def printed(result, capsys):
@@ -49,7 +49,7 @@ def test_an_ascii_terminal_gets_escapes_not_a_crash(study, monkeypatch):
 
 
 def test_columns_align_around_wide_letters_and_control_codes():
-    grid = Grid(["name", "n"], [["腫瘍", "10"], ["a\nb", "2"]])
+    grid = TextTable(["name", "n"], [["腫瘍", "10"], ["a\nb", "2"]])
     assert format_grid(grid).splitlines() == ["name   n", "----  --", "腫瘍  10", r"a\nb   2"]
 
 

@@ -8,8 +8,8 @@ import pytest
 from sklearn.pipeline import make_pipeline
 
 import hdlss
-from hdlss.io.model_source import as_model
-from hdlss.predictor.model import nested_steps
+from hdlss.model.model import nested_steps
+from hdlss.procedure.from_estimator import as_model
 from hdlss.rules.catalogue import RULES
 
 WIDTH = 400

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hdlss
-from hdlss.study.classes import choose_positive
+from hdlss.study.class_choice import choose_positive
 
 
 @pytest.mark.parametrize(
@@ -32,9 +32,9 @@ def test_classes_come_back_as_written(table, quick, names):
     ],
 )
 def test_the_control_is_not_positive(control, case):
-    assert choose_positive((control, case), None, []) == 1
-    assert choose_positive((case, control), None, []) == 0
-    assert choose_positive((case, control), control.lower(), []) == 1
+    assert choose_positive((control, case), None)[0] == 1
+    assert choose_positive((case, control), None)[0] == 0
+    assert choose_positive((case, control), control.lower())[0] == 1
 
 
 def test_left_out_samples_are_counted(table, quick):
@@ -77,12 +77,12 @@ def test_what_is_no_set_of_classes_is_refused(table, y, message):
     ("options", "message"),
     [
         ({"classes": ["0", "7"]}, "'7', but the classes are '0', '1'"),
-        ({"positive": "x"}, "--positive names 'x'"),
+        ({"positive": "x"}, "`positive` names 'x'"),
         ({"prevalence": 5}, "between 0 and 1"),
         ({"method": "svm"}, "one of auto"),
         ({"panel": 201}, "only 200 features"),
-        ({"panel": 0}, "--panel"),
-        ({"cv": 1}, "--folds"),
+        ({"panel": 0}, "`panel`"),
+        ({"cv": 1}, "`cv`"),
         ({"n_permutations": 5}, "at least 19"),
         ({"repeats": 10**9}, "at most"),
         ({"test": "cohort"}, "COLUMN=VALUE"),

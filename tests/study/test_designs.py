@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hdlss
-from hdlss.study.design import given_design, ids_to_groups
+from hdlss.study.stated_design import ids_to_groups
 
 SPECIMEN = np.arange(36) // 3
 
@@ -21,7 +21,7 @@ def test_replicates_of_noise_stay_at_chance(quick, checks, option):
     studies = [quick(replicated(seed), SPECIMEN % 2, **given) for seed in range(12)]
     assert 0.4 < np.mean([study.balanced_error for study in studies]) < 0.6
     assert {study.cohort.n_units for study in studies} == {12}
-    assert ("--independent" in repr(studies[0])) == (option is None)
+    assert ("independent=True" in repr(studies[0])) == (option is None)
     assert ("near-duplicates" in checks(studies[0])) == (option is None)
 
 
@@ -78,7 +78,7 @@ def test_subtypes_and_restarting_numbers_are_not_taken_for_subjects(table, quick
     sheet = {"subtype": (np.arange(60) % 6).astype(str), "mouse": (np.arange(60) // 2).astype(str)}
     study = quick(hdlss.Dataset(X, y.astype(str), sheet=sheet))
     assert study.cohort.n_units == 60
-    assert "--groups 'mouse'" in checks(study)["subject-column"].advice
+    assert "groups='mouse'" in checks(study)["subject-column"].advice
 
 
 def test_groups_of_one_get_a_warning(table, quick, checks):
@@ -100,10 +100,10 @@ def test_group_pattern():
         ids_to_groups(ids, "(")
 
 
-def test_a_nested_design_moves_whole_specimens_within_donors():
+def test_a_nested_design_moves_whole_specimens_within_donors(table, quick):
     donor, specimen = np.arange(40) // 4, np.arange(40) // 2
-    design = given_design(specimen % 2, donor.astype(str), specimen.astype(str), None)
-    runs = design.labellings(999, np.random.default_rng(0))
+    design = quick(table(40)[0], specimen % 2, groups=donor, replicates=specimen).cohort
+    runs = design.permutations(999, np.random.default_rng(0))
     assert len(runs) == 2**9
     assert (runs[:, ::2] == runs[:, 1::2]).all()
     assert (runs.reshape(-1, 10, 4).sum(axis=2) == 2).all()
@@ -166,7 +166,7 @@ def test_even_batches_raise_no_doubt(table, quick):
 def test_a_batch_column_is_noticed_unasked(table, quick, checks):
     X, y = table()
     study = quick(hdlss.Dataset(X, y.astype(str), sheet={"Plate": y.astype(str)}))
-    assert "--batch 'Plate'" in checks(study)["batch-column"].advice
+    assert "batch='Plate'" in checks(study)["batch-column"].advice
     assert study.verdict.outcome == "doubtful"
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse, stats
 
 import hdlss
-from hdlss.study.classes import choose_positive
+from hdlss.study.class_choice import choose_positive
 
 
 @pytest.fixture
@@ -139,7 +139,7 @@ def test_the_verdict_says_which_classes_are_told_apart(table, quick):
 )
 def test_a_control_is_never_positive(positive, control):
     classes = sorted([positive, control])
-    assert classes[choose_positive(classes, None, [])] == positive
+    assert classes[choose_positive(classes, None)[0]] == positive
 
 
 @pytest.mark.parametrize("metric", ["Bray-Curtis", "jaccard", "jensenshannon", "canberra"])

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import confusion_matrix
 
 import hdlss
-from hdlss.study.panel import panel_columns
+from hdlss.procedure.panel import panel_columns
 from hdlss.study.performance import predictive_values
 
 

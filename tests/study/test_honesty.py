@@ -68,7 +68,7 @@ def test_results_do_not_depend_on_the_workers(table, monkeypatch, by_blocks):
     X[0, 0] = np.nan
     if by_blocks:  # as when memory allows one fold at a time
         X = X.astype(np.float32)
-        monkeypatch.setattr("hdlss.study.memory.Need.workers", lambda *_: 1)
+        monkeypatch.setattr("hdlss.procedure.workspace.folds_at_once", lambda *_: 1)
         monkeypatch.setattr("hdlss.numerics.block_map._FEWEST_BLOCKS", 2)
     studies = []
     for jobs in (1, 2):

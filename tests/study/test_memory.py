@@ -8,8 +8,10 @@ import pytest
 from scipy import sparse
 
 import hdlss
-from hdlss.preprocessing.plan import choose_plan
-from hdlss.study import memory
+from hdlss.data.inputs import Inputs
+from hdlss.preprocessing.preparation import Preparation, choose_preparation
+from hdlss.procedure import memory
+from hdlss.wording import sentences
 
 N, D = 200, 20_000
 
@@ -41,9 +43,10 @@ def peak_bytes(function, *arguments, **options):
 @pytest.fixture
 def analysis_peak(quick, monkeypatch):
     """Measure an analysis of a table, with the parts of fixed size made small."""
-    monkeypatch.setattr("hdlss.study.trial.other_rules", lambda *_: [])
-    monkeypatch.setattr("hdlss.study.curves.panel_candidates", lambda *_: [])
-    monkeypatch.setattr("hdlss.preprocessing.reference.GUARDED_COLUMNS", 500)
+    monkeypatch.setattr("hdlss.study.candidates.rivals", lambda *_: [])
+    monkeypatch.setattr("hdlss.study.candidates.panels", lambda *_: [])
+    monkeypatch.setattr("hdlss.procedure.model_builder.GUARDED_COLUMNS", 500)
+    monkeypatch.setattr("hdlss.procedure.workspace.KEPT_FOLD_BYTES", 0)
     monkeypatch.setattr("hdlss.preprocessing.survey.SAMPLED_COLUMNS", 500)
 
     def peak(X, **options):
@@ -58,11 +61,10 @@ def analysis_peak(quick, monkeypatch):
     ("kind", "transform"),
     [("counts", "auto"), ("betas", "auto"), ("intensities", "auto"), ("intensities", "log,pqn")],
 )
-def test_preparation_costs_one_copy_and_stays_within_the_estimate(kind, transform, analysis_peak):
+def test_preparation_costs_one_copy(kind, transform, analysis_peak):
     X = raw_table(kind)
     peak = analysis_peak(X, transform=transform)
-    need = memory.memory_need(N, D, 2).with_copies(X, choose_plan(X, transform))
-    assert X.nbytes < peak < min(1.9 * X.nbytes, need.held + need.per_fold - memory.BASE_BYTES)
+    assert X.nbytes < peak < 1.9 * X.nbytes
 
 
 def test_a_mapped_table_is_never_copied_into_memory(analysis_peak, tmp_path):
@@ -78,8 +80,8 @@ def test_a_mapped_table_of_integers_is_converted_on_disk(analysis_peak, tmp_path
 def test_a_mapped_table_is_filtered_by_its_qc_samples_on_disk(tmp_path):
     X = mapped(raw_table("intensities"), tmp_path)
     qc = X[0] * np.random.default_rng(1).lognormal(0, 0.25, (5, D))
-    plan = choose_plan(X, qc=qc)
-    assert any("they are not used" in note for note in plan.notes)
+    plan = choose_preparation(X, qc=qc)
+    assert any("they are not used" in note for note in sentences(plan.findings))
     assert peak_bytes(plan.fit, X, np.arange(N) % 5 > 0) < 0.3 * X.nbytes
 
 
@@ -143,10 +145,14 @@ def test_the_tightest_cgroup_sets_the_limit_and_files_are_free(
 
 def test_workers_are_limited_by_memory(monkeypatch):
     monkeypatch.setattr(memory, "available_memory", lambda: 10**11)
-    assert memory.memory_need(100, 20_000, 2).workers(16) == 16
-    need, wide = memory.memory_need(200, 10**6, 2), np.broadcast_to(np.float32(0), (200, 10**6))
-    assert need.workers(16) == 2
-    for kind in ("counts", "betas"):
-        assert need.with_copies(wide, choose_plan(raw_table(kind, 20, 500))).workers(16) == 1
+
+    def at_once(n, d, kind=None):
+        inputs = Inputs(np.broadcast_to(np.float32(0), (n, d)), [], [])
+        preparation = choose_preparation(raw_table(kind, 20, 500)) if kind else Preparation()
+        return memory.folds_at_once(inputs, 2, preparation, 16)
+
+    assert at_once(100, 20_000) == 16
+    assert at_once(200, 10**6) == 2
+    assert at_once(200, 10**6, "counts") == at_once(200, 10**6, "betas") == 1
     with pytest.raises(hdlss.InputError, match="at most 5,000"):
-        memory.memory_need(6_000, 10, 2)
+        at_once(6_000, 10)

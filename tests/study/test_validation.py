@@ -6,7 +6,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import hdlss
-from hdlss.study.validation import validate
+from hdlss import validate
 
 LAST_20 = np.arange(60) >= 40
 

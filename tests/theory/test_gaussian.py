@@ -111,7 +111,7 @@ def test_memory_is_linear_in_the_features(structure):
         (lambda: GaussianClasses(MEANS, block=4), "must divide"),
         (lambda: GaussianClasses(MEANS).sample((3,)), "each of two classes"),
         (lambda: GaussianClasses(MEANS).sample(20), "each of two classes"),
-        (lambda: GaussianClasses(MEANS).sample((2.5, 3)), "whole number, not 2.5"),
+        (lambda: GaussianClasses(MEANS).sample((2.5, 3)), "whole number of at least 0, not 2.5"),
         (lambda: GaussianClasses(MEANS, rho="high"), "not high"),
         (lambda: GaussianClasses(MEANS).linear_error((np.ones(2), 0)), "6 features"),
         (

@@ -7,7 +7,7 @@ from hdlss.cli.analyze import add_output_arguments, deliver
 from hdlss.cli.terminal import print_notes
 
 if TYPE_CHECKING:
-    from hdlss.io.dataset import Dataset
+    from hdlss.data.dataset import Dataset
 
 N_PATIENTS, N_GENES, N_CHANGED, N_PATHWAYS = 60, 5_000, 25, 5
 
@@ -22,9 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Simulate a study, analyse it and write the results."""
+    from hdlss.api.analyze import analyze
     from hdlss.io.folder import ResultFolder
     from hdlss.report.contents import study_files
-    from hdlss.study.analysis import analyze
 
     out = ResultFolder(args.out, "demo", study_files(), args.overwrite)
     study = analyze(simulated_patients(args.noise), n_jobs=-1, command=args.command_line)
@@ -36,7 +36,7 @@ def simulated_patients(noise: bool) -> "Dataset":
     """Return log expression of correlated genes, the first few of which change with disease."""
     import numpy as np
 
-    from hdlss.io.dataset import Dataset
+    from hdlss.data.dataset import Dataset
 
     rng = np.random.default_rng(0)
     ill = np.arange(N_PATIENTS) % 2 == 1

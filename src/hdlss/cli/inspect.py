@@ -9,7 +9,7 @@ from hdlss.cli.reading import add_reading_arguments, read_from_arguments
 from hdlss.errors import listed
 
 if TYPE_CHECKING:
-    from hdlss.io.dataset import Dataset, Texts
+    from hdlss.data.dataset import Dataset, Texts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

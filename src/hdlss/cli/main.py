@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from hdlss import __version__, progress
+from hdlss.audience import command_line
 from hdlss.cli.terminal import discard, progress_bar, tell
 from hdlss.errors import InputError
 
@@ -39,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     args = _parser(words).parse_args(words, argparse.Namespace(command_line=["hdlss", *words]))
     try:
-        with progress.shown_by(progress_bar):
+        with command_line(), progress.shown_by(progress_bar):
             args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:

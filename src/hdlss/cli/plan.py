@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from hdlss.cli.analyze import class_list
+from hdlss.cli.analyze import add_setting, class_list
 from hdlss.cli.reading import add_reading_arguments, input_files, read_from_arguments
 from hdlss.cli.terminal import print_notes
 from hdlss.errors import InputError, listed
@@ -35,12 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", help="also write plan.csv, plan.png and plan.txt")
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in DIR")
     add_reading_arguments(parser, required=False)
-    parser.add_argument(
-        "--transform", default="auto", help="how to prepare the pilot, as in hdlss analyze"
-    )
-    parser.add_argument(
-        "--classes", metavar="A,B", help="keep only these (default: all but QC, pool and blank)"
-    )
+    add_setting(parser, "transform")
+    add_setting(parser, "classes")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -93,9 +89,10 @@ def _assumed(args: argparse.Namespace) -> "Plan":
 
 def _from_pilot(args: argparse.Namespace) -> "Plan":
     from hdlss.io.targets import candidate_targets
-    from hdlss.preprocessing.plan import choose_plan
-    from hdlss.study.classes import choose_rows
+    from hdlss.preprocessing.preparation import choose_preparation
+    from hdlss.study.class_choice import choose_rows
     from hdlss.theory.planning import plan_from_pilot
+    from hdlss.wording import sentences
 
     if given := [f"--{name}" for name in ASSUMED if getattr(args, name) is not None]:
         raise InputError(f"a pilot gives the effects itself; leave out {', '.join(given)} or DATA")
@@ -107,12 +104,11 @@ def _from_pilot(args: argparse.Namespace) -> "Plan":
         choices = candidate_targets(data)
         hint = f"choose --target from {listed(choices)}" if choices else "give --labels SHEET"
         raise InputError(f"the classes of {args.data} are unknown; {hint}")
-    notes: list[str] = []
     wanted = args.classes and class_list(args.classes, data.y)
-    rows = choose_rows(data.y, wanted, notes)
+    rows, findings = choose_rows(data.y, wanted)
     X = data.X if rows.all() else data.X[rows]
-    preparation = choose_plan(X, args.transform, assay=data.assay, features=data.features)
-    print_notes([*notes, *preparation.notes])
+    preparation = choose_preparation(X, args.transform, assay=data.assay, features=data.features)
+    print_notes(sentences([*findings, *preparation.findings]))
     _, X = preparation.fit(X)
     subjects = None if data.groups is None else data.groups[rows]
     return plan_from_pilot(X, data.y[rows], subjects, share=args.share)

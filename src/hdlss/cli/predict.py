@@ -14,9 +14,9 @@ from hdlss.errors import InputError
 from hdlss.report.text import visible
 
 if TYPE_CHECKING:
-    from hdlss.io.dataset import Dataset
+    from hdlss.data.dataset import Dataset
     from hdlss.io.folder import ResultFolder
-    from hdlss.predictor.model import Model, Prediction
+    from hdlss.model.model import Model, Prediction
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -89,8 +89,8 @@ def _columns(prediction: "Prediction", text: Callable[[object], str]) -> list[tu
 def _score(
     model: "Model", data: "Dataset", args: argparse.Namespace, out: "ResultFolder | None"
 ) -> None:
+    from hdlss.api.validate import validate
     from hdlss.report.terminal import print_validation
-    from hdlss.study.validation import validate
 
     validation = validate(
         model,

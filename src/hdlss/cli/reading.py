@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hdlss.io.dataset import Dataset
+    from hdlss.data.dataset import Dataset
     from hdlss.io.options import Expected
 
 _DECIMAL_MARKS = {"point": ".", "comma": ","}

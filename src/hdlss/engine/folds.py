@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdlss.engine.inputs import check_count, group_codes
-from hdlss.errors import InputError, listed
+from hdlss.engine.input_checks import group_codes
+from hdlss.errors import InputError, check_count, listed
 from hdlss.numerics.arrays import Bools, Floats, Ints
 from hdlss.numerics.jit import kernel
 
@@ -39,6 +39,11 @@ class Folds:
     @property
     def n_classes(self) -> int:
         return len(self.classes)
+
+    @property
+    def per_run(self) -> int:
+        """The number of folds in the first run."""
+        return int(np.count_nonzero(self.run == self.run[0]))
 
     @cached_property
     def training_labels(self) -> Ints:

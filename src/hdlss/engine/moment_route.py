@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from hdlss.engine.folds import Folds
+from hdlss.model.step import Step
 from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Table, dense, row_pieces, slices
 from hdlss.numerics.moments import (
     ClassMoments,
@@ -15,7 +16,6 @@ from hdlss.numerics.moments import (
 )
 from hdlss.numerics.ranking import Selection, best_columns, strengths
 from hdlss.numerics.screening import shortlist
-from hdlss.predictor.step import Step
 
 #: A rule: from a batch of moments to a step that scores a batch of test sets.
 Form = Callable[[ClassMoments], Step]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hdlss.engine.folds import Folds, deal, from_splits
-from hdlss.engine.inputs import group_codes
+from hdlss.engine.input_checks import group_codes
 from hdlss.engine.permutations import permuted_labels
 from hdlss.numerics.arrays import Ints
 

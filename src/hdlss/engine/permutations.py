@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hdlss.engine.inputs import group_codes
+from hdlss.engine.input_checks import group_codes
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Ints
 
@@ -23,6 +23,18 @@ def permuted_labels(
     permuted = np.empty(shuffled.shape, dtype=np.intp)
     permuted[:, np.argsort(strata, kind="stable")] = item_labels[shuffled]
     return np.ascontiguousarray(permuted[:, item_of])
+
+
+def distinct_labellings(labels: Ints, permuted: Ints) -> Ints:
+    """Stack the true labels on those permutations that split the samples in another way.
+
+    Renaming the classes changes no statistic, so it does not count as another way. Without the
+    repeats, the test of a small design is exact.
+    """
+    runs = np.vstack([labels, permuted])
+    first_seen = (runs[:, :, None] == np.arange(labels.max() + 1)).argmax(axis=1)
+    splits = np.take_along_axis(first_seen, runs, axis=1)
+    return runs[np.sort(np.unique(splits, axis=0, return_index=True)[1])]
 
 
 def exchangeable_items(

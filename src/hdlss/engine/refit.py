@@ -1,6 +1,5 @@
 """The plain route: clone, fit and predict, for any scikit-learn estimator."""
 
-from inspect import isfunction
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,8 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from hdlss.engine.folds import Folds
+from hdlss.engine.protocol import RuleProtocol
 from hdlss.numerics.arrays import Floats
-
-_PREDICTING = {"predict", "predict_proba", "decision_function"}
 
 
 def refitted_scores(model: Any, X: Any, folds: Folds, groups: Any = None) -> Floats:
@@ -26,36 +24,15 @@ def refitted_scores(model: Any, X: Any, folds: Folds, groups: Any = None) -> Flo
             X_train, X_test = np.asarray(X_train)[:, train], np.asarray(X_test)[:, train]
         y = folds.classes[folds.labels[folds.run[b], train]]
         names = [] if groups is None else _group_parameters(model)
-        fitted = clone(model)
+        fitted: Any = clone(model)
         fitted.fit(X_train, y, **{name: np.asarray(groups)[train] for name in names})
-        if predicts_by_its_steps(model):
+        if isinstance(model, RuleProtocol) and model.replaced_methods() <= {"fit"}:
             known = folds.classes.searchsorted(fitted.classes_)
             scores[b][: len(test), known] = fitted.predictor_.scores(X_test)
         else:
             predicted = folds.classes.searchsorted(np.ravel(fitted.predict(X_test)))
             scores[b, np.arange(len(test)), predicted] = 0.0
     return scores
-
-
-def is_rule(model: Any) -> bool:
-    """Whether a model has batched routes: a rule, or a subclass that replaces nothing of one."""
-    return hasattr(model, "_held_out") and not _replaced(type(model))
-
-
-def predicts_by_its_steps(model: Any) -> bool:
-    """Whether a fitted model's ``predictor_`` gives what its own methods give."""
-    return hasattr(model, "_held_out") and not _replaced(type(model)) & _PREDICTING
-
-
-def _replaced(cls: type) -> set[str]:
-    """Name the methods of a rule that a user's subclass has written anew."""
-    ours = next(base for base in cls.__mro__ if base.__module__.startswith("hdlss."))
-    return {
-        name
-        for base in cls.__mro__[: cls.__mro__.index(ours)]
-        for name, value in vars(base).items()
-        if isfunction(value) and hasattr(ours, name) and not name.startswith("__")
-    }
 
 
 def _is_pairwise(model: Any) -> bool:

@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdlss.engine.folds import Folds
-from hdlss.engine.held_out import held_out_scores
-from hdlss.engine.inputs import group_codes
-from hdlss.evaluation.errors import error_rates
-from hdlss.evaluation.interval import error_interval
+from hdlss.engine.fold_scores import held_out_scores
+from hdlss.engine.input_checks import group_codes
+from hdlss.evaluation.held_out import HeldOut
 from hdlss.evaluation.resampling import data_and_folds
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import softmax
@@ -34,41 +32,34 @@ class CrossValidation:
     error: float
     balanced_error: float
     balanced_errors: Floats = field(repr=False)
-    _folds: Folds = field(repr=False)
-    _scores: Floats = field(repr=False)
-    _predicted: Ints = field(repr=False)
-    _groups: Any = field(repr=False)
+    _held_out: HeldOut = field(repr=False)
 
     @property
     def classes(self) -> NDArray[Any]:
         """The classes, sorted."""
-        return self._folds.classes
+        return self._held_out.folds.classes
 
     @property
     def predictions(self) -> NDArray[Any]:
         """The repeats x n predicted classes, masked where a splitter did not test a sample."""
-        predictions, untested = self.classes[self._predicted], self._predicted < 0
+        codes = self._held_out.predicted
+        predictions, untested = self.classes[codes], codes < 0
         return np.ma.masked_array(predictions, untested) if untested.any() else predictions
 
     @property
     def probabilities(self) -> Floats:
         """The repeats x n x K probabilities; only 0 and 1 for estimators from other libraries."""
-        return self._folds.pool(softmax(self._scores))
+        return self._held_out.folds.pool(softmax(self._held_out.raw_scores))
 
     @property
     def splits(self) -> list[tuple[Ints, Ints]]:
         """The training and test rows of every fold, usable as ``cv`` elsewhere."""
-        return list(self._folds)
+        return list(self._held_out.folds)
 
     @cached_property
     def interval(self) -> tuple[float, float]:
         """A 95% interval for the balanced error of the model fitted on all samples."""
-        labels, tested = self._folds.labels[0], self._predicted >= 0
-        wrong, rows = tested & (self._predicted != labels), tested.any(axis=0)
-        if not tested.all():
-            wrong = wrong.sum(axis=0, keepdims=True) / np.maximum(tested.sum(axis=0), 1)
-        units = None if self._groups is None else group_codes(self._groups, len(labels))[rows]
-        return error_interval(wrong[:, rows], group_codes(labels[rows], rows.sum()), units)
+        return self._held_out.interval()
 
 
 def cross_validate(
@@ -108,7 +99,6 @@ def cross_validate(
     """
     data, folds, groups = data_and_folds(model, X, y, cv, repeats, groups, random_state, n_jobs)
     (scores,) = held_out_scores([model], data, folds, groups, n_jobs=n_jobs)
-    predicted = folds.pool(scores.argmax(axis=-1))
-    plain, balanced = error_rates(predicted, folds.labels, folds.n_classes)
-    means = float(plain.sum() / len(plain)), float(balanced.sum() / len(plain))
-    return CrossValidation(*means, balanced, folds, scores, predicted, groups)
+    held_out = HeldOut(folds, scores, group_codes(groups, folds.labels.shape[1]))
+    plain, balanced = held_out.repeat_errors
+    return CrossValidation(float(plain.mean()), held_out.balanced_error(), balanced, held_out)

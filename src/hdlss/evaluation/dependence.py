@@ -4,8 +4,6 @@ from collections import Counter
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 from scipy.special import gammainc, ndtr
 from scipy.stats import rankdata
@@ -113,23 +111,6 @@ def likeness_p_value(distances: Floats, labels: Ints, candidate: Ints) -> float:
     if null.std() < 1e-12:
         return 1.0
     return float(ndtr((ranks[together].mean() - null.mean()) / null.std()))
-
-
-def joined(*codes: Ints) -> Ints:
-    """Return the finest grouping that keeps together every group of each of the given ones."""
-    n = len(codes[0])
-    firsts = []
-    for code in codes:
-        _, first, position = np.unique(code, return_index=True, return_inverse=True)
-        firsts.append(first[position])
-    rows = np.tile(np.arange(n), len(codes))
-    links = coo_array((np.ones(len(rows)), (rows, np.concatenate(firsts))), shape=(n, n))
-    return connected_components(links, directed=False)[1].astype(np.intp)
-
-
-def crossed(*codes: Ints) -> Ints:
-    """Return one code for each combination of the given ones."""
-    return np.unique(np.column_stack(codes), axis=0, return_inverse=True)[1].ravel()
 
 
 def _remarkable_clusters(distances: Floats, loosest: float) -> list[tuple[Ints, float]]:

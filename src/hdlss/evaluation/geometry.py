@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdlss.engine.inputs import check_count, encode_labels, group_codes
+from hdlss.engine.input_checks import encode_labels, group_codes
+from hdlss.errors import check_count
 from hdlss.numerics.arrays import Floats, Ints, read_only
 from hdlss.numerics.distances import check_distance_matrix
 from hdlss.numerics.distances.spectrum import inner_products, negative_share, without_rounding

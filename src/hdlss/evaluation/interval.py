@@ -6,8 +6,8 @@ The constants were chosen by measured coverage: see ``benchmarks/coverage.py``.
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from hdlss.evaluation.dependence import crossed
 from hdlss.numerics.arrays import Bools, Floats, Ints
+from hdlss.numerics.codes import crossed
 from hdlss.numerics.probability import balanced_weights
 
 #: Each sample also trains the models that judge the others. That adds this much variance, in
@@ -19,12 +19,12 @@ FULL_DATA_GAIN = 0.85
 
 
 def error_interval(
-    wrong: Bools, labels: Ints, units: Ints | None = None, level: float = 0.95
+    wrong: Bools | Floats, labels: Ints, units: Ints | None = None, level: float = 0.95
 ) -> tuple[float, float]:
     """Return an interval for the balanced error of the model fitted to all samples.
 
-    `wrong` is repeats x n, true where cross-validation misclassified a sample, and `units` names
-    the independent unit of each sample.
+    `wrong` is repeats x n, true where cross-validation misclassified a sample, or n such shares.
+    `units` names the independent unit of each sample.
     """
     error, size, design_effect = _error_and_size(wrong, labels, units)
     chance = 1 - 1 / len(np.unique(labels))
@@ -37,7 +37,7 @@ def error_interval(
 
 
 def external_interval(
-    wrong: Bools, labels: Ints, units: Ints | None = None, level: float = 0.95
+    wrong: Bools | Floats, labels: Ints, units: Ints | None = None, level: float = 0.95
 ) -> tuple[float, float]:
     """Return an interval for the balanced error of one fixed model, from its n mistakes."""
     error, size, design_effect = _error_and_size(wrong, labels, units)
@@ -73,7 +73,9 @@ def effective_size(labels: Ints, units: Ints) -> float:
     return float(1 / (np.bincount(crossed(units, labels), balanced_weights(labels)) ** 2).sum())
 
 
-def _error_and_size(wrong: Bools, labels: Ints, units: Ints | None) -> tuple[float, float, float]:
+def _error_and_size(
+    wrong: Bools | Floats, labels: Ints, units: Ints | None
+) -> tuple[float, float, float]:
     """Return the balanced error, the effective size, and the variance over the binomial one."""
     units = np.arange(len(labels)) if units is None else np.unique(units, return_inverse=True)[1]
     misses = np.atleast_2d(wrong).mean(axis=0)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sklearn.utils import indexable
 
 from hdlss.engine.folds import Folds, make_folds
-from hdlss.engine.inputs import encode_labels, in_row_order, row_index
-from hdlss.engine.refit import is_rule
+from hdlss.engine.input_checks import encode_labels, in_row_order, row_index
+from hdlss.engine.protocol import is_rule
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
 
@@ -24,7 +24,7 @@ def data_and_folds(
     ids = row_index(X)
     y = in_row_order(y, "y", ids)
     groups = None if groups is None else np.asarray(in_row_order(groups, "groups", ids))
-    X = model._check_samples(X) if is_rule(model) else indexable(X)[0]
+    X = model.check_samples(X) if is_rule(model) else indexable(X)[0]
     classes, labels = encode_labels(y, X.shape[0] if hasattr(X, "shape") else len(X))
     folds = make_folds(labels, cv, repeats, groups, seed, classes=classes, X=X)
     if isinstance(cv, Integral) and (used := len(folds) // repeats) < int(cv):

@@ -18,18 +18,6 @@ NEIGHBOURS = 3
 CHUNK = 1024
 
 
-def distinct_labellings(labels: Ints, permuted: Ints) -> Ints:
-    """Stack the true labels on those permutations that split the samples in another way.
-
-    Renaming the classes changes no statistic, so it does not count as another way. Without the
-    repeats, the test of a small design is exact.
-    """
-    runs = np.vstack([labels, permuted])
-    first_seen = (runs[:, :, None] == np.arange(labels.max() + 1)).argmax(axis=1)
-    splits = np.take_along_axis(first_seen, runs, axis=1)
-    return runs[np.sort(np.unique(splits, axis=0, return_index=True)[1])]
-
-
 def class_contrasts(runs: Ints) -> Floats:
     """Return runs x (K - 1) x n orthonormal contrasts: each class against those before it."""
     members = runs[:, None, :] == np.arange(runs.max() + 1)[:, None]

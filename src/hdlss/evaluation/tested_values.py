@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hdlss.model.preparation import prepared_rows
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, column_blocks, dense
 from hdlss.numerics.block_map import block_map
-from hdlss.predictor.preparation import prepared_rows
 
 #: A sample is wild if its nearest neighbour is this many times as far as is usual.
 WILD_RATIO = 5

@@ -5,7 +5,7 @@ import numpy as np
 from hdlss.errors import InputError
 from hdlss.io.cells.grid import Grid
 from hdlss.io.cells.numbers import MARKED_NUMBER
-from hdlss.io.draft import Draft
+from hdlss.io.unfinished_dataset import Draft
 from hdlss.numerics.arrays import Ints
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hdlss.data.dataset import Kind
 from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
-from hdlss.io.dataset import Kind
-from hdlss.io.draft import Axis, Draft
 from hdlss.io.options import Options
 from hdlss.io.sheets.matching import is_counter, pair_ids
+from hdlss.io.unfinished_dataset import Axis, Draft
 
 _SEQUENCE_TITLE = re.compile(r"(dna|rna|protein|aa|nt)?(seq|sequence|peptide|cdr3)s?")
 

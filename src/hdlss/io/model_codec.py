@@ -14,18 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.errors import InputError
-from hdlss.predictor.step import Step, step_kinds
+from hdlss.model.step import Step, callable_refusal, step_kinds
 
 _kinds = cache(step_kinds)
-
-
-def callable_refusal(function: Callable[..., Any]) -> InputError:
-    """Return the error for a model that would need code to predict."""
-    name = getattr(function, "__name__", type(function).__name__)
-    return InputError(
-        f"Cannot save the callable {name!r}: a model file holds no code. "
-        "Use a named metric, or compute the distances and use metric='precomputed'."
-    )
 
 
 class Encoder:

@@ -12,19 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss import __version__
+from hdlss.data.inputs import Inputs
 from hdlss.errors import InputError
 from hdlss.io.model_codec import Decoder, Encoder
 from hdlss.io.model_migration import from_format_1
-from hdlss.io.model_source import as_model
 from hdlss.io.output import PathLike, new_file
-from hdlss.predictor.gaps import Plausible
-from hdlss.predictor.guards import Guard
-from hdlss.predictor.matching import Absence
-from hdlss.predictor.model import Model
-from hdlss.predictor.predictor import Predictor
-from hdlss.predictor.samples import KINDS, Samples
-from hdlss.predictor.shifts import Shift
-from hdlss.predictor.witnesses import Witnesses
+from hdlss.model.gaps import Plausible
+from hdlss.model.guards import Guard
+from hdlss.model.matching import Absence
+from hdlss.model.model import Model
+from hdlss.model.predictor import Predictor
+from hdlss.model.samples import KINDS
+from hdlss.model.shifts import Shift
+from hdlss.model.witnesses import Witnesses
+from hdlss.procedure.from_estimator import as_model
 
 FORMAT, FORMAT_VERSION = "hdlss model", 2
 DOCUMENT = "model.json"
@@ -222,7 +223,7 @@ def _check_consistency(model: Model) -> None:
         with np.errstate(all="ignore"):
             if model.witnesses is not None:
                 names = list(model.witnesses.features)
-                wider = Samples(np.linspace(1, 2, len(names))[None], [""], names)
+                wider = Inputs(np.linspace(1, 2, len(names))[None], [""], names)
                 even = np.zeros((1, len(classes)))
                 model.witnesses.shift_decides(wider, even, width or 0, model.predictor)
             trial = replace(model, features=None, witnesses=None).classify(sample, force=True)

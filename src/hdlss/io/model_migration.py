@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from hdlss.predictor.gaps import Plausible
-from hdlss.predictor.guards import DistanceProfile, Guard, SeriesProfile, TableProfile
-from hdlss.predictor.model import Model
-from hdlss.predictor.preparation import Fill
-from hdlss.predictor.shifts import Change, Shift, profile_gauge
+from hdlss.model.gaps import Plausible
+from hdlss.model.guards import DistanceProfile, Guard, SeriesProfile, TableProfile
+from hdlss.model.model import Model
+from hdlss.model.preparation import Fill
+from hdlss.model.shifts import Change, Shift, profile_gauge
 
 
 def from_format_1(model: Model) -> Model:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from hdlss.data.dataset import Kind, folded
 from hdlss.io.cells.numbers import MISSING
-from hdlss.io.dataset import Kind, folded
 
 Orientation = Literal["rows", "columns"]
 

@@ -8,11 +8,10 @@ from typing import Any, get_args
 
 import numpy as np
 
+from hdlss.data.dataset import Dataset, Kind
 from hdlss.errors import InputError, check_choice
 from hdlss.io.cell_checks import check_cells
 from hdlss.io.cells.numbers import MISSING
-from hdlss.io.dataset import Dataset, Kind
-from hdlss.io.draft import Draft
 from hdlss.io.formats.sources import load_data, load_sheet
 from hdlss.io.kinds import as_series, complete_distances, settle_kind
 from hdlss.io.missing_codes import check_undeclared_codes
@@ -30,6 +29,7 @@ from hdlss.io.sheets.attach import attach_sheet
 from hdlss.io.sheets.feature_names import name_features
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.targets import settle_labels
+from hdlss.io.unfinished_dataset import Draft
 
 
 def read(

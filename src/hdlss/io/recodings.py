@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hdlss.data.dataset import folded
 from hdlss.io import vocabulary
 from hdlss.io.cells.numbers import NumberStyle
 from hdlss.io.cells.records import joined
-from hdlss.io.dataset import folded
-from hdlss.io.draft import Draft
 from hdlss.io.layout.margins import are_codes, near_edges
 from hdlss.io.options import Options
+from hdlss.io.unfinished_dataset import Draft
 from hdlss.numerics.arrays import Floats
 
 

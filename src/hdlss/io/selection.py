@@ -7,8 +7,8 @@ import numpy as np
 
 from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
-from hdlss.io.draft import Draft
 from hdlss.io.sheets.matching import pair_ids, told_apart
+from hdlss.io.unfinished_dataset import Draft
 
 
 def refuse_long_table(draft: Draft) -> None:

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any
 
+from hdlss.data.dataset import Dataset, find_column, folded
 from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
 from hdlss.io.cells.numbers import MARKED_NUMBER
-from hdlss.io.dataset import Dataset, find_column, folded
-from hdlss.io.draft import Draft
 from hdlss.io.layout.margins import are_categories
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.unfinished_dataset import Draft
 
 #: What marks the note on labels that were taken for missing.
 NO_LABEL = "as no label"

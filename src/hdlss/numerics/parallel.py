@@ -42,19 +42,6 @@ def parallel_map(
         return thread_map(with_share(call, min(workers, len(items))), items, workers, advance)
 
 
-def meanwhile(call: Callable[[], Result], n_jobs: int | None) -> Callable[[], Result]:
-    """Start a call on this machine, and return a function that waits for its result.
-
-    It takes the place of one worker in the maps that follow with the same `n_jobs`.
-    """
-    if (workers := worker_count(n_jobs)) == 1:
-        result = call()
-        return lambda: result
-    from hdlss.numerics.threads import on_helper
-
-    return on_helper(with_share(call, workers), workers).result
-
-
 def worker_count(n_jobs: int | None) -> int:
     """Return how many workers `n_jobs` stands for here."""
     if n_jobs == 1 or (n_jobs is None and "joblib" not in modules):

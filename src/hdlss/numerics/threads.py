@@ -49,7 +49,7 @@ def thread_map(
             advance()
 
     with _blas("scipy.linalg" in modules).limit(limits=1, user_api="blas"):
-        helpers = [on_helper(work, workers) for _ in range(min(workers, len(items)) - 1)]
+        helpers = [_on_helper(work, workers) for _ in range(min(workers, len(items)) - 1)]
         try:
             _own.depth += 1
             work()
@@ -65,7 +65,7 @@ def thread_map(
     return [results[place] for place in range(len(items))]
 
 
-def on_helper(call: Callable[[], Result], workers: int) -> Future[Result]:
+def _on_helper(call: Callable[[], Result], workers: int) -> Future[Result]:
     """Hand a call to one of the helpers that this thread's maps on so many workers share."""
     # scikit-learn keeps its settings, such as metadata routing, per thread.
     sklearn = modules.get("sklearn")

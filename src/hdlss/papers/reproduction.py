@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hdlss.io.output import write_csv
-from hdlss.papers.findings import Claim, Finding, Paper
+from hdlss.papers.experiments import Claim, Experiment, Paper
 from hdlss.papers.runs import Effort
 from hdlss.report.page import Exhibit, render
 from hdlss.report.style import to_svg
@@ -17,7 +17,7 @@ class Reproduction:
 
     paper: Paper
     quick: bool
-    findings: Sequence[Finding]
+    findings: Sequence[Experiment]
 
     @property
     def claims(self) -> list[Claim]:

@@ -7,9 +7,9 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from hdlss.engine.inputs import check_columns, check_table
+from hdlss.engine.input_checks import check_columns, check_table
+from hdlss.model.preparation import InPlace, prepared
 from hdlss.numerics.arrays import Table
-from hdlss.predictor.preparation import InPlace, prepared
 
 
 class Preparer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

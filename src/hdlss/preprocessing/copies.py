@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from hdlss.model.preparation import InPlace, float_type, prepared
 from hdlss.numerics.arrays import LARGE_BYTES, Bools, Table, column_blocks
 from hdlss.numerics.mapped import empty_on_disk, is_mapped
-from hdlss.predictor.preparation import InPlace, float_type, prepared
 
 
 def copies_to_disk(steps: Iterable[InPlace], X: Table) -> bool:

@@ -8,10 +8,10 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from hdlss.engine.inputs import check_table
+from hdlss.engine.input_checks import check_table
 from hdlss.errors import InputError
+from hdlss.model.preparation import Blank
 from hdlss.numerics.arrays import Bools, Floats, Table, copy_columns, dense
-from hdlss.predictor.preparation import Blank
 from hdlss.preprocessing.base import Preparer, checked_table, table_tags
 from hdlss.preprocessing.columns import known_counts, known_deviations, known_means, per_column
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from hdlss.errors import check_choice
+from hdlss.model.preparation import Blank, Fill, InPlace
 from hdlss.numerics.arrays import Floats, Table
-from hdlss.predictor.preparation import Blank, Fill, InPlace
 from hdlss.preprocessing.base import Preparer
 from hdlss.preprocessing.columns import known_counts, known_means, known_minima, per_column
 from hdlss.preprocessing.filters import mostly_missing

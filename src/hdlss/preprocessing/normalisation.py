@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import Floats, Table
-from hdlss.predictor.preparation import (
+from hdlss.model.preparation import (
     CentreRows,
     InPlace,
     Log,
@@ -16,6 +15,7 @@ from hdlss.predictor.preparation import (
     prepared_rows,
     row_medians,
 )
+from hdlss.numerics.arrays import Floats, Table
 from hdlss.preprocessing.base import Preparer
 from hdlss.preprocessing.columns import per_column, spaced
 

@@ -1,8 +1,8 @@
 """Remove scatter and baselines from spectra."""
 
 from hdlss.errors import InputError
+from hdlss.model.preparation import CentreRows, InPlace, savitzky_golay
 from hdlss.numerics.arrays import Table
-from hdlss.predictor.preparation import CentreRows, InPlace, savitzky_golay
 from hdlss.preprocessing.base import Preparer
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hdlss.errors import InputError
+from hdlss.model.guards import LARGEST_LOG
+from hdlss.model.preparation import prepared_rows
 from hdlss.numerics.arrays import Floats, Ints, Table, dense
-from hdlss.predictor.guards import LARGEST_LOG
-from hdlss.predictor.preparation import prepared_rows
 from hdlss.preprocessing.columns import known_means, spaced
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 101, 10_000

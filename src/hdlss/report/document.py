@@ -2,24 +2,24 @@
 
 from collections.abc import Mapping
 
-from hdlss.report import digest
+from hdlss.report import rounded
 from hdlss.report.page import Exhibit, render
-from hdlss.study.result import Study, Validation
+from hdlss.study.results import StudyResult, ValidationResult
 
 
-def report_html(result: Study | Validation, exhibits: Mapping[str, Exhibit]) -> str:
+def report_html(result: StudyResult | ValidationResult, exhibits: Mapping[str, Exhibit]) -> str:
     """The text of ``report.html``."""
     return render(
-        "study.html" if isinstance(result, Study) else "validation.html",
+        "study.html" if isinstance(result, StudyResult) else "validation.html",
         result=result,
-        digest=digest,
+        rounded=rounded,
         pick=lambda *names: [exhibits[name] for name in names if name in exhibits],
     )
 
 
-def notebook_html(result: Study | Validation) -> str:
+def notebook_html(result: StudyResult | ValidationResult) -> str:
     """The verdict as a fragment that leaves the styles of the page around it alone."""
-    grids = [digest.classes(result)]
-    if isinstance(result, Study):
-        grids.append(digest.rules(result))
-    return render("notebook.html", result=result, digest=digest, grids=grids)
+    grids = [rounded.classes(result)]
+    if isinstance(result, StudyResult):
+        grids.append(rounded.rules(result))
+    return render("notebook.html", result=result, rounded=rounded, grids=grids)

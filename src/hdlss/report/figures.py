@@ -8,7 +8,7 @@ from hdlss.report import style
 from hdlss.report.page import Exhibit
 from hdlss.report.plots import evidence, features, performance, samples
 from hdlss.report.plots.drawing import Drawing
-from hdlss.study.result import Study, Validation
+from hdlss.study.results import StudyResult, ValidationResult
 
 #: A plot gives None where it does not apply.
 Plots = dict[str, Callable[[Any], Drawing | None]]
@@ -35,7 +35,7 @@ STUDY_PLOTS: Plots = {
 
 
 @style.styled()
-def plot(result: Study | Validation, name: str) -> style.Picture:
+def plot(result: StudyResult | ValidationResult, name: str) -> style.Picture:
     """Draw one picture."""
     draw = _plots(result).get(name)
     drawing = None if draw is None else draw(result)
@@ -46,7 +46,7 @@ def plot(result: Study | Validation, name: str) -> style.Picture:
 
 
 @style.styled()
-def exhibits(result: Study | Validation) -> dict[str, Exhibit]:
+def exhibits(result: StudyResult | ValidationResult) -> dict[str, Exhibit]:
     """Draw every picture that applies, as SVG."""
     return {
         name: Exhibit(
@@ -60,11 +60,11 @@ def exhibits(result: Study | Validation) -> dict[str, Exhibit]:
     }
 
 
-def _plots(result: Study | Validation) -> Plots:
-    return STUDY_PLOTS if isinstance(result, Study) else VALIDATION_PLOTS
+def _plots(result: StudyResult | ValidationResult) -> Plots:
+    return STUDY_PLOTS if isinstance(result, StudyResult) else VALIDATION_PLOTS
 
 
-def _drawings(result: Study | Validation) -> Iterator[tuple[str, Drawing]]:
+def _drawings(result: StudyResult | ValidationResult) -> Iterator[tuple[str, Drawing]]:
     for name, draw in _plots(result).items():
         if (drawing := draw(result)) is not None:
             yield name, drawing

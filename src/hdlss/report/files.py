@@ -11,24 +11,26 @@ from hdlss.report import figures, tables
 from hdlss.report.contents import VALIDATION_FOLDER, figure_file, study_files, validation_files
 from hdlss.report.document import report_html
 from hdlss.report.summary import summary_json
-from hdlss.study.result import Study, Validation
+from hdlss.study.results import StudyResult, ValidationResult
 
 
-def write_study(study: Study, folder: PathLike, overwrite: bool = False) -> None:
+def write_study(study: StudyResult, folder: PathLike, overwrite: bool = False) -> None:
     """Write a study as ``hdlss analyze`` does."""
     names = study_files(study.validation is not None, study.neighbours is not None)
     inputs = [study.provenance.source]
     fill_with_study(ResultFolder(folder, "analyze", names, overwrite, inputs), study)
 
 
-def write_validation(validation: Validation, folder: PathLike, overwrite: bool = False) -> None:
+def write_validation(
+    validation: ValidationResult, folder: PathLike, overwrite: bool = False
+) -> None:
     """Write a scored cohort as ``hdlss predict`` does."""
     names, inputs = validation_files(), [validation.provenance.source]
     with ResultFolder(folder, "predict", names, overwrite, inputs).writing() as scratch:
         write_report(validation, scratch)
 
 
-def fill_with_study(folder: ResultFolder, study: Study) -> None:
+def fill_with_study(folder: ResultFolder, study: StudyResult) -> None:
     """Write a study's report, model, tables and summary: all of them, or nothing."""
     with folder.writing() as scratch:
         write_report(study, scratch)
@@ -47,7 +49,7 @@ def fill_with_study(folder: ResultFolder, study: Study) -> None:
             warnings.warn(f"model.hdlss was not written: {refusal}", stacklevel=4)
 
 
-def write_report(result: Study | Validation, folder: Path) -> None:
+def write_report(result: StudyResult | ValidationResult, folder: Path) -> None:
     """Write the page, its figures, the summary and the predictions."""
     exhibits = figures.exhibits(result)
     texts = {

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from hdlss import __version__
 from hdlss.errors import counted
 from hdlss.report import text
-from hdlss.study import words
+from hdlss.wording import numbers
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,6 @@ def _environment(package: str) -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else text.visible(value),
     )
-    formats = (words.percent, words.percent_range, words.decimal, words.p_equals, counted)
+    formats = (numbers.percent, numbers.percent_range, numbers.decimal, numbers.p_equals, counted)
     environment.filters.update({format_.__name__: format_ for format_ in formats})
     return environment

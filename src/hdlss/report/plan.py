@@ -8,9 +8,9 @@ import numpy as np
 
 from hdlss.numerics.arrays import Floats
 from hdlss.report.terminal import format_grid
-from hdlss.report.text import Grid, visible
-from hdlss.study.words import percent
+from hdlss.report.text import TextTable, visible
 from hdlss.theory.planning import FEWEST_SAMPLES, MOST_SAMPLES, Plan
+from hdlss.wording.numbers import percent
 
 SIZES = (10, 20, 30, 40, 60, 80, 100, 150, 200, 300, 500, 1000)
 GOALS = (0.7, 0.8, 0.9, 0.95)
@@ -57,7 +57,7 @@ def describe_plan(plan: Plan, table: dict[str, Any], goals: Sequence[float]) -> 
         [
             "Expected balanced accuracy by number of training samples, both classes together",
             "",
-            format_grid(Grid(header, rows, text_columns=0)),
+            format_grid(TextTable(header, rows, text_columns=0)),
             "",
             *(textwrap.fill(answer, LINE_LENGTH) for answer in answers),
             "",

@@ -8,18 +8,23 @@ from typing import Any
 import numpy as np
 
 from hdlss.report import tables
-from hdlss.study.result import Study, Validation
+from hdlss.study.concluded import Concluded
+from hdlss.study.results import StudyResult, ValidationResult
 
 TOP_FEATURES = 20
+_TEST_KEYS = (
+    *("p_value", "smallest_p", "n_permutations", "description"),
+    *("statistic", "observed", "refitted", "parts"),
+)
 
 
-def summary_json(result: Study | Validation) -> str:
+def summary_json(result: StudyResult | ValidationResult) -> str:
     """The text of ``summary.json``. A number that is unknown or infinite is null."""
     text = json.dumps(_plain(_summary(result)), indent=2, ensure_ascii=False, allow_nan=False)
     return f"{text}\n"
 
 
-def _summary(result: Study | Validation) -> dict[str, Any]:
+def _summary(result: StudyResult | ValidationResult) -> dict[str, Any]:
     cohort, performance = result.cohort, result.performance
     return {
         "n_samples": len(cohort.samples),
@@ -41,14 +46,14 @@ def _summary(result: Study | Validation) -> dict[str, Any]:
             [cohort.classes[k] for k in pair] for pair in performance.confused_pairs
         ],
         "predictive_values": performance.predictive_values,
-        **(_study_parts(result) if isinstance(result, Study) else {}),
+        **(_study_parts(result) if isinstance(result, StudyResult) else {}),
         "checks": result.checks,
         "notes": result.notes,
         "provenance": result.provenance,
     }
 
 
-def _study_parts(study: Study) -> dict[str, Any]:
+def _study_parts(study: StudyResult) -> dict[str, Any]:
     test = study.significance
     return {
         "kind": study.kind,
@@ -58,7 +63,7 @@ def _study_parts(study: Study) -> dict[str, Any]:
         "n_folds": study.n_folds,
         "n_repeats": study.n_repeats,
         "repeat_errors": study.performance.repeat_errors,
-        "permutation_test": {key: value for key, value in vars(test).items() if key != "null"},
+        "permutation_test": {key: getattr(test, key) for key in _TEST_KEYS},
         "batch_error": study.batch_error,
         "rules": study.rules,
         "features": _features(study),
@@ -71,7 +76,7 @@ def _study_parts(study: Study) -> dict[str, Any]:
     }
 
 
-def _features(study: Study) -> dict[str, Any] | None:
+def _features(study: StudyResult) -> dict[str, Any] | None:
     top = tables.features(study, TOP_FEATURES)
     if study.features is None or top is None:
         return None
@@ -85,7 +90,10 @@ def _features(study: Study) -> dict[str, Any] | None:
 
 
 def _plain(value: Any) -> Any:
-    if is_dataclass(value):
+    if isinstance(value, Concluded):
+        value = {**vars(value), "summary": value.summary}
+        del value["conclusion"]
+    elif is_dataclass(value):
         value = vars(value)
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()

@@ -7,8 +7,8 @@ import numpy as np
 
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Ints
-from hdlss.study.parts import Curve
-from hdlss.study.result import Study, Validation
+from hdlss.study.curves import Curve
+from hdlss.study.results import StudyResult, ValidationResult
 
 if TYPE_CHECKING:
     import polars
@@ -16,23 +16,22 @@ if TYPE_CHECKING:
 Columns: TypeAlias = dict[str, Any]
 
 
-def predictions(result: Study | Validation) -> Columns:
+def predictions(result: StudyResult | ValidationResult) -> Columns:
     """One row for each sample: its class, and what a model that had not seen it said."""
     cohort, performance = result.cohort, result.performance
     classes = cohort.classes
-    design = {"group": cohort.groups, "replicate": cohort.replicates, "batch": cohort.batches}
     return {
         "sample": cohort.samples,
         "actual": _picked(classes, cohort.labels),
         "predicted": _picked(classes, performance.predicted),
         **{f"p({name})": p for name, p in zip(classes, performance.probabilities.T, strict=True)},
         "miss_rate": performance.miss_rate,
-        **{name: values for name, values in design.items() if values is not None},
-        **({"doubt": result.doubts} if isinstance(result, Validation) else {}),
+        **{name: texts.tolist() for name, texts in cohort.stated.items()},
+        **({"doubt": result.doubts} if isinstance(result, ValidationResult) else {}),
     }
 
 
-def classes(result: Study | Validation) -> Columns:
+def classes(result: StudyResult | ValidationResult) -> Columns:
     """One row for each class, against the rest."""
     cohort, performance = result.cohort, result.performance
     aucs = np.full(len(cohort.classes), np.nan)
@@ -47,18 +46,18 @@ def classes(result: Study | Validation) -> Columns:
     }
 
 
-def confusion(result: Study | Validation) -> Columns:
+def confusion(result: StudyResult | ValidationResult) -> Columns:
     """True classes in rows, predicted in columns."""
     names, counts = result.cohort.classes, result.performance.confusion
     return {"actual": names} | {f"as {name}": c for name, c in zip(names, counts.T, strict=True)}
 
 
-def checks(result: Study | Validation) -> Columns:
+def checks(result: StudyResult | ValidationResult) -> Columns:
     """One row for each check that found something."""
     return _fields(result.checks, "code", "severity", "title", "finding", "advice")
 
 
-def rules(study: Study) -> Columns:
+def rules(study: StudyResult) -> Columns:
     """One row for each rule, the study's own method first."""
     return {
         **_fields(study.rules, "name", "title", "balanced_error"),
@@ -68,7 +67,7 @@ def rules(study: Study) -> Columns:
     }
 
 
-def features(study: Study, count: int | None = None) -> Columns | None:
+def features(study: StudyResult, count: int | None = None) -> Columns | None:
     """The first `count` features, or all, strongest evidence first."""
     found = study.features
     if found is None:
@@ -97,7 +96,7 @@ def features(study: Study, count: int | None = None) -> Columns | None:
     return {name: values for name, values in columns.items() if values is not None}
 
 
-def prototypes(study: Study) -> Columns | None:
+def prototypes(study: StudyResult) -> Columns | None:
     """The samples whose distances to the others best tell the classes apart."""
     if study.neighbours is None:
         return None
@@ -110,7 +109,7 @@ def prototypes(study: Study) -> Columns | None:
     }
 
 
-def neighbours(study: Study) -> Columns | None:
+def neighbours(study: StudyResult) -> Columns | None:
     """One row for each of each sample's nearest neighbours."""
     if study.neighbours is None:
         return None
@@ -157,11 +156,11 @@ STUDY_TABLES: Tables = {
 }
 
 
-def table(result: Study | Validation, name: str) -> "polars.DataFrame":
+def table(result: StudyResult | ValidationResult, name: str) -> "polars.DataFrame":
     """One table as a data frame."""
     import polars
 
-    tables = STUDY_TABLES if isinstance(result, Study) else VALIDATION_TABLES
+    tables = STUDY_TABLES if isinstance(result, StudyResult) else VALIDATION_TABLES
     columns = tables[name](result) if name in tables else None
     if columns is None:
         known = ", ".join(other for other, make in tables.items() if make(result) is not None)

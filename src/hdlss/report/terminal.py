@@ -6,21 +6,21 @@ from collections.abc import Iterable
 
 from rich.cells import cell_len
 
-from hdlss.report import digest
-from hdlss.report.text import Grid, visible
-from hdlss.study.result import Study, Validation
+from hdlss.report import rounded
+from hdlss.report.text import TextTable, visible
+from hdlss.study.results import StudyResult, ValidationResult
 
 TOP_FEATURES = 5
 WIDEST = 100
 
 
-def print_study(study: Study) -> None:
+def print_study(study: StudyResult) -> None:
     """Print the verdict, the classes, the rules and the top features."""
-    blocks = [*_opening(study), format_grid(digest.rules(study))]
+    blocks = [*_opening(study), format_grid(rounded.rules(study))]
     if study.features is not None:
         blocks.append(_wrapped([study.features.summary]))
-    telling = digest.features(study, TOP_FEATURES) or digest.prototypes(study, TOP_FEATURES)
-    if telling is not None and digest.worth_naming(study):
+    telling = rounded.features(study, TOP_FEATURES) or rounded.prototypes(study, TOP_FEATURES)
+    if telling is not None and rounded.worth_naming(study):
         blocks.append(format_grid(telling))
     if study.panel is not None:
         blocks.append(_wrapped([f"The model needs only: {', '.join(study.panel)}."]))
@@ -30,7 +30,7 @@ def print_study(study: Study) -> None:
         print_validation(study.validation)
 
 
-def print_validation(validation: Validation) -> None:
+def print_validation(validation: ValidationResult) -> None:
     """Print the verdict on a separate cohort."""
     _print_blocks([*_opening(validation), *_checks(validation)])
 
@@ -39,7 +39,7 @@ def _print_blocks(blocks: Iterable[str]) -> None:
     print("\n\n".join(filter(None, blocks)))
 
 
-def format_grid(grid: Grid) -> str:
+def format_grid(grid: TextTable) -> str:
     """Lay a table out in aligned columns."""
     rows = [[visible(cell) for cell in row] for row in (grid.header, *grid.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
@@ -52,17 +52,17 @@ def format_grid(grid: Grid) -> str:
     return "\n".join("  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows)
 
 
-def _opening(result: Study | Validation) -> list[str]:
+def _opening(result: StudyResult | ValidationResult) -> list[str]:
     verdict = result.verdict
     return [
-        _wrapped([", ".join(digest.design(result))]),
+        _wrapped([", ".join(rounded.design(result))]),
         _wrapped([verdict.headline, " ".join(verdict.details)]),
         _wrapped(f"! {doubt}" for doubt in verdict.doubts),
-        format_grid(digest.classes(result)),
+        format_grid(rounded.classes(result)),
     ]
 
 
-def _checks(result: Study | Validation) -> list[str]:
+def _checks(result: StudyResult | ValidationResult) -> list[str]:
     return [
         _wrapped([f"{check.severity}: {check.title.rstrip('.')}. {check.finding} {check.advice}"])
         for check in result.checks

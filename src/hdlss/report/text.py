@@ -11,7 +11,7 @@ _UNPRINTABLE = re.compile(
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextTable:
     """A table of ready-made text. The first `text_columns` align left, the rest right."""
 
     header: Sequence[str]

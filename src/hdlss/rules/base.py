@@ -1,6 +1,7 @@
 """The scikit-learn shell that all rules share."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -8,26 +9,27 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 
 from hdlss.engine.folds import Folds
-from hdlss.engine.inputs import (
+from hdlss.engine.input_checks import (
     encode_labels,
     group_codes,
 )
+from hdlss.engine.protocol import RuleProtocol
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError, counted
+from hdlss.model.predictor import Predictor
+from hdlss.model.scores import Select
+from hdlss.model.step import Step, apply_steps
 from hdlss.numerics.arrays import Floats, Ints, row_pieces
-from hdlss.predictor.predictor import Predictor
-from hdlss.predictor.scores import Select
-from hdlss.predictor.step import Step, apply_steps
 from hdlss.rules.sample_reader import SampleReader
 
 
-class Rule(ClassifierMixin, SampleReader):
-    """A classifier whose fit builds a predictor. A rule writes `_learn`, and may batch folds."""
+class Rule(ClassifierMixin, SampleReader, RuleProtocol):
+    """A classifier whose fit builds a predictor. A rule writes `learn`, and may batch folds."""
 
     classes_: NDArray[Any]
     predictor_: Predictor
     _product = "predictor_"
-    #: Whether `_learn` ignores rows labelled -1, which spares each fold a copy of the table.
+    #: Whether `learn` ignores rows labelled -1, which spares each fold a copy of the table.
     _skips_unlabelled_rows: ClassVar[bool] = False
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -50,26 +52,35 @@ class Rule(ClassifierMixin, SampleReader):
         scores = self.predictor_.scores(X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
+    def fit_codes(
+        self, data: Summaries, classes: NDArray[Any], labels: Ints, groups: Ints | None
+    ) -> Self:
+        """Like `fit`, for labels that count among `classes` and samples with shared summaries."""
+        self._read(data.X, training=True)
+        return self._learn_predictor(data, classes, labels, groups)
+
+    def replaced_methods(self) -> set[str]:
+        own = vars(Rule) | (vars(TunedRule) if isinstance(self, TunedRule) else {})
+        methods = {name: getattr(type(self), name) for name in ("fit", "predict", "predict_proba")}
+        return {name for name, method in methods.items() if method is not own[name]}
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "predictor_")
 
     def _fit(self, X: Any, y: Any, groups: Any) -> Self:
         checked = self._read(X, training=True)
         classes, labels = encode_labels(y, checked.shape[0])
-        return self._fit_checked(Summaries(checked), classes, labels, groups)
+        return self._learn_predictor(Summaries(checked), classes, labels, groups)
 
-    def _fit_checked(
+    def _learn_predictor(
         self, data: Summaries, classes: NDArray[Any], labels: Ints, groups: Any
     ) -> Self:
         """Fit samples that `_read` accepted, with labels that count among `classes`."""
-        self._check_task(np.bincount(labels)[None], classes)
+        self.check_task(np.bincount(labels)[None], classes)
         groups = None if groups is None else group_codes(groups, len(labels))
-        self.predictor_ = Predictor(tuple(self._learn(data, labels, groups)), classes)
+        self.predictor_ = Predictor(tuple(self.learn(data, labels, groups)), classes)
         self.classes_ = classes
         return self
-
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
-        """Refuse settings, or B x K class sizes, with which the rule cannot run."""
 
     def _require_class_size(self, least: int, counts: Ints, classes: NDArray[Any]) -> None:
         if counts.min() < least:
@@ -86,15 +97,7 @@ class Rule(ClassifierMixin, SampleReader):
                 f"for {counts.shape[1]} classes"
             )
 
-    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
-        """Return the steps from samples to class scores; may set fitted attributes."""
-        raise NotImplementedError
-
-    def _is_batched(self) -> bool:
-        """Whether `_held_out` is much quicker on many folds at once than on one at a time."""
-        return False
-
-    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+    def held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         """Return B x m x K scores for folds that each train on every class."""
         scores = folds.blank_scores()
         for b, (train, test) in enumerate(folds):
@@ -104,16 +107,10 @@ class Rule(ClassifierMixin, SampleReader):
                 X, labels = X[train][:, train] if precomputed else X[train], labels[train]
                 inner = None if groups is None else groups[train]
             inner = None if inner is None else group_codes(inner, len(labels))
-            steps = self._unfitted()._learn(Summaries(X), labels, inner)
+            steps = copy(self).learn(Summaries(X), labels, inner)
             seen = [Select(train)] if precomputed else []
             scores[b, : len(test)] = score_rows([*seen, *steps], data.X, test)
         return scores
-
-    def _unfitted(self) -> Self:
-        """Return a copy whose fitted attributes may be overwritten."""
-        twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__)
-        return twin
 
 
 def score_rows(steps: Sequence[Step], X: Any, rows: Ints) -> Floats:

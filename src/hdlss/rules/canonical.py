@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from hdlss.errors import check_choice
+from hdlss.model.scores import Linear
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.moments import ClassMoments
-from hdlss.predictor.scores import Linear
 from hdlss.rules.diagonal import diagonal_lda
 from hdlss.rules.linear_attributes import LinearAttributes
 from hdlss.rules.moment_rule import MomentRule
@@ -99,8 +99,8 @@ class CanonicalLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LinearAttr
     def _axes(self) -> Axes:
         return canonical_axes(self._moments, self.selected_)
 
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
-        super()._check_task(counts, classes)
+    def check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+        super().check_task(counts, classes)
         check_choice("ranking", self.ranking, ("b", "p"))
 
     def _ranking_power(self) -> int:

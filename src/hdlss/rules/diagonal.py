@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma
 
+from hdlss.model.scores import Linear, Quadratic
 from hdlss.numerics.arrays import Ints
 from hdlss.numerics.moments import VARIANCE_FLOOR, ClassMoments
-from hdlss.predictor.scores import Linear, Quadratic
 from hdlss.rules.linear_attributes import LinearAttributes
 from hdlss.rules.moment_rule import MomentRule
 
@@ -66,8 +66,8 @@ class DiagonalLDA(LinearAttributes, MomentRule):
         self.n_features = n_features
         self.bias_correction = bias_correction
 
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
-        super()._check_task(counts, classes)
+    def check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+        super().check_task(counts, classes)
         if self.bias_correction:
             self._require_freedom(3, counts)
 
@@ -95,8 +95,8 @@ class DiagonalQDA(MomentRule):
         self.n_features = n_features
         self.bias_correction = bias_correction
 
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
-        super()._check_task(counts, classes)
+    def check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+        super().check_task(counts, classes)
         if self.bias_correction:
             self._require_class_size(4, counts, classes)
 

@@ -5,10 +5,10 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from hdlss.engine.inputs import encode_labels
+from hdlss.engine.input_checks import encode_labels
 from hdlss.engine.summaries import Summaries
+from hdlss.model.step import apply_steps
 from hdlss.numerics.arrays import Floats
-from hdlss.predictor.step import apply_steps
 from hdlss.rules.metric_rule import UsesMetric, UsesPrototypes
 from hdlss.rules.sample_reader import SampleReader
 

@@ -5,14 +5,13 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from hdlss.engine.inputs import check_count
 from hdlss.engine.summaries import Summaries
-from hdlss.errors import InputError, check_choice
+from hdlss.errors import InputError, check_choice, check_count
+from hdlss.model.objects import Kernel
+from hdlss.model.scores import Linear
+from hdlss.model.step import apply_steps
 from hdlss.numerics.arrays import Floats
 from hdlss.numerics.distances.spectrum import inner_products, negative_share, without_rounding
-from hdlss.predictor.objects import Kernel
-from hdlss.predictor.scores import Linear
-from hdlss.predictor.step import apply_steps
 from hdlss.rules.metric_rule import UsesMetric
 from hdlss.rules.sample_reader import SampleReader
 

@@ -7,17 +7,16 @@ from numpy.typing import NDArray
 from sklearn.utils import Tags
 
 from hdlss.engine.folds import Folds
-from hdlss.engine.inputs import check_count
 from hdlss.engine.moment_route import fold_moments, moment_scores
 from hdlss.engine.summaries import Summaries
-from hdlss.errors import InputError
+from hdlss.errors import InputError, check_count
+from hdlss.model.scores import Linear, Select
+from hdlss.model.step import Step
 from hdlss.numerics.arrays import Floats, Ints, Table
 from hdlss.numerics.eigen import top_eigenpairs
 from hdlss.numerics.moments import VARIANCE_FLOOR, ClassMoments, class_moments
 from hdlss.numerics.ranking import best_columns, descending, rounded, strongest_first
 from hdlss.numerics.residuals import Residuals
-from hdlss.predictor.scores import Linear, Select
-from hdlss.predictor.step import Step
 from hdlss.rules.base import Rule, score_rows
 from hdlss.rules.linear_attributes import LinearAttributes
 from hdlss.rules.moment_rule import only
@@ -124,7 +123,7 @@ class FAIR(LinearAttributes, Rule):
         tags.classifier_tags.multi_class = False
         return tags
 
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+    def check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         if self.n_features is not None:
             check_count("n_features", self.n_features)
         if len(classes) > 2:
@@ -133,7 +132,7 @@ class FAIR(LinearAttributes, Rule):
             )
         self._require_class_size(2, counts, classes)
 
-    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         moments = class_moments(data.X, labels, 2)
         if self.n_features is None:
             self.selected_ = annealed_features(data.X, labels, moments)
@@ -143,10 +142,10 @@ class FAIR(LinearAttributes, Rule):
         self.n_features_ = len(self.selected_)
         return _steps(moments, self.selected_)
 
-    def _is_batched(self) -> bool:
+    def is_batched(self) -> bool:
         return True
 
-    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+    def held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         if self.n_features is not None:
             return moment_scores(
                 data.by_rows(), folds, lambda m: fair_rule(m, self.n_features), None

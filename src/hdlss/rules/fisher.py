@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from hdlss.engine.folds import Folds
 from hdlss.engine.summaries import Summaries, submatrix
+from hdlss.model.scores import Linear
+from hdlss.model.step import Step
 from hdlss.numerics.arrays import Floats, Ints, column_blocks, dense, typical_row
-from hdlss.predictor.scores import Linear
-from hdlss.predictor.step import Step
 from hdlss.rules.base import Rule
 from hdlss.rules.linear_attributes import LinearAttributes
 
@@ -57,10 +57,10 @@ class FisherLDA(LinearAttributes, Rule):
     units; its worst-case error tends to that of guessing (Bickel and Levina, 2004).
     """
 
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+    def check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         self._require_freedom(1, counts)
 
-    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         dual = fisher_rule(data.gram(), labels, labels.max() + 1)
         combinations = np.vstack([np.full(len(labels), 1 / len(labels)), dual.weights])
         primal = np.empty((len(combinations), data.X.shape[1]))
@@ -71,10 +71,10 @@ class FisherLDA(LinearAttributes, Rule):
             primal[:1, columns] += origin
         return [Linear(primal[0], primal[1:], dual.offsets)]
 
-    def _is_batched(self) -> bool:
+    def is_batched(self) -> bool:
         return True
 
-    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+    def held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         gram, scores = data.gram(), folds.blank_scores()
         for b, (train, test) in enumerate(folds):
             labels = folds.training_labels[b, train]

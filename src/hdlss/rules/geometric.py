@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from hdlss.engine.folds import Folds
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
+from hdlss.model.centroids import Centroids, ImpliedCentroids
+from hdlss.model.scores import Linear
+from hdlss.model.step import Step
 from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, slices
 from hdlss.numerics.moments import VARIANCE_FLOOR, class_moments
-from hdlss.predictor.centroids import Centroids, ImpliedCentroids
-from hdlss.predictor.scores import Linear
-from hdlss.predictor.step import Step
 from hdlss.rules.base import Rule
 from hdlss.rules.metric_rule import UsesMetric
 from hdlss.rules.moment_rule import only
@@ -45,10 +45,10 @@ class GeometricRule(UsesMetric, Rule):
             np.zeros_like(slopes), -slopes[..., None] * np.eye(counts.shape[1]), -constants
         )
 
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+    def check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         self._require_class_size(2, counts, classes)
 
-    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         counts = np.bincount(labels)[None]
         if self.metric == "euclidean" and not self.metric_params:
             moments = class_moments(data.X, labels, counts.size)
@@ -58,10 +58,10 @@ class GeometricRule(UsesMetric, Rule):
         form = self._form(counts, centroids.scatter)
         return [*self._measuring_steps(data.X), only(centroids), only(form)]
 
-    def _is_batched(self) -> bool:
+    def is_batched(self) -> bool:
         return True
 
-    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+    def held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         distances, scores = self._distances(data), folds.blank_scores()
         squares = distances**2
         cells = len(distances) * (folds.test.shape[1] + folds.n_classes)

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from hdlss.model.predictor import Predictor
 from hdlss.numerics.arrays import Floats
-from hdlss.predictor.predictor import Predictor
 
 
 class LinearAttributes:

@@ -3,10 +3,10 @@
 from typing import Any
 
 from hdlss.engine.summaries import Summaries
+from hdlss.model.neighbours import Distances
+from hdlss.model.scores import Select
+from hdlss.model.step import Step
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.predictor.neighbours import Distances
-from hdlss.predictor.scores import Select
-from hdlss.predictor.step import Step
 from hdlss.rules.prototypes import choose_prototypes
 
 

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.engine.folds import Folds
-from hdlss.engine.inputs import check_count
 from hdlss.engine.moment_route import moment_scores
 from hdlss.engine.summaries import Summaries
+from hdlss.errors import check_count
+from hdlss.model.scores import Select
+from hdlss.model.step import Step
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.moments import ClassMoments, class_moments
 from hdlss.numerics.ranking import Selection, best_columns, strengths
-from hdlss.predictor.scores import Select
-from hdlss.predictor.step import Step
 from hdlss.rules.base import Rule
 
 AnyStep = TypeVar("AnyStep", bound=Step)
@@ -36,12 +36,12 @@ class MomentRule(Rule):
         """All features' column numbers, strongest first."""
         return np.argsort(-strengths(self._moments, self._ranking_power())[0], kind="stable")
 
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+    def check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         if self.n_features is not None:
             check_count("n_features", self.n_features)
         self._require_freedom(1, counts)
 
-    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         self._moments = moments = class_moments(data.X, labels, labels.max() + 1)
         if self.n_features is None:
             self.selected_ = np.arange(data.X.shape[1])
@@ -50,10 +50,10 @@ class MomentRule(Rule):
         self.selected_ = columns[0]
         return [Select(columns[0]), only(self._form(moments.take(columns)))]
 
-    def _is_batched(self) -> bool:
+    def is_batched(self) -> bool:
         return True
 
-    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+    def held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         size = self.n_features
         selection = None if size is None else Selection(size, self._ranking_power())
         return moment_scores(data.by_rows(), folds, self._form, selection)

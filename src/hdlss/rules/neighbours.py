@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.engine.folds import Folds
-from hdlss.engine.inputs import check_count
 from hdlss.engine.summaries import Summaries, metric_key, submatrix
-from hdlss.errors import InputError
+from hdlss.errors import InputError, check_count
+from hdlss.model.neighbours import Nearest, Profiles, profile_gaps, without
+from hdlss.model.step import Step
 from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, slices
-from hdlss.predictor.neighbours import Nearest, Profiles, profile_gaps, without
-from hdlss.predictor.step import Step
 from hdlss.rules.base import Rule
 from hdlss.rules.metric_rule import UsesMetric, UsesPrototypes
 
@@ -35,12 +34,12 @@ class NeighbourRule(UsesMetric, Rule):
         """Neighbour rules have none, as in scikit-learn: ``predict_proba`` ranks the samples."""
         raise AttributeError(f"{type(self).__name__} has no decision_function; use predict_proba")
 
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+    def check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         check_count("n_neighbors", self.n_neighbors)
         if self.n_neighbors > (n := counts.sum(axis=1).min()):
             raise InputError(f"n_neighbors is {self.n_neighbors}, but only {n} samples train")
 
-    def _is_batched(self) -> bool:
+    def is_batched(self) -> bool:
         return True
 
     def _from_rows(self, gaps: Floats, folds: Folds) -> Floats:
@@ -70,14 +69,14 @@ class ProfileRule(NeighbourRule):
             return Profiles(distances, power, np.arange(len(distances)) if skip_self else None)
         return Profiles(distances[:, kept], power, kept if skip_self and len(kept) > 1 else None)
 
-    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         distances = self._distances(data)
         kept = self._choose_prototypes(distances, labels)
         self.prototypes_ = np.arange(len(labels)) if kept is None else kept
         nearest = Nearest(labels, int(labels.max()) + 1, self.n_neighbors)
         return [*self._measuring_steps(data.X, kept), self._profiles(distances, kept), nearest]
 
-    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+    def held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         distances = self._distances(data)
         leaves_one_out = np.count_nonzero(folds.train) == folds.train.size - len(folds)
         if leaves_one_out and getattr(self, "prototypes", None) is None:
@@ -116,13 +115,13 @@ class NearestNeighbor(NeighbourRule):
         Settings of the metric.
     """
 
-    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         return [
             *self._measuring_steps(data.X),
             Nearest(labels, int(labels.max()) + 1, self.n_neighbors),
         ]
 
-    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+    def held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         return self._from_rows(self._distances(data), folds)
 
 

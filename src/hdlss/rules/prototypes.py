@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from hdlss.engine.folds import random_generator
-from hdlss.engine.inputs import check_count
-from hdlss.errors import InputError, check_choice
+from hdlss.errors import InputError, check_choice, check_count
 from hdlss.numerics.arrays import Floats, Ints, slices
 
 METHODS = ("random", "kcentres", "forward")

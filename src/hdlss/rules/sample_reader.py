@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from hdlss.engine.inputs import (
+from hdlss.engine.input_checks import (
     check_columns,
     check_table,
     require_variation,
@@ -29,7 +29,7 @@ class SampleReader(BaseEstimator):
     def _metric(self) -> Any:
         return getattr(self, "metric", "euclidean")
 
-    def _check_samples(self, X: Any, training: bool = True) -> Any:
+    def check_samples(self, X: Any, training: bool = True) -> Any:
         """Return the samples in the form that the engine and the steps take."""
         metric = self._metric()
         if metric == "precomputed":
@@ -46,7 +46,7 @@ class SampleReader(BaseEstimator):
         """Check samples, and record their columns or compare them with those recorded."""
         if not training and not hasattr(self, self._product):
             check_is_fitted(self, self._product)
-        checked = self._check_samples(X, training)
+        checked = self.check_samples(X, training)
         if training:
             # An earlier fit must not outlive this one's columns, even if this one fails.
             for name in (self._product, *self._of_tables):

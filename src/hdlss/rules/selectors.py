@@ -5,7 +5,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.feature_selection import SelectKBest
 
-from hdlss.engine.inputs import check_columns, check_count, check_table, encode_labels
+from hdlss.engine.input_checks import check_columns, check_table, encode_labels
+from hdlss.errors import check_count
 from hdlss.numerics.arrays import Floats, Ints, Table, copy_columns
 from hdlss.numerics.moderation import moderated_test
 from hdlss.numerics.moments import class_moments

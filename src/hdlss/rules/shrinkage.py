@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import check_choice
+from hdlss.model.scores import Linear
+from hdlss.model.step import Step
 from hdlss.numerics.arrays import Floats, Ints, Table
 from hdlss.numerics.moments import VARIANCE_FLOOR, class_moments
 from hdlss.numerics.residuals import Residuals
-from hdlss.predictor.scores import Linear
-from hdlss.predictor.step import Step
 from hdlss.rules.base import Rule
 from hdlss.rules.linear_attributes import LinearAttributes
 
@@ -137,11 +137,11 @@ class ShrinkageLDA(LinearAttributes, Rule):
         self.diagonal = diagonal
         self.priors = priors
 
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+    def check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         check_choice("priors", self.priors, (None, "equal"))
         self._require_freedom(1, counts)
 
-    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         estimates = ShrinkageEstimates(data.X, labels, self.diagonal, self.priors == "equal")
         self.correlation_shrinkage_ = estimates.correlation_shrinkage
         self.variance_shrinkage_ = estimates.variance_shrinkage

@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.engine.folds import Folds, make_folds, units_per_class
-from hdlss.engine.inputs import group_codes
+from hdlss.engine.input_checks import group_codes
 from hdlss.engine.moment_route import fold_moments, moment_scores
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError, check_choice
+from hdlss.model.scores import Linear, Select
+from hdlss.model.step import Step
 from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense
 from hdlss.numerics.jit import kernel
 from hdlss.numerics.moments import ClassMoments, class_moments
 from hdlss.numerics.probability import settle_ties
-from hdlss.predictor.scores import Linear, Select
-from hdlss.predictor.step import Step
 from hdlss.rules.base import TunedRule
 from hdlss.rules.linear_attributes import LinearAttributes
 from hdlss.rules.moment_rule import only
@@ -137,7 +137,7 @@ class ShrunkenCentroids(LinearAttributes, TunedRule):
         self.cv = cv
         self.random_state = random_state
 
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+    def check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         threshold = self.threshold
         if threshold is not None and not (isinstance(threshold, Real) and float(threshold) >= 0):
             raise InputError(f"threshold must be a number of at least 0, not {threshold!r}")
@@ -147,7 +147,7 @@ class ShrunkenCentroids(LinearAttributes, TunedRule):
     def _centroids(self, moments: ClassMoments) -> StandardisedCentroids:
         return standardised_centroids(moments, self.priors == "equal")
 
-    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         centroids = self._centroids(class_moments(data.X, labels, labels.max() + 1))
         strongest = np.abs(centroids.statistics[0]).max(axis=0)
         self.thresholds_ = np.linspace(0, strongest.max(), N_THRESHOLDS)
@@ -186,12 +186,12 @@ class ShrunkenCentroids(LinearAttributes, TunedRule):
                 total += weights.sum()
         return wrong / total
 
-    def _is_batched(self) -> bool:
+    def is_batched(self) -> bool:
         return self.threshold is not None
 
-    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+    def held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         if (threshold := self.threshold) is None:
-            return super()._held_out(data, folds, groups)
+            return super().held_out(data, folds, groups)
         return moment_scores(
             data.by_rows(), folds, lambda m: self._centroids(m).shrunken(threshold), None
         )

@@ -5,15 +5,15 @@ import re
 import numpy as np
 from scipy.stats import chi2_contingency
 
+from hdlss.data.dataset import Texts
+from hdlss.data.finding import Finding, Severity
+from hdlss.engine.design import Design
 from hdlss.engine.folds import Folds
-from hdlss.evaluation.dependence import crossed
 from hdlss.evaluation.interval import wilson
-from hdlss.io.dataset import Texts
 from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.codes import crossed
 from hdlss.numerics.probability import balanced_weights
-from hdlss.study.design import Design
-from hdlss.study.parts import Check, Performance
-from hdlss.study.words import percent
+from hdlss.study.performance import Performance
 
 CONFOUNDED, IMBALANCED = "batch-confounded", "batch-imbalanced"
 #: A batch matters once it alone takes this much off the error of guessing.
@@ -39,47 +39,27 @@ def batch_error(batches: Ints, labels: Ints, folds: Folds) -> float:
 
 def check_batches(
     design: Design, alone: float, performance: Performance, significant: bool
-) -> list[Check]:
+) -> list[Finding]:
     """Check the batches that the user gave; `alone` is their `batch_error`."""
     assert design.batches is not None
     batches, labels = design.batches, design.labels
-    reached = (
-        f"The batch alone gives a balanced error of {percent(alone)} "
-        f"(balanced accuracy {percent(1 - alone)})"
-    )
     within = _error_within_batches(performance.miss_rate, design)
     if within is None:
-        return [
-            Check(
-                CONFOUNDED,
-                "serious",
-                "Class and batch cannot be told apart",
-                "No batch holds more than one class, so the two are confounded: the model may "
-                f"have learned the batch and nothing of the class. {reached}.",
-                "No analysis can repair this. Measure samples of every class in the same batch.",
-            )
-        ]
+        return [Finding(CONFOUNDED, "serious", alone=alone)]
     if not _tied(batches, labels, design.units, performance.chance - alone):
         return []
     error, high = within
     holds = significant and high < performance.chance
     return [
-        Check(
-            IMBALANCED,
-            "warning" if holds else "serious",
-            "Class is partly confounded with batch",
-            f"{reached}, so the headline error may be too low. Weighing the classes equally within "
-            f"each batch, which takes that advantage away, the model's error is {percent(error)}"
-            f"{'' if holds else ', and it is not shown to beat guessing'}.",
-            "Rely on the error within batches and on the p-value, which allows for batches. "
-            "Spread the classes evenly over the batches of the next study.",
+        Finding(
+            IMBALANCED, "warning" if holds else "serious", alone=alone, within=error, holds=holds
         )
     ]
 
 
 def check_unnamed_batches(
     sheet: dict[str, Texts], design: Design, folds: Folds, chance: float
-) -> list[Check]:
+) -> list[Finding]:
     """Look for an annotation that is named like a batch and follows the classes."""
     checks = []
     for name, values in sheet.items():
@@ -87,16 +67,8 @@ def check_unnamed_batches(
         if _BATCH_NAME.search(name) and 0 < batches.max() < len(batches) / 2:
             alone = batch_error(batches, design.labels, folds)
             if _tied(batches, design.labels, design.units, chance - alone):
-                checks.append(
-                    Check(
-                        "batch-column",
-                        "serious" if alone < 0.02 else "warning",
-                        f"The classes follow the column {name!r}",
-                        f"{name!r} looks like a batch, and it alone gives a balanced error of "
-                        f"{percent(alone)}. The model may have learned that instead of the class.",
-                        f"Run again with --batch {name!r}.",
-                    )
-                )
+                severity: Severity = "serious" if alone < 0.02 else "warning"
+                checks.append(Finding("batch-column", severity, column=name, alone=alone))
     return checks
 
 

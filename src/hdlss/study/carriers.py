@@ -1,16 +1,14 @@
 """Whether one to three features carry the whole result."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 from scipy.special import ndtri
 
-from hdlss.evaluation.interval import error_interval
 from hdlss.numerics.arrays import Ints
-from hdlss.numerics.probability import balanced_weights
-from hdlss.rules.base import Rule
-from hdlss.study.description import Description
-from hdlss.study.features import RELIABLE_FDR
-from hdlss.study.material import Material
-from hdlss.study.parts import Carriers, Features, Performance
+from hdlss.study.features import RELIABLE_FDR, Features
+from hdlss.study.performance import Performance
+from hdlss.study.setup import Setup
 
 MOST_CARRIERS = 3
 #: Features stand out if their evidence, in standard errors, is this many times the next one's.
@@ -19,25 +17,30 @@ LEAD = 1.3
 LEFT_OVER = 0.5
 
 
+@dataclass(frozen=True)
+class Carriers:
+    """The one to three features without which most of the result is gone."""
+
+    features: tuple[str, ...]
+    #: The method's cross-validated error on all other features, and its 95% interval.
+    balanced_error: float
+    interval: tuple[float, float]
+
+
 def find_carriers(
-    material: Material, method: Rule, seen: Description, performance: Performance
+    setup: Setup, features: Features | None, performance: Performance
 ) -> Carriers | None:
     """Cross-validate the method again without the features that stand out, if some do."""
-    features, design, chance = seen.features, seen.design, performance.chance
-    if features is None or performance.interval[1] >= chance:
+    if features is None or not performance.beats_chance:
         return None
-    columns = _outstanding(features)
-    if not len(columns):
+    if not len(columns := _outstanding(features)):
         return None
-    (scores,) = material.without(columns).held_out(
-        [method], seen.folds, design.groups, "Without the top features"
-    )
-    wrong = seen.folds.pool(scores.argmax(axis=2)) != design.labels
-    error = float(wrong.mean(axis=0) @ balanced_weights(design.labels))
-    if chance - error >= LEFT_OVER * (chance - performance.balanced_error):
+    method, chance = setup.method.procedure, performance.chance
+    without = replace(method, preparation=method.preparation.without(columns), calibrate=False)
+    rest = without.held_out(setup.workspace, setup.design, setup.folds, "Without the top features")
+    if chance - rest.balanced_error() >= LEFT_OVER * (chance - performance.balanced_error):
         return None
-    interval = error_interval(wrong, design.labels, design.units)
-    return Carriers(tuple(map(features.title, columns)), error, interval)
+    return Carriers(tuple(map(features.title, columns)), rest.balanced_error(), rest.interval())
 
 
 def _outstanding(features: Features) -> Ints:

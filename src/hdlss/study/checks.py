@@ -1,14 +1,21 @@
 """Things in the data that make a good result mean less than it seems."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.stats import kruskal
 
-from hdlss.errors import counted, listed
-from hdlss.io.dataset import Dataset
+from hdlss.data.finding import Finding
+from hdlss.engine.design import Design
+from hdlss.model.preparation import prepared_rows
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.predictor.preparation import prepared_rows
-from hdlss.study.design import Design
-from hdlss.study.parts import Check, Cohort, Features, Performance
+from hdlss.study import batches
+from hdlss.study.features import Features
+from hdlss.study.performance import Performance
+from hdlss.study.results import ValidationResult
+from hdlss.study.setup import Setup
+from hdlss.study.significance import Significance
+from hdlss.study.validation import BROKEN_PROMISES
 
 #: A side quantity gives the label away if its ranks are this much explained by the classes.
 TELLING_SHARE, TELLING_LEVEL = 0.35, 0.002
@@ -21,46 +28,69 @@ CONFIDENT_MISS = 0.2
 OUTLIER_SCORE, OUTLIER_RATIO = 5.0, 1.4
 
 
-def check_side_quantities(data: Dataset, design: Design, scaled: bool) -> list[Check]:
-    """Check whether depth, missingness or length follows the class.
+class Checked(NamedTuple):
+    """What the checks found."""
 
-    `scaled` is whether the values are counts or intensities, whose totals are technical.
-    """
-    quantities = []
+    findings: list[Finding]
+    #: The balanced error of guessing the class from the batch alone, if batches were given.
+    batch_error: float | None
+
+
+def run_checks(
+    setup: Setup,
+    features: Features | None,
+    performance: Performance,
+    test: Significance,
+    validation: ValidationResult | None,
+) -> Checked:
+    """Run every check that applies."""
+    data, design, alone = setup.data, setup.design, None
+    if design.batches is None:
+        sheet = {name: values for name, values in data.sheet.items() if name != data.target}
+        found = batches.check_unnamed_batches(sheet, design, setup.folds, design.chance)
+    else:
+        alone = batches.batch_error(design.batches, design.labels, setup.folds)
+        found = batches.check_batches(design, alone, performance, test.significant)
+    if features is not None:
+        found += [Finding("preselected-features", "serious")] * features.preselected
+        found += check_giveaways(features, design.labels)
+    found += check_side_quantities(setup)
+    found += check_outliers(setup.cloud.distances, design)
+    if design.groups is not None and design.n_units <= MOST_FEW_SUBJECTS:
+        found.append(Finding("few-subjects", "warning", count=design.n_units))
+    if validation is not None:
+        found += [one for one in validation.findings if one.code in BROKEN_PROMISES]
+    serious = any(one.severity == "serious" for one in (*setup.findings, *found))
+    # A poorer model is no judge of a label.
+    if test.significant and performance.beats_chance and not serious:
+        found += check_misclassified(performance, design)
+    return Checked(found, alone)
+
+
+def check_side_quantities(setup: Setup) -> list[Finding]:
+    """Check whether depth, missingness or length follows the class."""
+    data, quantities = setup.data, {}
     if data.kind == "table":
-        totals, missing = np.zeros((2, len(design.labels)))
+        totals, missing = np.zeros((2, len(data.samples)))
         for rows, block in prepared_rows((), data.X):
-            totals[rows], missing[rows] = block.sum(axis=1, dtype=np.float64), 0
+            totals[rows] = block.sum(axis=1, dtype=np.float64)
             if np.isnan(totals[rows]).any():
                 totals[rows], missing[rows] = np.nansum(block, axis=1), np.isnan(block).sum(axis=1)
-        advice = "Check that the classes were collected, stored and measured alike."
-        quantities.append(("missingness", "The number of missing values", missing, advice))
+        quantities["missingness"] = missing
+        # Only the total of counts or intensities is technical.
+        scaled = setup.method.procedure.preparation.kind in ("counts", "intensities")
         if scaled and np.ptp(totals) > 0.01 * np.abs(totals).max():
-            quantities.append(("library-size", "The library size (total signal)", totals, advice))
+            quantities["library-size"] = totals
     elif data.kind != "distances":
-        advice = "Unless length is the point, compare objects of like length."
-        quantities.append(("length", "The length", np.array([len(x) for x in data.X]), advice))
-
-    checks = []
-    for code, name, values, advice in quantities:
-        if medians := _telling_medians(values, design):
-            low, high = (
-                f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}" for value in medians
-            )
-            checks.append(
-                Check(
-                    code,
-                    "warning",
-                    f"{name} gives the class away",
-                    f"{name} differs so much between the classes (medians from {low} to {high}) "
-                    "that a model could use it alone. That is often a technical difference.",
-                    advice,
-                )
-            )
-    return checks
+        quantities["length"] = np.array([len(one) for one in data.X])
+    return [
+        Finding(code, "warning", medians=medians)
+        for code, values in quantities.items()
+        if (medians := _telling_medians(values, setup.design))
+    ]
 
 
-def check_giveaways(features: Features, labels: Ints) -> list[Check]:
+def check_giveaways(features: Features, labels: Ints) -> list[Finding]:
     """Look for a lone feature that is too good to be a measurement."""
     top = features.order[: features.top_values.shape[1]]
     members = np.eye(labels.max() + 1)[labels]
@@ -75,106 +105,38 @@ def check_giveaways(features: Features, labels: Ints) -> list[Check]:
     if len(labels) < 10 or not lone.any():
         return []
     recoded = effect[lone].max() >= RECODED_EFFECT
-    names = listed(features.ids[column] for column in top[lone])
-    return [
-        Check(
-            "giveaway-feature",
-            "serious" if recoded else "warning",
-            "A feature gives the class away",
-            f"The classes are separated perfectly by {names}, far better than by any other "
-            "feature. That is usually the label under another name, or something recorded after "
-            "the class was known.",
-            "Unless it is a true measurement, leave it out with --exclude and run again.",
-        )
-    ]
+    names = [features.ids[column] for column in top[lone]]
+    return [Finding("giveaway-feature", "serious" if recoded else "warning", features=names)]
 
 
-def check_preselection(features: Features) -> list[Check]:
-    """Say so if the features look picked with the labels."""
-    if not features.preselected:
-        return []
-    return [
-        Check(
-            "preselected-features",
-            "serious",
-            "The features seem to have been picked using these labels",
-            "Hardly any feature has a large p-value, though half of those that do not differ "
-            "would. The best of many random features separate any classes, and cross-validation "
-            "cannot undo a choice that was made on all samples.",
-            "Analyse the table as it was before features were picked; --panel picks them inside "
-            "each fold. If they were fixed without these samples, say so with --prespecified.",
-        )
-    ]
-
-
-def check_few_subjects(design: Design) -> list[Check]:
-    """Warn when many samples come from a handful of subjects."""
-    count = int(design.units.max()) + 1
-    if design.groups is None or count > MOST_FEW_SUBJECTS:
-        return []
-    return [
-        Check(
-            "few-subjects",
-            "warning",
-            f"The samples come from only {count} subjects",
-            "Repeated samples show what holds in these subjects, but say little about others. The "
-            "interval is therefore wide, and the p-value speaks for these subjects alone.",
-            "Add subjects before adding samples of the same ones.",
-        )
-    ]
-
-
-def check_outliers(distances: Floats, cohort: Cohort) -> list[Check]:
+def check_outliers(distances: Floats, design: Design) -> list[Finding]:
     """Look for samples far from all others, by the standard of their own class."""
-    apart = np.where(cohort.units[:, None] == cohort.units, np.inf, distances)
+    apart = np.where(design.units[:, None] == design.units, np.inf, distances)
     others = np.isfinite(apart).sum(axis=1).min()
-    rank = min(others, max(2, np.bincount(cohort.labels).min() // 2)) - 1
+    rank = min(others, max(2, np.bincount(design.labels).min() // 2)) - 1
     remoteness = np.log(np.maximum(np.sort(apart, axis=1)[:, rank], 1e-3 * distances.max()))
     excess = remoteness.copy()
-    for rows in (cohort.labels == label for label in range(len(cohort.classes))):
+    for rows in (design.labels == label for label in range(len(design.classes))):
         excess[rows] -= np.median(remoteness[rows])
     spread = 1.4826 * np.median(np.abs(excess))
     far = np.flatnonzero(excess > max(OUTLIER_SCORE * spread, np.log(OUTLIER_RATIO)))
     if not 0 < len(far) <= max(1, len(excess) / 5):
         return []
-    names = [cohort.samples[row] for row in far[np.argsort(-excess[far], kind="stable")]]
-    return [
-        Check(
-            "outliers",
-            "note",
-            "Some samples lie far from all others",
-            f"{counted(len(far), 'sample')} {'lies' if len(far) == 1 else 'lie'} up to "
-            f"{np.exp(excess.max()):.1f} times as far from other samples as is usual in the class: "
-            f"{listed(names)}. Nothing was removed.",
-            "Look for a failed measurement. Use --exclude only for a reason that has nothing to do "
-            "with the result.",
-            tuple(names),
-        )
-    ]
+    names = design.ids(far[np.argsort(-excess[far], kind="stable")])
+    return [Finding("outliers", "note", names, ratio=float(np.exp(excess.max())))]
 
 
-def check_misclassified(performance: Performance, cohort: Cohort) -> list[Check]:
+def check_misclassified(performance: Performance, design: Design) -> list[Finding]:
     """Name the samples that every repeat got wrong."""
-    own = performance.probabilities[np.arange(len(cohort.labels)), cohort.labels]
-    sure = own < CONFIDENT_MISS / len(cohort.classes)
+    own = performance.probabilities[np.arange(len(design.labels)), design.labels]
+    sure = own < CONFIDENT_MISS / len(design.classes)
     # With few repeats, being wrong in all of them is little more than being wrong.
     always = (performance.miss_rate == 1) & (sure | (len(performance.repeat_errors) >= 3))
     if not always.any():
         return []
-    names = [cohort.samples[row] for row in np.argsort(own, kind="stable") if always[row]]
-    advice = "That is to be expected where classes overlap."
-    if doubted := names[: (always & sure).sum()]:
-        advice = f"The model is confident about {listed(doubted)}: check the records for a mix-up."
-    return [
-        Check(
-            "always-misclassified",
-            "note",
-            "Some samples were consistently misclassified",
-            f"{counted(len(names), 'sample')} of {len(own):,}, clearest first: {listed(names)}.",
-            f"{advice} Removing hard samples would make the error look better than it is.",
-            tuple(names),
-        )
-    ]
+    names = [design.samples[row] for row in np.argsort(own, kind="stable") if always[row]]
+    confident = int((always & sure).sum())
+    return [Finding("always-misclassified", "note", names, n=len(own), n_confident=confident)]
 
 
 def _telling_medians(values: Floats, design: Design) -> tuple[float, float] | None:

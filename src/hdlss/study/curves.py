@@ -1,148 +1,127 @@
 """Held-out error against the number of features, and against the number of samples."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hdlss import wording
+from hdlss.data.finding import Finding
 from hdlss.engine.folds import Folds
-from hdlss.engine.summaries import Summaries
-from hdlss.errors import counted
-from hdlss.evaluation.interval import balanced_mean_variance, error_interval
-from hdlss.numerics.arrays import Bools, Floats, Ints
-from hdlss.numerics.probability import balanced_weights
-from hdlss.rules.base import Rule
-from hdlss.rules.shrinkage import ShrinkageLDA
-from hdlss.study.design import Design
-from hdlss.study.panel import RANKED, Panel
-from hdlss.study.parts import Curve
-from hdlss.study.rules import Attempt, Candidate
-from hdlss.study.words import percent
+from hdlss.evaluation.held_out import HeldOut
+from hdlss.numerics.arrays import Floats, Ints
+from hdlss.procedure.procedure import held_out_together
+from hdlss.study.comparison import LEARNING_REPEATS, Comparison, Scored
+from hdlss.study.concluded import Concluded
+from hdlss.study.setup import Setup
+from hdlss.study.significance import Significance
 
-PANEL_SIZES = (1, 2, 5, 10, 20, 50, 100, 200, RANKED)
 TRAINING_SHARES = (0.25, 0.5, 0.75)
-#: The learning curve uses no more repeats than this.
-LEARNING_REPEATS = 3
+#: Rules quick enough for the learning curve, besides the panels.
+QUICK_RULES = ("nearest-neighbor", "dissimilarity-nn", "dbda", "gqda", "canonical-lda", "madd")
+NEARLY_PERFECT = 0.02
 
 
-class Thinned(Rule):
-    """Scores folds as `rule` does after learning from only a share of the training units."""
+@dataclass(frozen=True, eq=False)
+class Curve(Concluded):
+    """Held-out balanced error against a size: features kept, or training samples."""
 
-    def __init__(self, rule: Rule, share: float, units: Ints, turns: Floats) -> None:
-        self.rule = rule
-        self.share = share
-        self.units = units
-        #: Runs x units: the lower a unit's number, the sooner it is kept.
-        self.turns = turns
+    sizes: Ints
+    errors: Floats
+    #: A 95% interval for each point.
+    low: Floats
+    high: Floats
+    #: The rule that was used, for a caption.
+    rule: str
 
-    def thin(self, folds: Folds) -> Folds:
-        """Keep the share of each class's training units, and at least two."""
+
+def panel_curve(setup: Setup, comparison: Comparison, test: Significance) -> Curve | None:
+    """Summarise the panels, and name the smallest that does as well as any."""
+    points = {one.procedure.panel or 0: scores for one, scores in comparison.panels}
+    if len(points) < 2:
+        return None
+    errors = {size: scores.balanced_error() for size, scores in points.items()}
+    best = points[min(errors, key=lambda size: round(errors[size], 9))]
+    good_enough = best.balanced_error() + best.standard_error() + 1e-12
+    least = next(size for size, error in errors.items() if error <= good_enough)
+    if not test.significant:
+        conclusion = Finding("panels-of-noise")
+    elif best.interval()[1] >= setup.design.chance:
+        conclusion = Finding("panels-at-chance")
+    elif least == max(points):
+        conclusion = Finding("no-smaller-panel", size=least)
+    else:
+        conclusion = Finding("small-panel", size=least, error=errors[least])
+    return _curve(points, Finding("panel-curve-rule"), conclusion)
+
+
+def learning_curve(setup: Setup, comparison: Comparison, test: Significance) -> Curve | None:
+    """Follow the best of the quick rules down to smaller training sets."""
+    if not (quick := _quick_candidates(setup, comparison)):
+        return None
+    best, whole = min(quick, key=lambda one: round(one[1].balanced_error(), 9))
+    whole = whole[whole.folds.run < LEARNING_REPEATS]
+    if not (thinned := _thinned_folds(whole.folds, setup.design.units, setup.rng(3))):
+        return None
+    results = held_out_together(
+        [replace(best.procedure, calibrate=False)] * len(thinned),
+        setup.workspace,
+        setup.design,
+        whole.folds,
+        "Learning curve",
+        required=0,
+        thinned=thinned,
+        reused=len(whole.folds),
+    )
+    points = {_training_size(one.folds): one for one in (*results, whole) if one is not None}
+    if len(points) < 2:
+        return None
+    conclusion = _trend(points, best.title) if test.significant else Finding("learning-from-noise")
+    return _curve(points, best.title, conclusion)
+
+
+def _quick_candidates(setup: Setup, comparison: Comparison) -> Scored:
+    if (size := setup.settings.panel) is not None:
+        return [one for one in comparison.panels if one[0].procedure.panel == size]
+    rules = [(setup.method, comparison.method), *comparison.rivals]
+    return [one for one in rules if one[0].name in QUICK_RULES] + comparison.panels
+
+
+def _thinned_folds(folds: Folds, units: Ints, rng: np.random.Generator) -> list[Folds]:
+    """Keep each share of every class's training units, and at least two, if that is a new size."""
+    turns = rng.random((len(folds.labels), units.max() + 1))
+    by_size = {}
+    for share in TRAINING_SHARES:
         train = np.zeros_like(folds.train)
         for b, labels in enumerate(folds.training_labels):
             for label in range(folds.n_classes):
-                units = np.unique(self.units[labels == label])
-                count = max(2, round(self.share * len(units)))
-                kept = units[np.argsort(self.turns[folds.run[b], units])[:count]]
-                train[b] |= np.isin(self.units, kept)
-        return replace(folds, train=train & folds.train)
-
-    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
-        return Attempt(self.rule)._held_out(data, self.thin(folds), groups)
-
-
-def panel_candidates(n_features: int, asked: int | None) -> list[Candidate]:
-    """Return a quick rule on ever more features."""
-    sizes = {min(size, n_features) for size in (*PANEL_SIZES, asked or 1)}
-    return [
-        Candidate(
-            str(size),
-            f"shrinkage LDA on the {'best ' * (size < n_features)}{counted(size, 'feature')}",
-            Panel(ShrinkageLDA(priors="equal"), size),
-        )
-        for size in sorted(sizes)
-    ]
-
-
-def panel_curve(results: list[tuple[Candidate, Bools]], design: Design, real: bool) -> Curve | None:
-    """Summarise the mistakes of `panel_candidates`; `real` is whether the classes differ at all."""
-    if len(results) < 2:
-        return None
-    sizes = np.array([int(candidate.name) for candidate, _ in results])
-    mistakes = [wrong for _, wrong in results]
-    curve = _curve(sizes, mistakes, design, "shrinkage LDA on features chosen in each fold")
-    best = int(curve.errors.argmin())
-    if not real:
-        summary = "The permutation test shows no real difference, so trust no point of this curve."
-        return replace(curve, summary=summary)
-    if curve.high[best] >= _chance(design):
-        return replace(curve, summary="No panel is shown to do better than guessing.")
-    misses = mistakes[best].mean(axis=0)
-    noise = np.sqrt(balanced_mean_variance(misses, design.labels, design.units))
-    least = int(np.flatnonzero(curve.errors <= curve.errors[best] + noise + 1e-12)[0])
-    if least == len(sizes) - 1:
-        return replace(curve, summary=f"No smaller panel matches {sizes[least]:,} features.")
-    summary = (
-        f"A panel of {counted(int(sizes[least]), 'feature')} reaches {percent(curve.errors[least])}"
-        ", within one standard error of the best size. A size picked from this curve looks a "
-        f"little better than it is; --panel {sizes[least]} evaluates and saves such a model."
-    )
-    return replace(curve, summary=summary)
-
-
-def thinned_rules(
-    rule: Rule, folds: Folds, design: Design, rng: np.random.Generator
-) -> list[Thinned]:
-    """Return `rule` on each share of the training sets that gives a new size."""
-    turns = rng.random((len(folds.labels), design.units.max() + 1))
-    by_size = {}
-    for share in TRAINING_SHARES:
-        thinned = Thinned(rule, share, design.units, turns)
-        by_size[training_size(thinned.thin(folds))] = thinned
-    by_size.pop(training_size(folds), None)
+                own = np.unique(units[labels == label])
+                kept = own[np.argsort(turns[folds.run[b], own])[: max(2, round(share * len(own)))]]
+                train[b] |= np.isin(units, kept)
+        thinned = replace(folds, train=train & folds.train)
+        by_size[_training_size(thinned)] = thinned
+    by_size.pop(_training_size(folds), None)
     return list(by_size.values())
 
 
-def training_size(folds: Folds) -> int:
-    """Return the mean number of training samples."""
+def _training_size(folds: Folds) -> int:
     return round(float(folds.train.sum(axis=1).mean()))
 
 
-def learning_curve(
-    points: dict[int, Bools], design: Design, title: str, real: bool
-) -> Curve | None:
-    """Summarise mistakes by training size, and say whether more samples would help."""
-    if len(points) < 2:
-        return None
-    sizes = np.array(sorted(points))
-    mistakes = [points[size] for size in sizes]
-    curve = _curve(sizes, mistakes, design, title)
-    half = int(np.abs(sizes[:-1] - sizes[-1] / 2).argmin())
-    gains = mistakes[half].mean(axis=0) - mistakes[-1].mean(axis=0)
-    noise = max(np.sqrt(balanced_mean_variance(gains, design.labels, design.units)), 0.01)
-    change = (
-        f"{percent(curve.errors[half])} with {sizes[half]:,} training samples and "
-        f"{percent(curve.errors[-1])} with {sizes[-1]:,}"
-    )
-    error = f"With {title}, the error is"
-    if not real:
-        summary = "Without a demonstrated difference, the curve cannot say if more samples help."
-    elif curve.errors[-2] > curve.errors[-1] and curve.errors[half] - curve.errors[-1] > 2 * noise:
-        summary = f"{error} still falling: {change}. More samples would probably help."
-    elif curve.errors[-1] < 0.02:
-        summary = f"{error} {change}. More samples would mainly narrow its interval."
-    else:
-        summary = (
-            f"{error} {change}, which is no clear gain. More samples would narrow the "
-            "interval, but may not lower the error much."
-        )
-    return replace(curve, summary=summary)
+def _trend(points: dict[int, HeldOut], rule: Finding) -> Finding:
+    """Tell whether more samples would help, from the gain since half as many."""
+    *smaller, whole = sorted(points)
+    half = min(smaller, key=lambda size: abs(size - whole / 2))
+    error = {size: round(scores.balanced_error(), 9) for size, scores in points.items()}
+    noise = max(points[half].standard_error(less=points[whole]), 0.01)
+    trend = "low" if error[whole] < NEARLY_PERFECT else "flat"
+    if error[smaller[-1]] > error[whole] and error[half] - error[whole] > 2 * noise:
+        trend = "falling"
+    at_half, at_whole = (half, error[half]), (whole, error[whole])
+    return Finding("learning", rule=rule, trend=trend, half=at_half, whole=at_whole)
 
 
-def _chance(design: Design) -> float:
-    return float(1 - 1 / (design.labels.max() + 1))
-
-
-def _curve(sizes: Ints, mistakes: list[Bools], design: Design, rule: str) -> Curve:
-    errors = np.array([wrong.mean(axis=0) for wrong in mistakes]) @ balanced_weights(design.labels)
-    low, high = np.transpose([error_interval(w, design.labels, design.units) for w in mistakes])
-    return Curve(sizes, errors, low, high, rule, "")
+def _curve(points: dict[int, HeldOut], rule: Finding, conclusion: Finding) -> Curve:
+    sizes = sorted(points)
+    errors = np.array([points[size].balanced_error() for size in sizes])
+    low, high = np.transpose([points[size].interval() for size in sizes])
+    return Curve(np.array(sizes), errors, low, high, wording.sentence(rule), conclusion=conclusion)

@@ -1,21 +1,21 @@
 """Which features tell the classes apart, and how far that can be trusted."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.stats import false_discovery_control
 
-from hdlss.engine.folds import Folds, units_per_class
-from hdlss.errors import counted
+from hdlss.data.finding import Finding
+from hdlss.engine.folds import units_per_class
 from hdlss.evaluation.feature_tests import feature_tests, selection_frequency
 from hdlss.evaluation.preselection import first_factor_share, looks_preselected
-from hdlss.evaluation.tested_values import TestedValues
-from hdlss.io.dataset import Dataset
-from hdlss.numerics.arrays import Table
+from hdlss.evaluation.tested_values import TestedValues, find_detections, wild_pulls
+from hdlss.numerics.arrays import Bools, Floats, Ints
 from hdlss.numerics.moments import class_moments
 from hdlss.preprocessing.columns import spaced
-from hdlss.study.design import Design
-from hdlss.study.parts import Cohort, Features, Profiles, Significance
-from hdlss.study.significance import FEW, LEVEL, MANY
-from hdlss.study.words import percent
+from hdlss.study.concluded import Concluded
+from hdlss.study.setup import Setup
+from hdlss.study.significance import FEW, LEVEL, MANY, Significance
 
 RELIABLE_FDR = 0.05
 RELIABLE_FREQUENCY = 0.8
@@ -26,59 +26,120 @@ MOST_PICTURED = 40
 #: A feature is tested if this many independent samples show it, or as many as the smallest class.
 FEWEST_DETECTIONS = 6
 MOSTLY_PRESENT = 0.99
-_PRESELECTED = (
-    "No feature is reliable: they seem to have been picked with these labels, which makes their "
-    "p-values and false discovery rates too small."
-)
+
+
+@dataclass(frozen=True, eq=False)
+class Features(Concluded):
+    """Evidence for each feature. Arrays have d entries, in the order of the input."""
+
+    ids: tuple[str, ...]
+    #: Gene or metabolite names, where known.
+    names: tuple[str, ...] | None
+    #: Feature indices, strongest evidence first.
+    order: Ints
+    #: The highest class mean less the lowest, after preparation, and the same in pooled standard
+    #: deviations. With two classes both are signed: the positive class less the other.
+    difference: Floats
+    effect: Floats
+    #: The class with the highest mean.
+    highest: Ints
+    p_value: Floats
+    #: Benjamini-Hochberg false discovery rate.
+    fdr: Floats
+    #: The share of training folds in which the feature was among the best `n_selected`.
+    frequency: Floats
+    n_selected: int
+    #: Agreement between the folds' selections: 1 is identical, 0 is random; None if undefined.
+    stability: float | None
+    reliable: Bools
+    #: K x d samples of each class that show the feature; None if next to nothing is absent.
+    detected: Ints | None
+    #: Whether the features look picked with the labels, which voids their tests.
+    preselected: bool
+    #: Weight in the final model, if it tells.
+    importance: Floats | None
+    #: n x m prepared values of the features ``order[:m]``, for pictures (m is at most 40).
+    top_values: Floats
+
+    def title(self, column: int) -> str:
+        """Return a feature's id, after the name that people know it by."""
+        name, own = self.names[column] if self.names else "", self.ids[column]
+        return own if name in ("", own) else f"{name} ({own})"
+
+
+@dataclass(frozen=True, eq=False)
+class ClassProfiles:
+    """Class means along the axis of spectra or series of equal length."""
+
+    #: d positions: wavelengths where the feature names give them, else 0, 1, 2...
+    axis: Floats
+    #: K x d, of the values as given.
+    means: Floats
+    deviations: Floats
+
+
+def values_to_test(setup: Setup) -> tuple[TestedValues | None, list[Finding]]:
+    """Return the values that the permutation test and the feature tests see, if there are any."""
+    if setup.n_features is None:
+        return None, []
+    preparation = setup.method.procedure.preparation
+    table = setup.workspace.prepared(preparation.for_tests or preparation).data.X
+    pulls = wild_pulls(setup.cloud.distances, setup.design.units)
+    wild = setup.design.ids(pulls < 1)
+    values = TestedValues(table, pulls, find_detections(setup.data.X))
+    return values, [Finding("wild-samples", samples=wild)] if wild else []
 
 
 def describe_features(
-    data: Dataset,
-    table: TestedValues,
-    design: Design,
-    positive: int | None,
-    folds: Folds,
-    significance: Significance,
-    prespecified: bool,
-    n_jobs: int | None,
-) -> Features:
-    """Test and rank the features of the prepared `table`; `significance` is the fixed test."""
+    setup: Setup, values: TestedValues | None, test: Significance, importance: Floats | None
+) -> Features | None:
+    """Test and rank the features; `test` is the fixed permutation test."""
+    if values is None:
+        return None
+    data, design, settings = setup.data, setup.design, setup.settings
+    labels, items = design.labels, design.items
     blocks = [] if design.batches is None else [design.batches]
     # Removing subjects' effects discards the unpaired samples, so it pays only if they are few.
     if design.paired.mean() >= 0.5:
         blocks.append(design.units)
-    detected, in_items = table.detections.counts(design.labels, design.items)
-    smallest_class = units_per_class(design.labels, design.items, folds.n_classes).min()
+    detected, in_items = values.detections.counts(labels, items)
+    smallest_class = units_per_class(labels, items, len(design.classes)).min()
     testable = in_items >= min(FEWEST_DETECTIONS, smallest_class)
-    tests = feature_tests(table, design.labels, design.items, blocks, folds.train, testable, n_jobs)
+    tests = feature_tests(
+        values, labels, items, blocks, setup.folds.train, testable, settings.n_jobs
+    )
 
     varies = tests.deviation > 0
     tested = np.flatnonzero(varies & testable)
     fdr = np.ones(len(varies))
     fdr[tested] = false_discovery_control(tests.p_value[tested])
-    preselected = not prespecified and looks_preselected(
+    preselected = not settings.prespecified and looks_preselected(
         tests.p_value[tested],
-        lambda: first_factor_share(table[:, tested[spaced(len(tested), 500)]], design.labels),
+        lambda: first_factor_share(values[:, tested[spaced(len(tested), 500)]], labels),
     )
     n_found = int((fdr <= RELIABLE_FDR).sum())
     n_selected = min(max(n_found, FEWEST_SELECTED), len(fdr))
     frequency, stability = selection_frequency(tests.strengths, n_selected)
     # The F test assumes normal values; the permutation test does not.
-    confirmed = min(significance.parts[FEW], significance.parts[MANY]) <= LEVEL
+    confirmed = min(test.parts[FEW], test.parts[MANY]) <= LEVEL
     reliable = (fdr <= RELIABLE_FDR) & (frequency >= RELIABLE_FREQUENCY - 1e-9)
     reliable &= confirmed and fdr.min() <= CONVINCING_FDR and not preselected
+    conclusion = Finding(
+        "features-tested",
+        n_reliable=int(reliable.sum()),
+        n_found=n_found,
+        n_rare=int(np.count_nonzero(~testable)),
+        d=len(fdr),
+        fdr=RELIABLE_FDR,
+        frequency=RELIABLE_FREQUENCY,
+        tiny=test.smallest_p > LEVEL,
+    )
 
-    if positive is None:
+    if design.positive is None:
         difference = np.ptp(tests.means, axis=0)
     else:
-        difference = tests.means[positive] - tests.means[1 - positive]
+        difference = tests.means[design.positive] - tests.means[1 - design.positive]
     order = np.argsort(-tests.statistic, kind="stable")
-    summary = _summary(int(reliable.sum()), n_found, len(fdr), significance)
-    if rare := int(np.count_nonzero(~testable)):
-        summary += (
-            f" {counted(rare, 'feature')} {'was' if rare == 1 else 'were'} detected in too few "
-            "samples to be tested."
-        )
     return Features(
         ids=tuple(data.features),
         names=None if data.feature_labels is None else tuple(data.feature_labels),
@@ -92,44 +153,26 @@ def describe_features(
         n_selected=n_selected,
         stability=stability,
         reliable=reliable,
-        detected=detected if detected.sum() < MOSTLY_PRESENT * np.prod(table.shape) else None,
+        detected=detected if detected.sum() < MOSTLY_PRESENT * np.prod(values.shape) else None,
         preselected=preselected,
-        importance=None,
-        summary=_PRESELECTED if preselected else summary,
-        top_values=table[:, order[:MOST_PICTURED]].astype(float),
+        importance=importance,
+        top_values=values[:, order[:MOST_PICTURED]].astype(float),
+        conclusion=Finding("features-preselected") if preselected else conclusion,
     )
 
 
-def class_profiles(table: Table, names: list[str], cohort: Cohort) -> Profiles:
-    """Return the class means along the axis that the feature names give, if they are numbers."""
+def class_profiles(setup: Setup) -> ClassProfiles | None:
+    """Return the class means of spectra, or of series of one length, along their axis."""
+    data, design = setup.data, setup.design
+    is_spectra = setup.method.procedure.preparation.kind == "spectra"
+    if not (is_spectra or (data.kind == "series" and data.X.ndim == 2)):
+        return None
     try:
-        axis = np.array(names, dtype=float)
+        axis = np.array(data.features, dtype=float)
     except ValueError:
         axis = np.zeros(0)
-    if len(axis) != table.shape[1] or not np.isfinite(axis).all():
-        axis = np.arange(table.shape[1], dtype=float)
-    moments = class_moments(table, cohort.labels, len(cohort.classes))
+    if len(axis) != data.X.shape[1] or not np.isfinite(axis).all():
+        axis = np.arange(data.X.shape[1], dtype=float)
+    moments = class_moments(data.X, design.labels, len(design.classes))
     deviations = np.sqrt(np.maximum(moments.squares[0], 0) / (moments.counts[0, :, None] - 1))
-    return Profiles(axis, moments.origin + moments.means[0], deviations)
-
-
-def _summary(n_reliable: int, n_found: int, d: int, significance: Significance) -> str:
-    rate = f"a false discovery rate of {percent(RELIABLE_FDR)}"
-    if n_reliable:
-        return (
-            f"{n_reliable:,} of {counted(d, 'feature')} {'is' if n_reliable == 1 else 'are'} "
-            f"reliable: within {rate}, and among the best in at least "
-            f"{percent(RELIABLE_FREQUENCY)} of the folds."
-        )
-    if not n_found:
-        return (
-            f"No feature is reliable: none is within {rate}. Some feature must come first in a "
-            "ranking, even in noise."
-        )
-    reason = "the evidence is too slight or too unsteady to rule out chance"
-    if significance.smallest_p > LEVEL:
-        reason = "that rests on assuming normal values, which so few samples cannot confirm"
-    return (
-        f"No feature is reliable. {counted(n_found, 'feature')} {'is' if n_found == 1 else 'are'} "
-        f"within {rate}, but {reason}. Treat the list as candidates."
-    )
+    return ClassProfiles(axis, moments.origin + moments.means[0], deviations)

@@ -1,55 +1,131 @@
-"""From held-out scores to the figures that say how well a model does."""
+"""From held-out scores to the figures that say how well a model does.
 
-from collections.abc import Callable
+Errors and shares are fractions from 0 to 1. Shapes use n for samples, K for classes and R for
+repeats of the cross-validation.
+"""
+
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
+from hdlss.engine.design import Design
 from hdlss.evaluation.discrimination import ROC_GRID, fold_roc, reliability
-from hdlss.numerics.arrays import Bools, Floats, Ints
+from hdlss.evaluation.held_out import HeldOut
+from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import balanced_weights, log_softmax
-from hdlss.study.parts import Calibration, Cohort, Performance, PredictiveValues, Roc
-
-Interval = Callable[[Bools, Ints, Ints], tuple[float, float]]
 
 
-def measure_performance(
-    scores: Floats, fold_of: Ints, cohort: Cohort, interval: Interval, prevalence: float | None
-) -> Performance:
-    """Summarise scores (repeats x n x K) whose softmax is the model's probabilities."""
-    labels, n_classes = cohort.labels, len(cohort.classes)
+@dataclass(frozen=True, eq=False)
+class Roc:
+    """The ROC curve of one class against the rest, averaged over folds."""
+
+    label: int
+    false_positive_rate: Floats
+    true_positive_rate: Floats
+    auc: float
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """How probabilities compare with outcomes, with classes weighted equally.
+
+    With two classes the bins hold the probability of the positive class and the share that was
+    positive; with more, the probability of the predicted class and the share that was right.
+    """
+
+    predicted: Floats
+    observed: Floats
+    #: Samples in each bin (a mean over the repeats).
+    counts: Floats
+    brier: float
+    log_loss: float
+
+
+@dataclass(frozen=True)
+class PredictiveValues:
+    """What a call means where the positive class has the given prevalence."""
+
+    prevalence: float
+    #: NaN when the model never makes that call.
+    positive: float
+    negative: float
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """How well held-out samples were classified."""
+
+    #: The mean over classes of the share misclassified; the headline figure.
+    balanced_error: float
+    #: A 95% interval for the balanced error of the final model on new samples.
+    interval: tuple[float, float]
+    #: The balanced error of guessing.
+    chance: float
+    #: The plain share misclassified.
+    error: float
+    #: R balanced errors, one for each repeat.
+    repeat_errors: Floats
+    #: K x K samples, true class in rows and predicted in columns (a mean over the repeats).
+    confusion: Floats
+    #: K values each, one class against the rest; index with `Design.positive` for two classes.
+    #: NaN for a class that an external cohort lacks.
+    sensitivity: Floats
+    specificity: Floats
+    #: Counted within folds, and averaged over classes; None if no fold holds two classes.
+    auc: float | None
+    #: One curve for two classes, else one for each class; empty when `auc` is None.
+    roc: tuple[Roc, ...]
+    calibration: Calibration
+    predictive_values: PredictiveValues | None
+    #: n x K held-out probabilities (a mean over the repeats), and their most probable class.
+    probabilities: Floats
+    predicted: Ints
+    #: For each sample, the share of repeats in which it was misclassified.
+    miss_rate: Floats
+    #: The pairs of classes between which the model is not shown to beat guessing.
+    confused_pairs: tuple[tuple[int, int], ...]
+
+    @property
+    def beats_chance(self) -> bool:
+        """Whether the whole interval lies below the error of guessing."""
+        return self.interval[1] < self.chance
+
+
+def measure_performance(held_out: HeldOut, design: Design, prevalence: float | None) -> Performance:
+    """Summarise held-out scores whose softmax is the model's probabilities."""
+    labels, n_classes, scores = design.labels, len(design.classes), held_out.scores
     log_probabilities = log_softmax(scores)
     probabilities = np.exp(log_probabilities)
-    predicted = scores.argmax(axis=2)
-    wrong = predicted != labels
     weights = balanced_weights(labels)
 
-    cells = np.bincount((labels * n_classes + predicted).ravel(), minlength=n_classes**2)
+    cells = np.bincount((labels * n_classes + held_out.predicted).ravel(), minlength=n_classes**2)
     confusion = cells.reshape(n_classes, n_classes) / len(scores)
     sizes, right = confusion.sum(axis=1), confusion.diagonal()
     with np.errstate(invalid="ignore", divide="ignore"):
         sensitivity = right / sizes
         specificity = 1 - (confusion.sum(axis=0) - right) / np.round(len(labels) - sizes)
 
-    curves = _roc_curves(scores, fold_of, cohort)
+    curves = _roc_curves(held_out, design)
     truth = np.eye(n_classes)[labels]
     calibration = Calibration(
-        *reliability(probabilities, labels, cohort.positive),
+        *reliability(probabilities, labels, design.positive),
         brier=float(((probabilities - truth) ** 2).sum(axis=2).mean(axis=0) @ weights / 2),
         log_loss=float(-log_probabilities[:, truth == 1].mean(axis=0) @ weights),
     )
     at_prevalence = None
-    if prevalence is not None and cohort.positive is not None:
+    if prevalence is not None and design.positive is not None:
         at_prevalence = predictive_values(
-            sensitivity[cohort.positive], specificity[cohort.positive], prevalence
+            sensitivity[design.positive], specificity[design.positive], prevalence
         )
     mean_probabilities = probabilities.mean(axis=0)
+    pairs = combinations(np.unique(labels).tolist(), 2)
     return Performance(
-        balanced_error=float(np.clip(wrong.mean(axis=0) @ weights, 0, 1)),
-        interval=interval(wrong, labels, cohort.units),
-        chance=1 - 1 / n_classes,
-        error=float(wrong.mean()),
-        repeat_errors=wrong @ weights,
+        balanced_error=held_out.balanced_error(),
+        interval=held_out.interval(),
+        chance=design.chance,
+        error=float(held_out.repeat_errors[0].mean()),
+        repeat_errors=held_out.repeat_errors[1],
         confusion=confusion,
         sensitivity=sensitivity,
         specificity=specificity,
@@ -59,8 +135,8 @@ def measure_performance(
         predictive_values=at_prevalence,
         probabilities=mean_probabilities,
         predicted=mean_probabilities.argmax(axis=1),
-        miss_rate=wrong.mean(axis=0),
-        confused_pairs=_confused_pairs(scores, cohort, interval),
+        miss_rate=held_out.miss_rate,
+        confused_pairs=tuple(pair for pair in pairs if held_out.between(pair).interval()[1] >= 0.5),
     )
 
 
@@ -75,26 +151,12 @@ def predictive_values(
     return PredictiveValues(prevalence, float(positive), float(negative))
 
 
-def _confused_pairs(
-    scores: Floats, cohort: Cohort, interval: Interval
-) -> tuple[tuple[int, int], ...]:
-    """Return the pairs whose samples the model's choice between just those two may be guessing."""
-    confused = []
-    for pair in combinations(np.unique(cohort.labels).tolist(), 2):
-        rows = np.isin(cohort.labels, pair)
-        labels = (cohort.labels[rows] == pair[1]).astype(np.intp)
-        wrong = scores[:, rows][..., pair].argmax(axis=2) != labels
-        if interval(wrong, labels, cohort.units[rows])[1] >= 0.5:
-            confused.append(pair)
-    return tuple(confused)
-
-
-def _roc_curves(scores: Floats, fold_of: Ints, cohort: Cohort) -> tuple[Roc, ...]:
-    shown = range(len(cohort.classes)) if cohort.positive is None else [cohort.positive]
-    curves = []
+def _roc_curves(held_out: HeldOut, design: Design) -> tuple[Roc, ...]:
+    shown = range(len(design.classes)) if design.positive is None else [design.positive]
+    curves, scores, fold_of = [], held_out.scores, held_out.fold_of
     for label in shown:
         # Log odds keep the order of samples whose probabilities round to 1.
         odds = scores[..., label] - np.logaddexp.reduce(np.delete(scores, label, axis=2), axis=2)
-        if found := fold_roc(odds, cohort.labels == label, fold_of):
+        if found := fold_roc(odds, design.labels == label, fold_of):
             curves.append(Roc(label, ROC_GRID, *found))
     return tuple(curves)

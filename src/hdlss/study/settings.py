@@ -1,47 +1,82 @@
-"""The options of an analysis, checked before any work starts."""
+"""The options of an analysis, declared once for `analyze` and the command.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+The command's help imports this, so it needs no NumPy.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from hdlss.engine.inputs import check_count
-from hdlss.errors import InputError
+from hdlss.audience import option
+from hdlss.errors import InputError, check_count
+from hdlss.transform_names import TRANSFORMS
 
 PERMUTATIONS, REFITTED_PERMUTATIONS, FEWEST_PERMUTATIONS = 999, 199, 19
 MOST_PERMUTATIONS, MOST_REPEATS = 100_000, 1_000
-#: Repeats are added until about this many held-out predictions have been made.
-PREDICTIONS_WANTED = 500
-MOST_DEFAULT_REPEATS = 10
-#: A table of this many values or more is slow to fit, and gets at most two repeats.
-LARGE_CELLS = 10_000_000
 
 
-@dataclass(frozen=True, eq=False)
+class Flag(NamedTuple):
+    """How the command offers a setting. One whose default is False is a switch."""
+
+    #: The heading in the help; None for a flag that belongs to reading or to the workers.
+    section: str | None
+    help: str
+    metavar: str | None = None
+    parse: Callable[[str], Any] = str
+
+
+def _setting(default: Any, *flag: Any) -> Any:
+    return field(default=default, metadata={"flag": Flag(*flag)})
+
+
+_CLASSES, _DESIGN, _MODEL, _EVALUATION = "classes", "study design", "model", "evaluation"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Settings:
-    """See `analyze`."""
+    """Checked when made, before any work starts."""
 
-    method: Any
-    metric: Any
-    transform: str
-    panel: int | None
-    classes: Sequence[object] | None
-    positive: object | None
-    prevalence: float | None
-    groups: Any
-    group_pattern: str | None
-    replicates: Any
-    batch: Any
-    independent: bool
-    prespecified: bool
-    test: Any
-    cv: int
-    repeats: int | None
-    n_permutations: int | None
-    refit: bool
-    random_state: int
+    classes: Sequence[object] | None = _setting(
+        None, _CLASSES, "keep only these (default: all but QC, pool and blank)", "A,B"
+    )
+    positive: object | None = _setting(
+        None, _CLASSES, "the positive class (default: the one not named like a control)", "CLASS"
+    )
+    prevalence: float | None = _setting(
+        None, _CLASSES, "give predictive values at this share of positives", "P", float
+    )
+
+    groups: Any = _setting(None, None, "the subject of each sample; no fold splits one")
+    group_pattern: str | None = _setting(
+        None, _DESIGN, "take each subject out of the sample id", "REGEX"
+    )
+    replicates: Any = _setting(
+        None, _DESIGN, "the specimen of each sample, if some were measured repeatedly", "COL"
+    )
+    batch: Any = _setting(None, _DESIGN, "the batch of each sample", "COL")
+    independent: bool = _setting(False, _DESIGN, "do not join near duplicates or likely subjects")
+    prespecified: bool = _setting(False, _DESIGN, "the features were fixed without these labels")
+    test: Any = _setting(None, _DESIGN, "set these samples aside as a test cohort", "COL=VALUE")
+
+    kind: Any = _setting(None, None, "what the values are: table, distances, sequences or series")
+    method: Any = _setting("auto", _MODEL, "auto (default), or a rule such as fair", "NAME")
+    metric: Any = _setting(None, _MODEL, "the distance between samples, such as braycurtis", "NAME")
+    transform: str = _setting("auto", _MODEL, f"any of: {', '.join(TRANSFORMS)}", "A,B")
+    panel: int | None = _setting(
+        None, _MODEL, "evaluate and save a model of only this many features", "N", int
+    )
+
+    cv: int = _setting(5, _EVALUATION, "folds of cross-validation (default: 5)", "K", int)
+    repeats: int | None = _setting(
+        None, _EVALUATION, "repeats of it (default: 1 to 10, by sample size)", "R", int
+    )
+    n_permutations: int | None = _setting(
+        None, _EVALUATION, "permutations of the labels (default: 999, or 199 if refitted)", "B", int
+    )
+    refit: bool = _setting(False, _EVALUATION, "redo the whole procedure for each permutation")
+    random_state: int = _setting(0, _EVALUATION, "seed of folds and permutations", "N", int)
+    n_jobs: int | None = _setting(None, None, "workers, as in joblib; no result depends on them")
 
     def __post_init__(self) -> None:
         if isinstance(self.cv, str):
@@ -49,60 +84,61 @@ class Settings:
                 f"cv must be a number of folds, not {self.cv!r}: leave-one-out biases the error in "
                 "high dimension and gives no AUC. For it, use cross_validate."
             )
-        check_count("cv (--folds)", self.cv, least=2)
-        check_count("random_state (--seed)", self.random_state, least=0)
-        if self.panel is not None:
-            check_count("--panel", self.panel)
-        _check_range("--repeats", self.repeats, 1, MOST_REPEATS)
-        _check_range("--permutations", self.n_permutations, FEWEST_PERMUTATIONS, MOST_PERMUTATIONS)
+        for name, least, most in [
+            ("cv", 2, None),
+            ("random_state", 0, None),
+            ("panel", 1, None),
+            ("repeats", 1, MOST_REPEATS),
+            ("n_permutations", FEWEST_PERMUTATIONS, MOST_PERMUTATIONS),
+        ]:
+            if (value := getattr(self, name)) is not None or name in ("cv", "random_state"):
+                check_count(option(name), value, least, most)
         check_prevalence(self.prevalence)
-        if self.groups is not None and self.group_pattern is not None:
-            raise InputError("--groups and --group-pattern both name the subjects; give one.")
 
     @property
     def permutations(self) -> int:
         """How many permutations the reported test may use."""
         return self.n_permutations or (REFITTED_PERMUTATIONS if self.refit else PERMUTATIONS)
 
+    @property
+    def columns(self) -> list[str]:
+        """The annotations that the settings name, which are therefore no features."""
+        test = self.test.partition("=")[0] if isinstance(self.test, str) else None
+        named = self.groups, self.replicates, self.batch, test
+        return [name for name in named if isinstance(name, str)]
+
     def plain(self) -> dict[str, object]:
-        """Return the settings as JSON values."""
-        values: dict[str, object] = {}
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if isinstance(value, np.generic):
-                value = value.item()
-            if field.name == "classes" and value is not None:
-                value = [str(name) for name in value]
-            elif not isinstance(value, str | int | float | None):
-                value = (
-                    repr(value) if field.name in ("method", "metric") else "(one value per sample)"
-                )
-            values[field.name] = value
-        return values
+        """Return the settings that bear on the result, as JSON values."""
+        names = [one.name for one in fields(self) if one.name not in ("kind", "n_jobs")]
+        return {name: _plain(name, getattr(self, name)) for name in names}
 
 
-def default_repeats(shape: tuple[int, ...]) -> int:
-    """Return the repeats for data of a shape: more where few samples make one split a lottery."""
-    most = 2 if np.prod(shape, dtype=float) >= LARGE_CELLS else MOST_DEFAULT_REPEATS
-    return int(np.clip(round(PREDICTIONS_WANTED / shape[0]), 1, most))
+def flags() -> dict[str, tuple[Any, Flag]]:
+    """Return each setting's default and flag, by its keyword."""
+    return {one.name: (one.default, one.metadata["flag"]) for one in fields(Settings)}
 
 
 def check_prevalence(prevalence: float | None, n_classes: int = 2) -> None:
     """Refuse a prevalence that is not a share, or that has no positive class to refer to."""
     if prevalence is None:
         return
+    name = option("prevalence")
     if not isinstance(prevalence, Real) or not 0 < float(prevalence) < 1:
         raise InputError(
-            f"--prevalence is a share between 0 and 1, such as 0.05 for 5%, not {prevalence!r}."
+            f"{name} is a share between 0 and 1, such as 0.05 for 5%, not {prevalence!r}."
         )
     if n_classes != 2:
         raise InputError(
-            f"--prevalence needs two classes, but there are {n_classes}. Choose two with --classes."
+            f"{name} needs two classes, but there are {n_classes}. Choose two with "
+            f"{option('classes')}."
         )
 
 
-def _check_range(name: str, value: int | None, least: int, most: int) -> None:
-    if value is not None:
-        check_count(name, value, least)
-        if value > most:
-            raise InputError(f"{name} can be at most {most:,}, not {value:,}.")
+def _plain(name: str, value: Any) -> object:
+    if getattr(value, "ndim", None) == 0:  # a NumPy scalar
+        value = value.item()
+    if isinstance(value, str | int | float | None):
+        return value
+    if name == "classes":
+        return [str(one) for one in value]
+    return repr(value) if name in ("method", "metric") else "(one value per sample)"

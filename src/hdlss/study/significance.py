@@ -1,127 +1,130 @@
 """The permutation test of a study."""
 
-from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hdlss.engine.folds import Folds, deal
-from hdlss.errors import counted
+from hdlss.data.finding import Finding
+from hdlss.engine.design import Design
+from hdlss.engine.folds import deal
 from hdlss.evaluation import signal
-from hdlss.evaluation.errors import error_rates
-from hdlss.numerics.arrays import Floats, Ints, Table, slices
-from hdlss.numerics.probability import TIE_TOLERANCE
-from hdlss.study.design import Design
-from hdlss.study.parts import Significance
-from hdlss.study.shape import Shape
+from hdlss.evaluation.held_out import HeldOut
+from hdlss.evaluation.permutation import sequential_test
+from hdlss.evaluation.tested_values import TestedValues
+from hdlss.numerics.arrays import Floats
+from hdlss.study.concluded import Concluded
+from hdlss.study.setup import Setup
 
 LEVEL = 0.05
-#: A refitted test stops once this many permutations have done as well (Besag and Clifford).
-ENOUGH_AS_GOOD = 10
-PERMUTATIONS_PER_ROUND = 20
 
-FEW, MANY, REMOTE, NEIGHBOURS = (
-    "few features",
-    "many features",
-    "distance to the others",
-    "neighbours",
-)
-CENTRES = "centres"
+FEW, MANY, CENTRES = "few features", "many features", "centres"
+REMOTE, NEIGHBOURS = "distance to the others", "neighbours"
 
 
-def fixed_test(
-    table: Table | None, shape: Shape, design: Design, runs: Ints, n_jobs: int | None
-) -> Significance:
-    """Test the strongest of several kinds of signal; `table` is None when there are no features."""
+@dataclass(frozen=True, eq=False)
+class Significance(Concluded):
+    """The permutation test of whether the labels have anything to do with the data."""
+
+    p_value: float
+    #: The least p-value that the design allows; above 0.05 it is too small to test.
+    smallest_p: float
+    #: The statistic's value, and its values under permuted labels.
+    observed: float
+    null: Floats
+    #: Whether the whole procedure was refitted. The statistic is then the balanced error, and
+    #: small values are evidence; otherwise large values are.
+    refitted: bool
+    #: P-values for each kind of signal ("few features", "many features" and so on), corrected
+    #: for looking at all of them. Empty when refitted.
+    parts: dict[str, float]
+
+    @property
+    def n_permutations(self) -> int:
+        """How many permutations were used."""
+        return len(self.null)
+
+    @property
+    def significant(self) -> bool:
+        """Whether the classes are shown to differ."""
+        return self.p_value <= LEVEL
+
+    @property
+    def description(self) -> str:
+        """What was tested and how labels were moved, in a sentence or two."""
+        return self.summary
+
+    @property
+    def statistic(self) -> str:
+        """The statistic's name, for an axis."""
+        return "balanced error" if self.refitted else "strongest signal (standard deviations)"
+
+
+def fixed_test(setup: Setup, values: TestedValues | None) -> Significance:
+    """Test the strongest of several kinds of signal; there are no `values` without features."""
+    cloud, runs = setup.cloud, setup.labellings
     contrasts = signal.class_contrasts(runs)
-    whitened = signal.whitened_signal(shape.values, shape.axes, contrasts)
-    if table is None:
-        parts = {CENTRES: [signal.kernel_signal(shape.gram, contrasts), whitened]}
-        kinds = "a shift between the class centres"
+    whitened = signal.whitened_signal(cloud.values, cloud.axes, contrasts)
+    if values is None:
+        parts = {CENTRES: [signal.kernel_signal(cloud.gram, contrasts), whitened]}
     else:
-        many, some, few = signal.feature_signal(table, contrasts, n_jobs).T
+        many, some, few = signal.feature_signal(values, contrasts, setup.settings.n_jobs).T
         parts = {FEW: [some, few], MANY: [many, whitened]}
-        kinds = "a shift in few features, a shift in many"
-    parts[REMOTE] = [signal.remoteness_signal(shape.distances, contrasts)]
-    parts[NEIGHBOURS] = [signal.neighbour_signal(shape.nearest(design.units), runs)]
+    parts[REMOTE] = [signal.remoteness_signal(cloud.distances, contrasts)]
+    parts[NEIGHBOURS] = [signal.neighbour_signal(cloud.nearest(setup.design.units), runs)]
 
     scaled = {
         name: signal.standardised(np.column_stack(columns)).max(axis=1)
         for name, columns in parts.items()
     }
     strongest = np.max(list(scaled.values()), axis=0)
+    moves = _moves(setup.design, len(runs) - 1)
     return Significance(
         p_value=signal.permutation_p_value(strongest),
         smallest_p=1 / len(runs),
-        n_permutations=len(runs) - 1,
-        description=(
-            "The test asks whether the labels have anything to do with the data. Its statistic, "
-            f"fixed in advance, is the strongest of these signals: {kinds}, a class that "
-            "lies further from the other samples, and neighbours that share a class. "
-            "It does not refit the classifier. " + _how_labels_moved(design, len(runs) - 1)
-        ),
-        statistic="strongest signal (standard deviations)",
         observed=float(strongest[0]),
         null=strongest[1:],
         refitted=False,
         parts={name: signal.permutation_p_value(strongest, z[0]) for name, z in scaled.items()},
+        conclusion=Finding("fixed-test", has_features=values is not None, moves=moves),
     )
 
 
-def refitted_test(
-    score: Callable[[Folds], Floats],
-    observed: float,
-    design: Design,
-    runs: Ints,
-    folds: Folds,
-    rng: np.random.Generator,
-) -> Significance:
-    """Redo folds, preparation, tuning and fit under permuted labels; `score` does the last three.
+def refitted_test(setup: Setup, held_out: HeldOut) -> Significance:
+    """Redo folds, preparation, tuning and fit under permuted labels, one repeat each."""
+    design, folds = setup.design, setup.folds
+    procedure = replace(setup.method.procedure, calibrate=False)
+    permuted = setup.labellings[1 : setup.settings.permutations + 1]
+    orders = setup.rng(2).random((len(permuted), design.n_units))
 
-    `observed` must be the balanced error of one repeat, as each permutation has one.
-    """
-    permuted, n_folds = runs[1:], len(folds) // len(folds.labels)
-    orders = rng.random((len(permuted), design.units.max() + 1))
-    null = np.empty(0)
-    p_value = 1.0
-    for part in slices(len(permuted), PERMUTATIONS_PER_ROUND):
-        redrawn = deal(permuted[part], design.units, n_folds, orders[part], folds.classes)
-        predicted = redrawn.pool(score(redrawn).argmax(axis=-1))
-        null = np.r_[null, error_rates(predicted, redrawn.labels, folds.n_classes)[1]]
-        as_good = np.flatnonzero(null <= observed + TIE_TOLERANCE)
-        if len(as_good) >= ENOUGH_AS_GOOD:
-            null = null[: as_good[ENOUGH_AS_GOOD - 1] + 1]
-            p_value = ENOUGH_AS_GOOD / len(null)
-            break
-        p_value = (len(as_good) + 1) / (len(null) + 1)
-    stopped = " It stopped early, once ten had done as well." * (len(null) < len(permuted))
+    def null_errors(part: slice) -> Floats:
+        redrawn = deal(permuted[part], design.units, folds.per_run, orders[part], folds.classes)
+        scored = procedure.held_out(setup.workspace, design, redrawn, "Refitting permutations")
+        return scored.repeat_errors[1]
+
+    observed = float(held_out.repeat_errors[1][0])
+    test = sequential_test(observed, len(permuted), null_errors, early_stop=True)
     return Significance(
-        p_value=p_value,
-        smallest_p=1 / len(runs),
-        n_permutations=len(null),
-        description=(
-            "The test compares the balanced error of the first repeat with that of the whole "
-            "procedure, folds, preparation and tuning included, redone with permuted labels. "
-            + _how_labels_moved(design, len(null))
-            + stopped
-        ),
-        statistic="balanced error",
+        p_value=test.p_value,
+        smallest_p=1 / (len(permuted) + 1),
         observed=observed,
-        null=null,
+        null=test.null_errors,
         refitted=True,
         parts={},
+        conclusion=Finding(
+            "refitted-test",
+            stopped=test.n_permutations < len(permuted),
+            moves=_moves(design, test.n_permutations),
+        ),
     )
 
 
-def _how_labels_moved(design: Design, count: int) -> str:
-    moves = []
-    if design.groups is None:
-        moves.append("between samples")
-    else:
-        if design.paired.any():
-            whole = "whole specimens" if design.items.max() + 1 < len(design.labels) else "samples"
-            moves.append(f"between {whole} of the same subject")
-        if not design.paired.all():
-            moves.append("between whole subjects")
-    within = "" if design.batches is None else ", within each batch"
-    ways = counted(count, "different way")
-    return f"Labels were exchanged {' and '.join(moves)}{within}, in {ways}."
+def _moves(design: Design, count: int) -> dict[str, int]:
+    """Describe how the labels were exchanged."""
+    return {
+        "count": count,
+        "grouped": design.groups is not None,
+        "paired": bool(design.paired.any()),
+        "unpaired": not design.paired.all(),
+        "specimens": bool(design.items.max() + 1 < len(design.labels)),
+        "batches": design.batches is not None,
+    }

@@ -1,38 +1,41 @@
-"""Score a fitted model on a separate, labelled cohort."""
+"""Scoring a fitted model on a separate, labelled cohort."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from hdlss.engine.folds import units_per_class
+from hdlss import wording
+from hdlss.audience import by_audience, option
+from hdlss.data.dataset import Dataset, folded
+from hdlss.data.finding import Finding
+from hdlss.data.inputs import Inputs
+from hdlss.engine.design import Design
 from hdlss.engine.permutations import permuted_labels
-from hdlss.errors import InputError, counted, listed
-from hdlss.evaluation.errors import error_rates
-from hdlss.evaluation.interval import external_interval
+from hdlss.errors import InputError, listed
+from hdlss.evaluation.error_rates import error_rates
+from hdlss.evaluation.held_out import HeldOut
 from hdlss.evaluation.signal import permutation_p_value
-from hdlss.io.dataset import Dataset, folded
-from hdlss.numerics.arrays import Ints
-from hdlss.predictor.model import Model
-from hdlss.study.classes import choose_positive
-from hdlss.study.design import Design, given_design, with_safe_specimens
-from hdlss.study.fingerprints import seen_in_training
-from hdlss.study.methods import provenance, validation_methods
-from hdlss.study.parts import Check, Cohort, Performance
-from hdlss.study.performance import measure_performance
-from hdlss.study.result import Validation
+from hdlss.model.model import Model
+from hdlss.numerics.arrays import Bools, Ints
+from hdlss.procedure.fingerprints import seen_in_training
+from hdlss.study.class_choice import choose_positive
+from hdlss.study.performance import Performance, measure_performance
+from hdlss.study.provenance import provenance
+from hdlss.study.results import ValidationResult
 from hdlss.study.settings import PERMUTATIONS, check_prevalence
 from hdlss.study.significance import LEVEL
-from hdlss.study.verdict import by_severity, validation_verdict
-from hdlss.study.words import area, percent, percent_range
+from hdlss.study.stated_design import safe_specimens, stated_groupings
+from hdlss.study.verdict import cohort_verdict, worded_checks
 
 BROKEN_PROMISES = ("worse-on-test-cohort", "class-never-recognised")
 #: A cohort's error must exceed the promised one by a standard error, or it may be bad luck.
 BEYOND_LUCK = 0.68
 
 
-def validate(
+def score_cohort(
     model: Model,
     data: Dataset,
     *,
@@ -40,199 +43,127 @@ def validate(
     prevalence: float | None = None,
     force: bool = False,
     command: Sequence[str] | None = None,
-) -> Validation:
-    """Score a model on labelled samples that it has never seen.
-
-    Parameters
-    ----------
-    model : Model
-        From `analyze` or `load`.
-    data : Dataset
-        The new samples, with their classes and, if they repeat subjects, their groups.
-    positive : str, optional
-        The positive one of two classes; by default as in training.
-    prevalence : float, optional
-        The share of positives at which to give predictive values.
-    force : bool
-        Score even data that seem to be on another scale than the training data.
-    command : list of str, optional
-        The command line to quote in the report.
-
-    Returns
-    -------
-    Validation
-        Its ``write`` method saves a report.
-    """
-    classes = tuple(str(name) for name in model.classes_.tolist())
-    check_prevalence(prevalence, len(classes))
+    found: Sequence[Finding] = (),
+) -> ValidationResult:
+    """Classify the samples and weigh the result; `found` is what is already known of them."""
+    check_prevalence(prevalence, len(model.classes_))
     trained = model.provenance.get("settings", {})
-    notes = list(data.notes)
-    labels = _labels(data, classes, notes)
-    known = labels >= 0
-    seen = known & seen_in_training(model, data)
-    if 0 < seen.sum() <= known.sum() / 2:
-        notes.append(
-            f"Did not score {counted(int(seen.sum()), 'sample')} with the very values of a "
-            f"training sample: {listed(np.array(data.samples)[seen])}."
-        )
-        known &= ~seen
+    labels, findings = _labels(data, model)
+    scored, ids = labels >= 0, np.array(data.samples)
+    seen = scored & seen_in_training(model, Inputs.of(data))
+    if 0 < seen.sum() <= scored.sum() / 2:
+        findings.append(Finding("unscored-training", samples=ids[seen]))
+        scored &= ~seen
+    elif seen.any():
+        findings.append(Finding("seen-in-training", "serious", ids[seen]))
     prediction = model.classify(data, force=force)
-    notes += prediction.notes
 
-    groups = None if data.groups is None else data.groups[known]
-    design = with_safe_specimens(given_design(labels[known], groups, None, None))
-    samples = np.array(data.samples)[known]
-    cohort = Cohort(
-        tuple(samples.tolist()),
-        design.labels,
-        classes,
-        choose_positive(classes, trained.get("positive") if positive is None else positive, notes),
-        design.units,
-        None if design.groups is None or groups is None else tuple(groups.tolist()),
-    )
-    scores = np.log(np.maximum(prediction.probabilities[known], np.finfo(float).tiny))[None]
-    one_fold = np.zeros(scores.shape[:2], dtype=np.intp)
-    performance = measure_performance(scores, one_fold, cohort, external_interval, prevalence)
+    positive = trained.get("positive") if positive is None else positive
+    design, assumed = _design(data, model, labels, scored, positive)
+    scores = np.log(np.maximum(prediction.probabilities[scored], np.finfo(float).tiny))
+    held_out = HeldOut.of_cohort(scores, design.labels, design.class_values, design.units)
+    performance = measure_performance(held_out, design, prevalence)
 
-    checks = _check_cohort(cohort, performance, samples[prediction.unusual[known]].tolist())
-    checks += _check_promise(trained, performance, cohort)
-    if seen[known].any():
-        checks.append(_seen_check(samples[seen[known]].tolist()))
-    p_value = None
+    findings = [*found, *findings, *assumed]
+    findings += _check_cohort(design, performance, design.ids(prediction.unusual[scored]))
+    findings += _check_promise(trained, held_out, design, performance)
+    p_value, methods = None, [Finding("cohort-scored", sizes=design.class_sizes)]
     if np.ptp(design.labels) > 0:
-        p_value, smallest = _p_values(performance.predicted, design, len(classes))
-        if smallest > LEVEL:
-            checks.append(_TOO_SMALL)
-    settings: dict[str, object] = {"prevalence": prevalence, "force": force}
-    settings["model"] = model.provenance.get("input_sha256")
-    methods = validation_methods(cohort, 0 if p_value is None else PERMUTATIONS)
-    return Validation(
-        cohort=cohort,
-        verdict=validation_verdict(cohort, performance, p_value, checks),
+        p_value, smallest = _p_values(performance.predicted, design)
+        findings += [Finding("cohort-too-small", "note")] * (smallest > LEVEL)
+        methods.append(Finding("permuted", count=PERMUTATIONS))
+    used = {"prevalence": prevalence, "force": force, "model": model.provenance.get("input_sha256")}
+    return ValidationResult(
+        cohort=design,
+        verdict=cohort_verdict(design, performance, p_value, findings),
         performance=performance,
+        findings=tuple(findings),
+        checks=worded_checks(findings),
+        notes=(*data.notes, *wording.sentences(findings), *prediction.notes),
+        provenance=provenance(data, methods, used, command),
         p_value=p_value,
-        doubts=tuple(compress(prediction.doubts, known)),
-        checks=by_severity(checks),
-        notes=tuple(notes),
-        provenance=provenance(data, methods, settings, command),
+        doubts=tuple(compress(prediction.doubts, scored)),
     )
 
 
-_TOO_SMALL = Check(
-    "cohort-too-small",
-    "note",
-    "The cohort is too small for a test",
-    "Even a model without mistakes would not reach p = 0.05 on so few independent samples.",
-    "Score more samples.",
-)
-
-
-def _labels(data: Dataset, classes: tuple[str, ...], notes: list[str]) -> Ints:
+def _labels(data: Dataset, model: Model) -> tuple[Ints, list[Finding]]:
     """Return each sample's class among the model's, or -1."""
     if data.y is None:
-        raise InputError("The samples have no classes to score against. Give --labels or --target.")
+        how = by_audience(command="Give --labels or --target.", python="Read them with `labels`.")
+        raise InputError(f"The samples have no classes to score against. {how}")
+    classes = [str(name) for name in model.classes_.tolist()]
     codes = {folded(name): code for code, name in enumerate(classes)}
     codes |= {name: code for code, name in enumerate(classes)}
     names = [str(name) for name in data.y]
     labels = np.array([codes.get(name, codes.get(folded(name), -1)) for name in names])
-    others = sorted({name for name, label in zip(names, labels, strict=True) if label < 0} - {""})
+    others = sorted(set(compress(names, labels < 0)) - {""})
     if labels.max() < 0:
         raise InputError(
             f"No sample has one of the model's classes, {listed(classes, 10)}; "
-            f"their labels are {listed(others) or 'empty'}. Check --target."
+            f"their labels are {listed(others) or 'empty'}. Check {option('target')}."
         )
-    if labels.min() < 0:
-        notes.append(
-            f"Did not score {counted(int((labels < 0).sum()), 'sample')} without one of the "
-            f"model's classes{': ' * bool(others)}{listed(others)}."
-        )
-    return labels
+    count = int((labels < 0).sum())
+    return labels, [Finding("unscored-classes", count=count, classes=others)] if count else []
 
 
-def _p_values(predicted: Ints, design: Design, n_classes: int) -> tuple[float, float]:
+def _design(
+    data: Dataset, model: Model, labels: Ints, rows: Bools, positive: object | None
+) -> tuple[Design, list[Finding]]:
+    classes = tuple(str(name) for name in model.classes_.tolist())
+    code, findings = choose_positive(classes, positive)
+    stated = {} if data.groups is None else {"group": data.groups[rows]}
+    groupings = stated_groupings(labels[rows], stated)
+    samples = tuple(compress(data.samples, rows))
+    design = Design(samples, labels[rows], classes, model.classes_, code, *groupings)
+    stated = {} if design.groups is None else stated
+    return replace(design, specimens=safe_specimens(design), stated=stated), findings
+
+
+def _p_values(predicted: Ints, design: Design) -> tuple[float, float]:
     """Return the p-value of the predictions, and that of perfect ones."""
     rng = np.random.default_rng(0)
     permuted = permuted_labels(
         design.labels, PERMUTATIONS, rng, design.units, None, design.specimens
     )
+    # To a fixed model, the same split under other names is another labelling.
     others = np.unique(permuted[(permuted != design.labels).any(axis=1)], axis=0)
     runs = np.vstack([design.labels, others])
-    errors = error_rates(np.broadcast_to(predicted, runs.shape), runs, n_classes)[1]
+    errors = error_rates(np.broadcast_to(predicted, runs.shape), runs, len(design.classes))[1]
     return permutation_p_value(-errors), 1 / len(runs)
 
 
-def _seen_check(seen: list[str]) -> Check:
-    return Check(
-        "seen-in-training",
-        "serious",
-        "The model was trained on some of these samples",
-        f"{counted(len(seen), 'sample')} {'has' if len(seen) == 1 else 'have'} the same values as "
-        f"a training sample: {listed(seen)}. The error here is therefore too low.",
-        "Score only new samples. For the training data, quote the cross-validated error.",
-        tuple(seen),
-    )
-
-
-def _check_promise(trained: dict[str, Any], tested: Performance, cohort: Cohort) -> list[Check]:
+def _check_promise(
+    trained: dict[str, Any], held_out: HeldOut, design: Design, tested: Performance
+) -> list[Finding]:
     """Hold the cohort's errors against what the model's own cross-validation promised."""
-    checks = []
-    sizes = units_per_class(cohort.labels, cohort.units, len(cohort.classes))
+    findings, sizes = [], design.units_per_class
     if "interval" in trained:
         # The classes that this cohort lacks may be the easy ones.
-        promised = trained["interval"][1] * len(sizes) / np.count_nonzero(sizes)
-        wrong = tested.miss_rate[None] > 0
-        if external_interval(wrong, cohort.labels, cohort.units, BEYOND_LUCK)[0] > promised:
-            checks.append(
-                Check(
+        most = trained["interval"][1] * len(sizes) / np.count_nonzero(sizes)
+        if held_out.interval(BEYOND_LUCK)[0] > most:
+            findings.append(
+                Finding(
                     "worse-on-test-cohort",
-                    "serious" if tested.interval[1] >= tested.chance else "warning",
-                    "The model does worse on this cohort than in cross-validation",
-                    f"Its balanced error here is {percent(tested.balanced_error)}, above the "
-                    f"interval of {percent_range(trained['interval'])} from cross-validation, "
-                    "which speaks only for samples like the training samples.",
-                    "Quote this cohort's error, and look for what differs between the cohorts.",
+                    "warning" if tested.beats_chance else "serious",
+                    error=tested.balanced_error,
+                    promised=trained["interval"],
                 )
             )
-    if missed := list(compress(cohort.classes, (tested.sensitivity == 0) & (sizes > 1))):
-        checks.append(
-            Check(
-                "class-never-recognised",
-                "warning",
-                f"The model recognises no sample of {listed(missed)} in the new cohort",
-                "Every one of them was given another class.",
-                "Do not use the model to rule such a class out in this cohort.",
-            )
-        )
-    return checks
+    if missed := list(compress(design.classes, (tested.sensitivity == 0) & (sizes > 1))):
+        findings.append(Finding("class-never-recognised", "warning", classes=missed))
+    return findings
 
 
-def _check_cohort(cohort: Cohort, performance: Performance, unusual: list[str]) -> list[Check]:
-    checks = []
+def _check_cohort(design: Design, performance: Performance, unusual: list[str]) -> list[Finding]:
+    findings, n = [], len(design.samples)
     if unusual:
-        checks.append(
-            Check(
-                "unlike-training",
-                "warning" if len(unusual) > len(cohort.samples) / 5 else "note",
-                "Some samples are unlike any in training",
-                f"{counted(len(unusual), 'sample')} of {len(cohort.samples):,} lie outside the "
-                f"range of the training data: {listed(unusual)}.",
-                "Check that both cohorts were measured and processed alike.",
-                tuple(unusual),
-            )
+        many = len(unusual) > n / 5
+        findings.append(Finding("unlike-training", "warning" if many else "note", unusual, n=n))
+    auc, rates = performance.auc, performance.sensitivity
+    ranks_well = design.positive is not None and auc is not None and auc >= 0.8
+    if ranks_well and rates.min() < 0.5 and rates.max() > 0.9:
+        name = design.classes[int(rates.argmin())]
+        findings.append(
+            Finding("shifted-threshold", "warning", auc=auc, name=name, recognised=rates.min())
         )
-    auc = performance.auc
-    if cohort.positive is not None and auc is not None and auc >= 0.8:
-        rates = performance.sensitivity
-        if rates.min() < 0.5 and rates.max() > 0.9:
-            checks.append(
-                Check(
-                    "shifted-threshold",
-                    "warning",
-                    "The model ranks well but leans to one class",
-                    f"The AUC is {area(auc)}, yet only {percent(rates.min())} of "
-                    f"{cohort.classes[int(rates.argmin())]!r} are recognised. This cohort's scores "
-                    "are shifted, as a batch effect would make them.",
-                    "Measure some reference samples with both cohorts, or train on both.",
-                )
-            )
-    return checks
+    return findings

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 
@@ -15,13 +15,6 @@ def check_range(name: str, value: float, least: float, most: float = math.inf) -
         wanted = f"at least {least:,}" if most == math.inf else f"between {least:,} and {most:,}"
         given = f"{value:g}" if isinstance(value, float) else str(value)
         raise InputError(f"{name} must be {wanted}, not {given}")
-
-
-def check_whole(name: str, value: int, least: int) -> None:
-    """Refuse a number of things to simulate that is not a whole number of at least `least`."""
-    if not isinstance(value, Integral):
-        raise InputError(f"{name} must be a whole number, not {value!r}")
-    check_range(name, value, least)
 
 
 def check_sizes(sizes: Sequence[int], least: int = 0) -> None:

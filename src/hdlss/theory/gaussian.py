@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from scipy.linalg import eigvalsh_tridiagonal
 from scipy.special import ndtr
 
-from hdlss.errors import InputError
+from hdlss.errors import InputError, check_count
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.theory.checks import check_range, check_sizes, check_whole
+from hdlss.theory.checks import check_range, check_sizes
 
 Seed = int | Sequence[int] | np.random.Generator | None
 
@@ -156,11 +156,11 @@ def layout(sizes: Sequence[int], runs: int | None) -> tuple[Ints, tuple[int, ...
     """Return the labels of a simulated sample, and its shape without the feature axis."""
     check_sizes(sizes)
     for size in sizes:
-        check_whole("each class size", size, 0)
+        check_count("each class size", size, 0)
     y = np.repeat([0, 1], sizes)
     if runs is None:
         return y, (len(y),)
-    check_whole("runs", runs, 1)
+    check_count("runs", runs, 1)
     return y, (runs, len(y))
 
 

@@ -140,7 +140,11 @@ def plan_from_pilot(
     share : float
         One class's share of the training samples in the study to come.
     """
-    from hdlss.engine.inputs import check_table, encode_labels, group_codes  # loads scikit-learn
+    from hdlss.engine.input_checks import (  # loads scikit-learn
+        check_table,
+        encode_labels,
+        group_codes,
+    )
 
     X = check_table(X)
     n_rows, notes = X.shape[0], []

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chndtr, ndtr
 
-from hdlss.errors import InputError
+from hdlss.errors import InputError, check_count
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.theory.checks import check_range, check_whole
+from hdlss.theory.checks import check_range
 from hdlss.theory.gaussian import GaussianClasses, Seed, layout
 
 # Past this noncentrality the chi-square is normal to 1e-4, and its series loses accuracy.
@@ -90,7 +90,7 @@ def sample_uniform(
 
     The other parameters and the result are those of `GaussianClasses.sample`.
     """
-    check_whole("n_features", n_features, 1)
+    check_count("n_features", n_features, 1)
     if np.shape(half_widths) != (2,):
         raise InputError(f"half_widths needs one for each of two classes, not {half_widths}")
     y, shape = layout(sizes, runs)

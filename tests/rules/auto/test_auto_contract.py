@@ -13,8 +13,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import hdlss
 from hdlss import AutoClassifier, InputError
+from hdlss.engine.fold_scores import held_out_scores
 from hdlss.engine.folds import make_folds
-from hdlss.engine.held_out import held_out_scores
 from hdlss.engine.refit import refitted_scores
 from hdlss.rules.auto import classifier
 from hdlss.rules.auto.training import Training

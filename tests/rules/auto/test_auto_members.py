@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from hdlss.predictor.step import apply_steps
-from hdlss.predictor.views import Relative
+from hdlss.model.step import apply_steps
+from hdlss.model.views import Relative
 from hdlss.rules.auto.centroids import MEANS, _variance_prior, centroid_bloc
 from hdlss.rules.auto.factors import strongest_factors
 from hdlss.rules.auto.order_statistics import fit_ranks, winsorised_moments

@@ -7,10 +7,10 @@ from sklearn.model_selection import cross_val_score
 
 import hdlss
 from hdlss import AutoClassifier, InputError, pairwise_distances
+from hdlss.engine.fold_scores import held_out_scores
 from hdlss.engine.folds import make_folds
-from hdlss.engine.held_out import held_out_scores
+from hdlss.model.step import apply_steps
 from hdlss.numerics.probability import balanced_weights
-from hdlss.predictor.step import apply_steps
 from hdlss.rules.auto.objects_rules import PENALTIES, fit_rule, ridge
 
 
@@ -72,7 +72,7 @@ def test_shared_distances_equal_a_refit_in_each_fold(case, groups):
     metric, make = CASES.get(case, ("precomputed", CASES["named"][1]))
     X, y = make(18)
     model = AutoClassifier(metric, priors=[1, 2])
-    X = model._check_samples(pairwise_distances(X) if metric == "precomputed" else X)
+    X = model.check_samples(pairwise_distances(X) if metric == "precomputed" else X)
     folds = make_folds(y, 3, groups=groups)
     (scores,) = held_out_scores([model], X, folds, groups)
     for b, (train, test) in enumerate(folds):

@@ -2,10 +2,10 @@
 
 from itertools import takewhile
 
+from hdlss.data.dataset import folded
 from hdlss.errors import InputError, counted
 from hdlss.io import vocabulary
 from hdlss.io.cells.records import CELL, Records, cells, extent, first_lines, is_comment, is_number
-from hdlss.io.dataset import folded
 
 
 def from_header(records: Records, named: set[str], ragged: bool = False) -> Records:

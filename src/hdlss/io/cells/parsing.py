@@ -9,7 +9,7 @@ import numpy as np
 
 from hdlss import progress
 from hdlss.errors import InputError
-from hdlss.io import limits
+from hdlss.io import size_limits
 from hdlss.io.cells.grid import Grid, LazyTexts
 from hdlss.io.cells.header import from_header, missing_corner
 from hdlss.io.cells.numbers import NumberStyle, number_style
@@ -34,7 +34,7 @@ def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
         width = max(width, min(extent(record) for _, record in sample[1:] or sample))
     lines = sample[1:] or sample
     height = records.size * len(lines) // sum(len(text) for _, text in lines)
-    limits.check_cells(height, width)
+    size_limits.check_cells(height, width)
 
     def body() -> Lines:
         for number, record in records:
@@ -90,7 +90,7 @@ def parse_grid(
             line_numbers.append(number)
             widths.append(count)
             if (room := room - len(record) - 1) < 0:
-                limits.check_cells(len(widths), width)
+                size_limits.check_cells(len(widths), width)
                 yield CELL.join(block), slice(len(widths) - len(block), len(widths))
                 block, room = [], BLOCK_CHARACTERS
         if block:

@@ -15,7 +15,7 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from hdlss.errors import InputError
-from hdlss.io import limits
+from hdlss.io import size_limits
 
 Lines = Iterator[tuple[int, str]]
 
@@ -53,7 +53,7 @@ class TextFile:
         self.path = path
         #: The size as stored, which a compressed file exceeds.
         self.size = path.stat().st_size
-        limits.check_unpacked(self.size)
+        size_limits.check_unpacked(self.size)
         with unpacked(path) as (stream, _):
             sample = stream.read(_SAMPLE_BYTES)
         self.encoding = encoding or _encoding(sample)
@@ -82,7 +82,7 @@ class TextFile:
         ):
             try:
                 while block := text.read(_BLOCK_CHARACTERS):
-                    block += text.readline(limits.MAX_LINE_CHARACTERS)
+                    block += text.readline(size_limits.MAX_LINE_CHARACTERS)
                     length += len(block)
                     if length > _CHECKED_FROM:
                         self._check_size(len(block), length / stored.tell())
@@ -96,11 +96,12 @@ class TextFile:
                 ) from None
 
     def _check_size(self, line_length: int, packing: float) -> None:
-        limits.check_unpacked(self.size * packing)
-        if line_length >= limits.MAX_LINE_CHARACTERS or packing > _IMPLAUSIBLE_PACKING:
+        size_limits.check_unpacked(self.size * packing)
+        if line_length >= size_limits.MAX_LINE_CHARACTERS or packing > _IMPLAUSIBLE_PACKING:
             raise InputError(
-                f"This is no table: a line is past the limit of {limits.MAX_LINE_CHARACTERS:,} "
-                f"characters, or the file unpacks to over {_IMPLAUSIBLE_PACKING} times its size."
+                "This is no table: a line is past the limit of "
+                f"{size_limits.MAX_LINE_CHARACTERS:,} characters, or the file unpacks to over "
+                f"{_IMPLAUSIBLE_PACKING} times its size."
             )
 
 

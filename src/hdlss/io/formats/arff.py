@@ -9,10 +9,10 @@ from hdlss.io.cells.numbers import NumberStyle
 from hdlss.io.cells.parsing import parse_grid
 from hdlss.io.cells.records import joined, split
 from hdlss.io.cells.text import Lines, TextFile
-from hdlss.io.draft import Draft
 from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.unfinished_dataset import Draft
 
 _TOKEN = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s{},'"]+"""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_TOKEN}(?:[^\s{{]*))\s*(.+)", re.IGNORECASE)

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.errors import InputError, listed
-from hdlss.io import limits, vocabulary
+from hdlss.io import size_limits, vocabulary
 from hdlss.io.cells.numbers import NumberStyle
-from hdlss.io.draft import Axis, Draft
 from hdlss.io.formats.extras import parsed_as
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.unfinished_dataset import Axis, Draft
 from hdlss.numerics.arrays import column_blocks, dense
 
 _MATRIX_NAMES = ("x", "data", "fea")
@@ -26,7 +26,7 @@ def load_numpy(path: Path) -> dict[str, Any]:
             return {"X": np.load(path, mmap_mode="r", allow_pickle=False)}
         with np.load(path, allow_pickle=False) as bundle:
             size = sum(entry.file_size for entry in bundle.zip.infolist())
-            limits.check_unpacked(size, 8 * limits.MAX_CELLS)
+            size_limits.check_unpacked(size, 8 * size_limits.MAX_CELLS)
             if {"format", "shape", "data"} <= {*bundle}:
                 from scipy.sparse import load_npz
 
@@ -118,7 +118,7 @@ def matrix_name(bundle: dict[str, Any], wanted: str | None) -> str:
 
 def as_floats(X: Any, options: Options) -> NDArray[Any]:
     """Return a matrix as floats, uncopied if it already is."""
-    limits.check_cells(*X.shape)
+    size_limits.check_cells(*X.shape)
     X = dense(X)
     X = X if X.dtype in (np.float32, np.float64) else X.astype(float)
     if options.missing:

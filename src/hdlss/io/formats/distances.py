@@ -6,11 +6,11 @@ from itertools import islice
 import numpy as np
 
 from hdlss.errors import InputError
-from hdlss.io import limits
+from hdlss.io import size_limits
 from hdlss.io.cells.numbers import NumberStyle
 from hdlss.io.cells.records import CELL
 from hdlss.io.cells.text import TextFile
-from hdlss.io.draft import Axis, Draft
+from hdlss.io.unfinished_dataset import Axis, Draft
 from hdlss.numerics.arrays import Floats
 
 _NUMBER = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?|nan|NaN|NA")
@@ -68,7 +68,7 @@ def read(file: TextFile) -> Draft | None:
         names, D = _from_pairs(rows)
     else:
         count = int(start[0][0]) if _has_count(start) else len(lines)
-        limits.check_cells(count, count)
+        size_limits.check_cells(count, count)
         names, D = _from_rows(_rows(lines[_has_count(start) :], count), count)
     samples, features = (Axis.of(noun, len(D), names) for noun in ("sample", "feature"))
     name = "pairwise distances" if _are_pairs(start) else "PHYLIP"

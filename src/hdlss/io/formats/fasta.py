@@ -4,9 +4,9 @@ import re
 
 from hdlss.errors import InputError
 from hdlss.io.cells.text import TextFile
-from hdlss.io.draft import Axis, Draft
 from hdlss.io.kinds import objects
 from hdlss.io.options import Options
+from hdlss.io.unfinished_dataset import Axis, Draft
 
 
 def recognises(file: TextFile) -> bool:

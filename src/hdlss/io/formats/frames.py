@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from hdlss.data.dataset import folded
 from hdlss.errors import InputError, counted, listed
-from hdlss.io import limits, vocabulary
+from hdlss.io import size_limits, vocabulary
 from hdlss.io.cells.grid import Grid, LazyTexts
 from hdlss.io.cells.numbers import NumberStyle
 from hdlss.io.cells.records import joined
-from hdlss.io.dataset import folded
-from hdlss.io.draft import Axis, Draft
 from hdlss.io.formats import tables
 from hdlss.io.formats.arrays import texts
 from hdlss.io.formats.extras import parsed_as
 from hdlss.io.layout.long_form import refuse_long_form
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import UNNAMED, Sheet, by_title
+from hdlss.io.unfinished_dataset import Axis, Draft
 from hdlss.numerics.arrays import slices
 
 
@@ -30,7 +30,7 @@ def parquet(path: Path) -> Any:
     with parsed_as("Parquet"):
         lazy = pl.scan_parquet(path, glob=False)
         titles = lazy.collect_schema().names()
-        limits.check_cells(lazy.select(pl.len()).collect().item(), len(titles))
+        size_limits.check_cells(lazy.select(pl.len()).collect().item(), len(titles))
         frame = lazy.collect()
         described = json.loads(pl.read_parquet_metadata(path).get("pandas", "{}"))
         index = [title for title in described.get("index_columns", []) if title in titles]
@@ -97,7 +97,7 @@ def _are_ids(column: list[str], at: int) -> bool:
 def _grid(frame: Any, options: Options) -> tuple[Grid, list[int]]:
     """Return a frame's header and cells, and which columns have a numeric type."""
     height, width = frame.shape
-    limits.check_cells(height, width)
+    size_limits.check_cells(height, width)
     if not height or not width:
         raise InputError("The table is empty.")
     header, is_pandas = texts(frame.columns), hasattr(frame, "iloc")

@@ -3,16 +3,16 @@
 import re
 from itertools import islice
 
+from hdlss.data.dataset import folded
 from hdlss.errors import InputError, listed
-from hdlss.io import limits
+from hdlss.io import size_limits
 from hdlss.io.cells.parsing import read_grid
 from hdlss.io.cells.records import delimited
 from hdlss.io.cells.text import TextFile
-from hdlss.io.dataset import folded
-from hdlss.io.draft import Draft
 from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.unfinished_dataset import Draft
 
 
 def recognises(file: TextFile) -> bool:
@@ -25,7 +25,7 @@ def read(file: TextFile, options: Options) -> Draft:
     if len(sizes) not in (2, 4) or re.search(r"[^\d\s,;\"]", line):
         raise InputError(f"Line {number} of a GCT file must give its numbers of rows and columns.")
     features, samples, side, top = [*sizes, 1, 0][:4]
-    limits.check_cells(features, samples)
+    size_limits.check_cells(features, samples)
     grid = read_grid(delimited(file, lambda: islice(file.lines(), number, None)), options)
     height, width = grid.values.shape
     if (height, width) != (1 + top + features, 1 + side + samples):

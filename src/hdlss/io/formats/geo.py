@@ -8,9 +8,9 @@ from hdlss.errors import InputError
 from hdlss.io.cells.parsing import read_grid
 from hdlss.io.cells.records import delimited, split_line
 from hdlss.io.cells.text import Lines, TextFile
-from hdlss.io.draft import Draft
 from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
+from hdlss.io.unfinished_dataset import Draft
 
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 

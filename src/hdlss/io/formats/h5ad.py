@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from hdlss.errors import InputError, listed
-from hdlss.io import limits, vocabulary
-from hdlss.io.draft import Axis, Draft
+from hdlss.io import size_limits, vocabulary
 from hdlss.io.formats import arrays
 from hdlss.io.formats.arrays import texts
 from hdlss.io.formats.extras import import_extra, parsed_as
 from hdlss.io.options import Options
+from hdlss.io.unfinished_dataset import Axis, Draft
 
 
 def read(path: Path, options: Options) -> Draft:
@@ -22,7 +22,7 @@ def read(path: Path, options: Options) -> Draft:
                 raise InputError("This HDF5 file is not AnnData. Export its table as CSV.")
             if (X := file.get("X")) is not None:
                 shape = X.attrs.get("shape", X.attrs.get("h5sparse_shape", getattr(X, "shape", ())))
-                limits.check_cells(*map(int, shape))
+                size_limits.check_cells(*map(int, shape))
         data = anndata.read_h5ad(path)
     return read_anndata(data, options)
 

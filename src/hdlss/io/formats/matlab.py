@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from hdlss.io import limits
-from hdlss.io.draft import Draft
+from hdlss.io import size_limits
 from hdlss.io.formats import arrays
 from hdlss.io.formats.extras import import_extra, parsed_as
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.unfinished_dataset import Draft
 
 _NUMERIC = ("double", "single", "logical", "int", "uint")
 
@@ -50,7 +50,7 @@ def _load(path: Path) -> dict[str, Any]:
             with import_extra("h5py", "hdf5").File(path) as file:
                 return _hdf5_value(file)
         for _, shape, _ in whosmat(path):
-            limits.check_cells(shape[0], int(np.prod(shape[1:])))
+            size_limits.check_cells(shape[0], int(np.prod(shape[1:])))
         return loadmat(path, simplify_cells=True)
 
 
@@ -62,7 +62,7 @@ def _hdf5_value(item: Any) -> Any:
         return {name: _hdf5_value(item[name]) for name in item if not name.startswith("#")}
     if item.attrs.get("MATLAB_empty") or not item.shape:
         return None
-    limits.check_cells(item.shape[0], item.size // max(1, item.shape[0]))
+    size_limits.check_cells(item.shape[0], item.size // max(1, item.shape[0]))
     kind, values = _matlab_class(item), item[()].T
     if kind == "char":
         rows = np.atleast_2d(values).astype("<u2")
@@ -84,7 +84,7 @@ def _hdf5_sparse(group: Any) -> Any:
     from scipy.sparse import csc_array
 
     shape = int(group.attrs["MATLAB_sparse"]), len(group["jc"]) - 1
-    limits.check_cells(*shape)
+    size_limits.check_cells(*shape)
     if "data" not in group:  # all zero
         return csc_array(shape)
     matrix = csc_array((group["data"][()], group["ir"][()], group["jc"][()]), shape)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from hdlss.errors import InputError
-from hdlss.io.draft import Axis, Draft
 from hdlss.io.formats import arrays, frames, h5ad
 from hdlss.io.formats.arrays import texts
 from hdlss.io.kinds import objects
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import UNNAMED, Sheet
+from hdlss.io.unfinished_dataset import Axis, Draft
 
 
 def read(source: Any, options: Options, sheet: Sheet | None) -> Draft:

@@ -7,10 +7,10 @@ import numpy as np
 
 from hdlss.errors import InputError, listed
 from hdlss.io.cells.grid import Grid
-from hdlss.io.draft import Draft
 from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.unfinished_dataset import Draft
 
 RANKS = {
     "kingdom": "kd",

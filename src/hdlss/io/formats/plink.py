@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from hdlss.errors import InputError
 from hdlss.io.cells.grid import Grid
 from hdlss.io.cells.text import TextFile
-from hdlss.io.draft import Draft
 from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.unfinished_dataset import Draft
 
 #: The columns of a ``.fam`` file, which has no header, and the first of a ``.raw`` file.
 PEDIGREE = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]

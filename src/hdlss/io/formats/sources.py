@@ -8,10 +8,10 @@ from typing import Any
 from hdlss.errors import InputError
 from hdlss.io.cells.records import delimited
 from hdlss.io.cells.text import TextFile, unpacked
-from hdlss.io.draft import Draft
 from hdlss.io.formats import arff, distances, fasta, gct, geo, plink, tables
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet, sheet_from_records
+from hdlss.io.unfinished_dataset import Draft
 
 _MAGIC = {
     b"PAR1": "parquet",

@@ -6,12 +6,12 @@ from hdlss.errors import InputError
 from hdlss.io.cells.grid import Grid
 from hdlss.io.cells.parsing import read_grid
 from hdlss.io.cells.records import Records
-from hdlss.io.draft import Draft
 from hdlss.io.formats import microbiome, plink, proteomics
 from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.layout.long_form import refuse_long_form
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.unfinished_dataset import Draft
 from hdlss.io.vocabulary import split_quantity, squeezed
 
 _TITLES_TRIED = 3000

@@ -6,16 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from hdlss.data.dataset import find_column, folded
 from hdlss.errors import InputError, listed
-from hdlss.io import limits
+from hdlss.io import size_limits
 from hdlss.io.cells.records import CELL, Records, cells, joined
-from hdlss.io.dataset import find_column, folded
-from hdlss.io.draft import Draft
 from hdlss.io.formats import tables
 from hdlss.io.formats.extras import parsed_as
 from hdlss.io.options import Options
 from hdlss.io.sheets.feature_names import name_features
 from hdlss.io.sheets.sheet import Sheet, sheet_from_records
+from hdlss.io.unfinished_dataset import Draft
 from hdlss.io.vocabulary import is_class_title
 
 _ABOUT_SAMPLES = re.compile(r"sample|meta(?!bo)|label|pheno|design|clinical|patient|class|group")
@@ -122,13 +122,15 @@ def _check_size(path: Path) -> None:
         return
     with zipfile.ZipFile(path) as archive:
         entries = archive.infolist()
-        limits.check_unpacked(sum(entry.file_size for entry in entries), limits.MAX_WORKBOOK_BYTES)
+        size_limits.check_unpacked(
+            sum(entry.file_size for entry in entries), size_limits.MAX_WORKBOOK_BYTES
+        )
         for entry in entries:
             with archive.open(entry) as stream:
                 found = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', stream.read(2000))
             if found:
                 columns = sum((letter - 64) * 26**at for at, letter in enumerate(found[1][::-1]))
-                limits.check_cells(int(found[2]), columns, limits.MAX_WORKBOOK_CELLS)
+                size_limits.check_cells(int(found[2]), columns, size_limits.MAX_WORKBOOK_CELLS)
 
 
 def _data_worksheet(numbers: dict[str, int], options: Options) -> str:

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hdlss.data.dataset import Assay, folded
 from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
 from hdlss.io.cells.grid import Grid
 from hdlss.io.cells.numbers import MARKED_NUMBER
-from hdlss.io.dataset import Assay, folded
-from hdlss.io.draft import Axis, Draft
 from hdlss.io.layout.features import doubtful_features, feature_columns
 from hdlss.io.layout.margins import MARGIN, Margins, find_margins
 from hdlss.io.layout.orientation import orient
@@ -17,6 +16,7 @@ from hdlss.io.layout.samples import sample_rows
 from hdlss.io.layout.table import Table
 from hdlss.io.options import Options, Orientation
 from hdlss.io.sheets.sheet import Sheet, by_title
+from hdlss.io.unfinished_dataset import Axis, Draft
 
 
 @dataclass(frozen=True)

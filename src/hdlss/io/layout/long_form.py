@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hdlss.data.dataset import folded
 from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
 from hdlss.io.cells.grid import Grid
 from hdlss.io.cells.numbers import MISSING
-from hdlss.io.dataset import folded
 from hdlss.io.layout.keys import Key, Lines, coded
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet

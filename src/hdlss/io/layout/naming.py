@@ -7,9 +7,9 @@ import re
 
 import numpy as np
 
+from hdlss.data.dataset import folded
 from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
-from hdlss.io.dataset import folded
 from hdlss.io.layout.margins import MARGIN, Margins, are_distinct
 from hdlss.io.options import Options
 from hdlss.io.sheets.matching import is_counter

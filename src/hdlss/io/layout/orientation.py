@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from hdlss.data.dataset import folded
 from hdlss.errors import InputError
 from hdlss.io import vocabulary
-from hdlss.io.dataset import folded
 from hdlss.io.layout.margins import MARGIN, Margins, are_categories
 from hdlss.io.options import Options, Orientation
 from hdlss.io.sheets.matching import is_counter, pair_ids

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
+from hdlss.data.dataset import folded
 from hdlss.errors import InputError, counted, listed
-from hdlss.io.dataset import folded
-from hdlss.io.draft import Axis, Draft
 from hdlss.io.options import Options
 from hdlss.io.sheets.matching import Pairing, is_counter
 from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.unfinished_dataset import Axis, Draft
 
 
 def attach_sheet(draft: Draft, sheet: Sheet, options: Options) -> None:

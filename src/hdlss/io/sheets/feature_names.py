@@ -3,8 +3,8 @@
 from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
 from hdlss.io.cells.numbers import MISSING
-from hdlss.io.draft import Draft
 from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.unfinished_dataset import Draft
 
 
 def name_features(draft: Draft, table: Sheet, required: bool = True) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from hdlss.io.dataset import folded
+from hdlss.data.dataset import folded
 from hdlss.io.vocabulary import split_quantity
 
 _SUFFIX = re.compile(

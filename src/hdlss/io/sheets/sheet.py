@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from hdlss.data.dataset import find_column, folded, numbered
 from hdlss.errors import InputError
-from hdlss.io import limits, vocabulary
+from hdlss.io import size_limits, vocabulary
 from hdlss.io.cells.header import from_header, missing_corner
 from hdlss.io.cells.numbers import MARKED_NUMBER
 from hdlss.io.cells.parsing import too_many_cells
 from hdlss.io.cells.records import CELL, Records, cells, is_comment
-from hdlss.io.dataset import find_column, folded, numbered
 from hdlss.io.options import Options
 from hdlss.io.sheets.matching import Pairing, is_counter, pair_ids, told_apart
 
@@ -127,7 +127,7 @@ def sheet_from_records(name: str, records: Records, options: Options) -> Sheet:
         del lines[:start]
     corner = missing_corner([record for _, record in lines[:200]])
     titles = cells(CELL * corner + lines[0][1])
-    limits.check_cells(len(lines), len(titles), limits.MAX_WORKBOOK_CELLS)
+    size_limits.check_cells(len(lines), len(titles), size_limits.MAX_WORKBOOK_CELLS)
     rows = []
     for number, record in lines[1:]:
         row = cells(record)

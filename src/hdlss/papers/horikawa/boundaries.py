@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.papers.findings import Claim, Finding, Plot, tidy
+from hdlss.papers.experiments import Claim, Experiment, Plot, tidy
 from hdlss.papers.horikawa.looks import BAYES, CLASS_LOOKS, LOOKS
 from hdlss.papers.horikawa.trials import DISSIMILARITY, PLAIN, RULES
 from hdlss.papers.panels import panel_grid
@@ -27,7 +27,7 @@ FOUR_POINT_WINDOW = (-5.0, 9.0, -6.0, 8.0)
 
 
 @styled()
-def four_points(effort: Effort) -> Finding:
+def four_points(effort: Effort) -> Experiment:
     """Measure the region that each rule gives to C2."""
     X, y = FOUR_POINTS
     scores = _neighbour_scores(X, y)
@@ -65,7 +65,7 @@ def four_points(effort: Effort) -> Finding:
         f"in x2, with an area of {area[own]:.1f}.",
         bool(far[own] == 0 < far[PLAIN]),
     )
-    return Finding(
+    return Experiment(
         "figure1",
         "Four points",
         "C1 is (-2, -2) and (0, 0); C2 is (1, 0) and (1.5, 0.5).",
@@ -76,7 +76,7 @@ def four_points(effort: Effort) -> Finding:
 
 
 @styled()
-def gaussian_samples(effort: Effort) -> Finding:
+def gaussian_samples(effort: Effort) -> Experiment:
     """Draw three boundaries for one sample in 2 dimensions and one in 10."""
     designs = [(2, 10), (10, 50)]
     titles = [f"{d} dimensions, {n} + {n} samples" for d, n in designs]
@@ -107,7 +107,7 @@ def gaussian_samples(effort: Effort) -> Finding:
         )
         + "."
     )
-    return Finding(
+    return Experiment(
         "figure2",
         "A wide class and a tight one",
         "C1 is standard normal. In C2 every feature has the mean 0.5 and the deviation 0.2. The "

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from hdlss.numerics.arrays import Floats
-from hdlss.papers.findings import Claim, Finding, Plot
+from hdlss.papers.experiments import Claim, Experiment, Plot
 from hdlss.papers.horikawa.looks import BAYES, LINEAR
 from hdlss.papers.horikawa.sweep import MARGIN, SPREADS, Sweep, named, sweep
-from hdlss.papers.horikawa.trials import DISSIMILARITY, PLAIN, SKIP_SELF, Cell
+from hdlss.papers.horikawa.trials import DISSIMILARITY, PLAIN, SKIP_SELF, DimensionCase
 from hdlss.papers.runs import Effort
 
 DIMENSIONS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
@@ -20,10 +20,10 @@ PLAIN_FALLS = set(SETTINGS) - {IDENTICAL, EQUAL_SPREADS}
 DISSIMILARITY_RISES = set(SETTINGS) - {IDENTICAL, TOO_ALIKE}
 
 
-def accuracy_by_dimension(effort: Effort) -> Finding:
+def accuracy_by_dimension(effort: Effort) -> Experiment:
     """Run the paper's main experiment."""
     runs, n_test = effort.choose(full=(1000, 1000), quick=(200, 200))
-    found = sweep(Cell(SETTINGS, 5, n_test), DIMENSIONS, runs, effort, "Figure 3")
+    found = sweep(DimensionCase(SETTINGS, 5, n_test), DIMENSIONS, runs, effort, "Figure 3")
     both = [PLAIN, DISSIMILARITY]
     plots = [
         Plot(
@@ -46,7 +46,7 @@ def accuracy_by_dimension(effort: Effort) -> Finding:
             found.figure([DISSIMILARITY, SKIP_SELF], beside={BAYES: found.bayes()}),
         ),
     ]
-    return Finding(
+    return Experiment(
         "figure3",
         "Accuracy against dimension",
         "C1 is standard normal; in C2 every feature has the mean mu and the deviation sigma. Each "

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from hdlss.papers.findings import Paper
+from hdlss.papers.experiments import Paper
 from hdlss.papers.horikawa import boundaries, dimension, variations
 
 PAPER = Paper(

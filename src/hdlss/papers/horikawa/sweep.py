@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from hdlss.numerics.arrays import Floats
-from hdlss.papers.findings import tidy
+from hdlss.papers.experiments import tidy
 from hdlss.papers.horikawa.looks import LOOKS
-from hdlss.papers.horikawa.trials import RULES, Cell, Setting, gaussian_trial
+from hdlss.papers.horikawa.trials import RULES, DimensionCase, Setting, gaussian_trial
 from hdlss.papers.panels import curve_grid
 from hdlss.papers.runs import Effort, Trial, simulate, standard_error
 from hdlss.theory.spherical import SphericalClasses
@@ -76,7 +76,7 @@ class Sweep:
 
 
 def sweep(
-    cell: Cell,
+    cell: DimensionCase,
     dimensions: Sequence[int],
     runs: int,
     effort: Effort,

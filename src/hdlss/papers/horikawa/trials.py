@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdlss.model.neighbours import profile_gaps, without
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.gram import squared_distances
-from hdlss.predictor.neighbours import profile_gaps, without
 from hdlss.rules.fisher import FisherLDA
 from hdlss.theory.spherical import SpanNoise, sample_uniform
 
@@ -21,7 +21,7 @@ RULES = ("plain NN", "dissimilarity NN", "with skip_self")
 Setting = tuple[float, float]
 
 
-class Cell(NamedTuple):
+class DimensionCase(NamedTuple):
     """The sizes of a simulation, and the settings that share its random numbers."""
 
     settings: Sequence[Setting]
@@ -42,13 +42,15 @@ def predictions(train: Floats, labels: Ints, *tests: Floats) -> Ints:
     return labels.take(nearest)
 
 
-def gaussian_trial(cell: Cell, runs: int, rng: np.random.Generator) -> Floats:
+def gaussian_trial(cell: DimensionCase, runs: int, rng: np.random.Generator) -> Floats:
     """Measure N(0, I) against each setting."""
     noise = _noise(cell.n_features, cell, runs, rng)
     return np.stack([_accuracy(*_classes(noise, setting)) for setting in cell.settings], axis=1)
 
 
-def added_features_trial(base: Cell, cell: Cell, runs: int, rng: np.random.Generator) -> Floats:
+def added_features_trial(
+    base: DimensionCase, cell: DimensionCase, runs: int, rng: np.random.Generator
+) -> Floats:
     """Measure the one setting of `base`, joined by further features in each setting of `cell`."""
     first = _classes(_noise(base.n_features, cell, runs, rng), base.settings[0])
     noise = _noise(cell.n_features, cell, runs, rng)
@@ -59,7 +61,7 @@ def added_features_trial(base: Cell, cell: Cell, runs: int, rng: np.random.Gener
     return np.stack(accuracies, axis=1)
 
 
-def uniform_trial(cell: Cell, runs: int, rng: np.random.Generator) -> Floats:
+def uniform_trial(cell: DimensionCase, runs: int, rng: np.random.Generator) -> Floats:
     """Measure two cubes about the origin; the one setting gives C2's width as a share of C1's."""
     half_widths = 0.5, 0.5 * cell.settings[0][1]
     train, _ = sample_uniform(cell.n_features, half_widths, (cell.n_train,) * 2, runs, rng)
@@ -67,7 +69,7 @@ def uniform_trial(cell: Cell, runs: int, rng: np.random.Generator) -> Floats:
     return _accuracy(train, *np.split(test, 2, axis=1))[:, None]
 
 
-def separability_trial(cell: Cell, runs: int, rng: np.random.Generator) -> Floats:
+def separability_trial(cell: DimensionCase, runs: int, rng: np.random.Generator) -> Floats:
     """Return runs x settings accuracies of a plane in the space of distances to the training set.
 
     Any n points in n dimensions can be separated, so the plane is fitted to a tenth of the
@@ -86,7 +88,7 @@ def separability_trial(cell: Cell, runs: int, rng: np.random.Generator) -> Float
     return accuracies
 
 
-def _noise(n_features: int, cell: Cell, runs: int, rng: np.random.Generator) -> SpanNoise:
+def _noise(n_features: int, cell: DimensionCase, runs: int, rng: np.random.Generator) -> SpanNoise:
     return SpanNoise.draw(n_features, 2 * cell.n_train, cell.n_test, runs, rng)
 
 

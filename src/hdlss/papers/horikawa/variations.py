@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from scipy.special import ndtr
 
-from hdlss.papers.findings import Claim, Finding, Plot, tidy
+from hdlss.papers.experiments import Claim, Experiment, Plot, tidy
 from hdlss.papers.horikawa.dimension import DIMENSIONS, DISSIMILARITY_RISES, PLAIN_FALLS, SETTINGS
 from hdlss.papers.horikawa.looks import BAYES, LOOKS
 from hdlss.papers.horikawa.sweep import MARGIN, SPREADS, named, sweep
@@ -15,7 +15,7 @@ from hdlss.papers.horikawa.trials import (
     PLAIN,
     RULES,
     SKIP_SELF,
-    Cell,
+    DimensionCase,
     added_features_trial,
     separability_trial,
     uniform_trial,
@@ -27,12 +27,12 @@ BOTH = (PLAIN, DISSIMILARITY)
 DECADES = (1, 10, 100, 1000)
 
 
-def more_samples(n_samples: int, effort: Effort) -> Finding:
+def more_samples(n_samples: int, effort: Effort) -> Experiment:
     """Repeat figure 3 with `n_samples` training samples in all."""
     runs = max(2, effort.choose(full=10_000, quick=2_000) // n_samples)
     n_test = effort.choose(full=400, quick=200)
     title = f"{n_samples:,} training samples"
-    found = sweep(Cell(SETTINGS, n_samples // 2, n_test), DECADES, runs, effort, title)
+    found = sweep(DimensionCase(SETTINGS, n_samples // 2, n_test), DECADES, runs, effort, title)
     not_falling = PLAIN_FALLS - found.moving(PLAIN, -1)
     not_rising = DISSIMILARITY_RISES - found.moving(DISSIMILARITY, +1)
     claim = Claim(
@@ -49,7 +49,7 @@ def more_samples(n_samples: int, effort: Effort) -> Finding:
     caption = f"Plain NN rises before it falls in {humps} of {len(PLAIN_FALLS)} settings."
     name = f"samples_{n_samples}"
     figure = found.figure(BOTH, beside={BAYES: found.bayes()})
-    return Finding(
+    return Experiment(
         name,
         title,
         f"The design of figure 3, in {runs} runs with {n_test} test points of each class.",
@@ -59,10 +59,10 @@ def more_samples(n_samples: int, effort: Effort) -> Finding:
     )
 
 
-def uniform_classes(effort: Effort) -> Finding:
+def uniform_classes(effort: Effort) -> Experiment:
     """Swap the Gaussians for cubes."""
     runs, setting = effort.choose(full=500, quick=60), (0.0, 0.4)
-    cell = Cell([setting], n_test=100)
+    cell = DimensionCase([setting], n_test=100)
     found = sweep(cell, DIMENSIONS, runs, effort, "Uniform classes", uniform_trial)
     plain, own = (found.curves(rule)[setting] for rule in BOTH)
     claim = Claim(
@@ -75,7 +75,7 @@ def uniform_classes(effort: Effort) -> Finding:
     )
     curves = {RULES[rule]: found.accuracy[0, rule] for rule in BOTH}
     figure = curve_grid([["C1", "C2"]], curves, LOOKS, [("dimension", DIMENSIONS)] * 2, "accuracy")
-    return Finding(
+    return Experiment(
         "uniform",
         "Uniform classes",
         "Every feature is uniform from -0.5 to 0.5 in C1 and from -0.2 to 0.2 in C2. There are "
@@ -86,10 +86,10 @@ def uniform_classes(effort: Effort) -> Finding:
     )
 
 
-def distant_means(effort: Effort) -> Finding:
+def distant_means(effort: Effort) -> Experiment:
     """Move the class means further apart."""
     runs, settings = effort.choose(full=1000, quick=150), tuple(product((1.0, 2.0), SPREADS))
-    found = sweep(Cell(settings, n_test=200), DIMENSIONS, runs, effort, "Distant means")
+    found = sweep(DimensionCase(settings, n_test=200), DIMENSIONS, runs, effort, "Distant means")
     at_one = set(settings[: len(SPREADS)])
     rising = found.moving(PLAIN, +1) & at_one
     gaps = np.abs(found.accuracy[:, PLAIN, 0] - found.accuracy[:, DISSIMILARITY, 0])
@@ -111,7 +111,7 @@ def distant_means(effort: Effort) -> Finding:
     ]
     figure = found.figure(BOTH, beside={BAYES: found.bayes()})
     caption = "Once the means are far apart, the spreads no longer decide which sample is nearest."
-    return Finding(
+    return Experiment(
         "distant_means",
         "Distant means",
         f"The design of figure 3 with mu 1 and 2, in {runs:,} runs.",
@@ -121,11 +121,11 @@ def distant_means(effort: Effort) -> Finding:
     )
 
 
-def added_features(effort: Effort) -> Finding:
+def added_features(effort: Effort) -> Experiment:
     """Add features that carry almost nothing to ten that separate the classes."""
     runs, slight, none = effort.choose(full=1000, quick=150), (0.0, 0.9), (0.0, 1.0)
-    trial = partial(added_features_trial, Cell([(1.0, 1.0)], n_features=10))
-    cell = Cell([slight, none], n_test=200)
+    trial = partial(added_features_trial, DimensionCase([(1.0, 1.0)], n_features=10))
+    cell = DimensionCase([slight, none], n_test=200)
     found = sweep(cell, DIMENSIONS, runs, effort, "Added features", trial)
     plain, own = found.curves(PLAIN), found.curves(DISSIMILARITY)
     claim = Claim(
@@ -142,7 +142,7 @@ def added_features(effort: Effort) -> Finding:
     table = found.table()
     table["features_added"] = table.pop("dimension")
     caption = "Noise of equal spread dilutes the signal; a slight difference overturns it."
-    return Finding(
+    return Experiment(
         "added_features",
         "Features that differ only slightly",
         "Ten features with mu 1 and sigma 1, a choice of ours, are joined by features with mu 0 "
@@ -153,10 +153,12 @@ def added_features(effort: Effort) -> Finding:
     )
 
 
-def linear_separability(effort: Effort) -> Finding:
+def linear_separability(effort: Effort) -> Experiment:
     """Separate classes with a common mean by a plane in the space of distances."""
     runs, spreads = effort.choose(full=100, quick=10), np.array(SPREADS[:-1])
-    cells = [Cell([(0.0, s) for s in spreads], n_test=500, n_features=d) for d in DIMENSIONS]
+    cells = [
+        DimensionCase([(0.0, s) for s in spreads], n_test=500, n_features=d) for d in DIMENSIONS
+    ]
     measured = simulate(
         separability_trial, cells, runs, chunk=10, effort=effort, label="Separability"
     ).mT
@@ -183,7 +185,7 @@ def linear_separability(effort: Effort) -> Finding:
         titles, curves, looks, [("dimension", DIMENSIONS)] * len(spreads), "accuracy"
     )
     caption = "One class surrounds the other, yet distances turn that into a difference of means."
-    return Finding(
+    return Experiment(
         "separability",
         "Linear separability",
         "Both classes have the mean 0. Each point is described by its distances to 5 + 5 samples. "

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from hdlss.papers.findings import Claim, Finding, Plot
+from hdlss.papers.experiments import Claim, Experiment, Plot
 from hdlss.papers.panels import curve_grid
 from hdlss.papers.runs import Effort, standard_error
 from hdlss.papers.tamatani.grid import (
@@ -35,7 +35,7 @@ SMALL_AND_WIDE = [Point(n, structure=structure) for structure in STRUCTURES for 
 X_AXES = [(line.label, line.values) for line in LINES]
 
 
-def cross_validated_errors(effort: Effort) -> Finding:
+def cross_validated_errors(effort: Effort) -> Experiment:
     """Compare the rules over the grid."""
     errors = measure_grid(effort)
     how_to_read = "Solid lines are leave-one-out errors and dotted lines the exact true errors."
@@ -57,7 +57,7 @@ def cross_validated_errors(effort: Effort) -> Finding:
             _gap_figure(errors),
         ),
     ]
-    return Finding(
+    return Experiment(
         "errors",
         "Cross-validated and true errors",
         f"The paper gives no settings, so this grid is ours. Two Gaussian classes have unit "

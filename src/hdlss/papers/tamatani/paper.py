@@ -1,6 +1,6 @@
 """The paper and the order of its experiments."""
 
-from hdlss.papers.findings import Paper
+from hdlss.papers.experiments import Paper
 from hdlss.papers.tamatani.comparison import cross_validated_errors
 from hdlss.papers.tamatani.worst_case import worst_case
 

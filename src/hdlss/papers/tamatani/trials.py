@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdlss.engine.fold_scores import held_out_scores
 from hdlss.engine.folds import Folds, make_folds
-from hdlss.engine.held_out import held_out_scores
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.moments import class_moments
 from hdlss.rules.canonical import canonical_rule

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hdlss.papers.findings import Claim, Finding, Plot, tidy
+from hdlss.papers.experiments import Claim, Experiment, Plot, tidy
 from hdlss.papers.panels import curve_grid
 from hdlss.papers.runs import Effort, simulate, standard_error
 from hdlss.papers.tamatani.comparison import COLOURS
@@ -20,7 +20,7 @@ DIMENSIONS = (100, 320, 1000, 3200, 10_000)
 THRESHOLDS: tuple[Threshold, ...] = ("midpoint", "grand_mean")
 
 
-def worst_case(effort: Effort) -> Finding:
+def worst_case(effort: Effort) -> Experiment:
     """Simulate the hardest members of the paper's parameter space."""
     runs = effort.choose(full=400, quick=50)
     designs = list(product(SIZES, EIGENVALUE_LIMITS, DIMENSIONS))
@@ -74,7 +74,7 @@ def worst_case(effort: Effort) -> Finding:
     axes: dict[str, Any] = {"sizes": [f"{a} + {b}" for a, b in SIZES], "b0": EIGENVALUE_LIMITS}
     axes |= {"d": DIMENSIONS, "rule": RULES[:2], "class": (0, 1)}
     caption = "A fixed signal drowns as features are added, which is why FAIR selects features."
-    return Finding(
+    return Experiment(
         "worst_case",
         "The worst case",
         f"The paper's parameter space holds all Gaussian classes with a signal of at least C "

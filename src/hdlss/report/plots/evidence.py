@@ -9,12 +9,12 @@ from hdlss.report import style
 from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing, RoundTicks
 from hdlss.report.text import capitalised
-from hdlss.study.parts import Curve
-from hdlss.study.result import Study
-from hdlss.study.words import p_equals
+from hdlss.study.curves import Curve
+from hdlss.study.results import StudyResult
+from hdlss.wording.numbers import p_equals
 
 
-def permutation(study: Study) -> Drawing | None:
+def permutation(study: StudyResult) -> Drawing | None:
     """The test statistic among its values under shuffled labels."""
     test = study.significance
     null = test.null[np.isfinite(test.null)]
@@ -57,7 +57,7 @@ def permutation(study: Study) -> Drawing | None:
     )
 
 
-def rules(study: Study) -> Drawing | None:
+def rules(study: StudyResult) -> Drawing | None:
     """Every rule's error on the same folds."""
     if len(study.rules) < 2:
         return None
@@ -79,7 +79,7 @@ def rules(study: Study) -> Drawing | None:
     )
 
 
-def panel(study: Study) -> Drawing | None:
+def panel(study: StudyResult) -> Drawing | None:
     """Error against the number of features kept."""
     curve = study.panel_curve
     if curve is None:
@@ -93,7 +93,7 @@ def panel(study: Study) -> Drawing | None:
     )
 
 
-def learning(study: Study) -> Drawing | None:
+def learning(study: StudyResult) -> Drawing | None:
     """Error against the number of training samples."""
     curve = study.learning_curve
     if curve is None:

@@ -11,15 +11,15 @@ from hdlss.report import style
 from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing, RoundTicks
 from hdlss.report.text import visible
-from hdlss.study.parts import Features
-from hdlss.study.result import Study
+from hdlss.study.features import Features
+from hdlss.study.results import StudyResult
 
 HEAT_MAP_ROWS = 25
 AXIS_BINS = 600  # about one for each point across the figure, so nothing visible is lost
 COLOUR_MAP, COLOUR_LIMIT = "RdBu_r", 2.5
 
 
-def heatmap(study: Study) -> Drawing | None:
+def heatmap(study: StudyResult) -> Drawing | None:
     """The top features in every sample."""
     features, cohort = study.features, study.cohort
     if features is None or not features.top_values.size:
@@ -78,7 +78,7 @@ def heatmap(study: Study) -> Drawing | None:
     )
 
 
-def by_class(study: Study) -> Drawing | None:
+def by_class(study: StudyResult) -> Drawing | None:
     """The values of the few best features, class by class."""
     features, labels = study.features, study.cohort.labels
     if features is None or not features.top_values.size:
@@ -110,7 +110,7 @@ def by_class(study: Study) -> Drawing | None:
     )
 
 
-def profiles(study: Study) -> Drawing | None:
+def profiles(study: StudyResult) -> Drawing | None:
     """Class means along the axis of a spectrum or series, and where they differ."""
     if study.profiles is None:
         return None

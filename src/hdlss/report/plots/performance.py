@@ -9,13 +9,13 @@ from hdlss.report import style
 from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing
 from hdlss.report.text import mean_count
-from hdlss.study.result import Study, Validation
-from hdlss.study.words import area, decimal
+from hdlss.study.results import StudyResult, ValidationResult
+from hdlss.wording.numbers import area, decimal
 
 _SHADES = LinearSegmentedColormap.from_list("shares", ["#f4f6f9", "#8cc4e6", "#00456e"])
 
 
-def scores(result: Study | Validation) -> Drawing:
+def scores(result: StudyResult | ValidationResult) -> Drawing:
     """Each sample's held-out probability, by true class."""
     cohort, performance = result.cohort, result.performance
     labels, names = cohort.labels, drawing.names_for(cohort.classes)
@@ -51,7 +51,7 @@ def scores(result: Study | Validation) -> Drawing:
     )
 
 
-def roc(result: Study | Validation) -> Drawing | None:
+def roc(result: StudyResult | ValidationResult) -> Drawing | None:
     """Sensitivity against false alarms as the threshold moves."""
     curves, classes = result.performance.roc, result.cohort.classes
     if not curves:
@@ -80,7 +80,9 @@ def roc(result: Study | Validation) -> Drawing | None:
         what = f"How many {classes[curves[0].label]} samples are found, against false alarms"
     else:
         what = "One curve for each class against the rest" + keyed * " (its AUC in brackets)"
-    folds = " Curves are drawn within folds, then averaged." if isinstance(result, Study) else ""
+    folds = (
+        " Curves are drawn within folds, then averaged." if isinstance(result, StudyResult) else ""
+    )
     return Drawing(
         figure,
         "ROC curve" if len(curves) == 1 else "ROC curves",
@@ -89,7 +91,7 @@ def roc(result: Study | Validation) -> Drawing | None:
     )
 
 
-def confusion(result: Study | Validation) -> Drawing:
+def confusion(result: StudyResult | ValidationResult) -> Drawing:
     """What each class was taken for."""
     counts, names = result.performance.confusion, drawing.names_for(result.cohort.classes)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12)
@@ -118,7 +120,7 @@ def confusion(result: Study | Validation) -> Drawing:
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     axes.set(xlabel="Predicted class", ylabel="True class")
-    repeated = isinstance(result, Study) and result.n_repeats > 1
+    repeated = isinstance(result, StudyResult) and result.n_repeats > 1
     averaged = ", averaged over the repeats" if repeated else ""
     return Drawing(
         figure,
@@ -128,7 +130,7 @@ def confusion(result: Study | Validation) -> Drawing:
     )
 
 
-def calibration(result: Study | Validation) -> Drawing:
+def calibration(result: StudyResult | ValidationResult) -> Drawing:
     """Stated probabilities against what happened."""
     bins, cohort = result.performance.calibration, result.cohort
     figure, axes = style.new_axes()

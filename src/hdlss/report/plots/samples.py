@@ -9,14 +9,14 @@ from hdlss.report import style
 from hdlss.report.plots import drawing
 from hdlss.report.plots.drawing import Drawing, RoundTicks
 from hdlss.report.text import capitalised
-from hdlss.study.parts import SampleMap
-from hdlss.study.result import Study
-from hdlss.study.words import percent
+from hdlss.study.results import StudyResult
+from hdlss.study.sample_cloud import SampleMap
+from hdlss.wording.numbers import percent
 
 MOST_BATCHES = 30  # colours tell no more apart
 
 
-def sample_map(study: Study) -> Drawing:
+def sample_map(study: StudyResult) -> Drawing:
     """The samples on two axes that were found without the labels."""
     return Drawing(
         _map(study.sample_map, study.cohort.labels, study.cohort.classes),
@@ -27,11 +27,11 @@ def sample_map(study: Study) -> Drawing:
     )
 
 
-def batch_map(study: Study) -> Drawing | None:
+def batch_map(study: StudyResult) -> Drawing | None:
     """The same map, coloured by batch."""
     if study.cohort.batches is None:
         return None
-    names, batches = np.unique(study.cohort.batches, return_inverse=True)
+    names, batches = np.unique(study.cohort.stated["batch"], return_inverse=True)
     if len(names) > MOST_BATCHES:
         return None
     return Drawing(
@@ -42,7 +42,7 @@ def batch_map(study: Study) -> Drawing | None:
     )
 
 
-def spread(study: Study) -> Drawing | None:
+def spread(study: StudyResult) -> Drawing | None:
     """How widely each class scatters."""
     spreads = np.asarray(study.difference.spreads, dtype=float)
     if not np.isfinite(spreads).any():

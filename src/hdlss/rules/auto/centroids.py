@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import digamma
 
+from hdlss.model.views import ClippedLinear
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.block_map import block_map
 from hdlss.numerics.moderation import log_variance_moments
-from hdlss.predictor.views import ClippedLinear
 from hdlss.rules.auto.screening import typical
 from hdlss.rules.auto.standardised import Z_LIMIT, Scaling
 from hdlss.rules.auto.training import Bloc, Member, Merged, Split, Training
@@ -23,21 +23,21 @@ _PRIOR, _TINY_CLASS_PRIOR = 0.2, 50.0  # the second fades with the square of the
 _FOLDED_PRIOR = 0.1
 
 
-class View(NamedTuple):
+class CentroidView(NamedTuple):
     """Whether z-scores lose their sign, and by how many standard errors centroids shrink."""
 
     folded: bool
     thresholds: tuple[int, ...]
 
 
-MEANS, SPREADS = View(False, (1, 2, 3, 4)), View(True, (3,))
+MEANS, SPREADS = CentroidView(False, (1, 2, 3, 4)), CentroidView(True, (3,))
 
 
 class _Centroids:
     """The rules of some splits at every threshold, a block of columns at a time."""
 
     def __init__(
-        self, training: Training, scaling: Scaling, view: View, splits: Sequence[Split]
+        self, training: Training, scaling: Scaling, view: CentroidView, splits: Sequence[Split]
     ) -> None:
         self._training, self._scaling, self._view = training, scaling, view
         self._averages = np.zeros((len(splits), training.n_classes, len(training.rows)), np.float32)
@@ -89,7 +89,7 @@ class _Centroids:
         return np.square(self._unit / self._scaling.scale[columns]).astype(np.float32)
 
 
-def centroid_bloc(training: Training, scaling: Scaling, view: View) -> Bloc:
+def centroid_bloc(training: Training, scaling: Scaling, view: CentroidView) -> Bloc:
     """Fit the members on all features."""
     splits = training.splits
     shape = len(view.thresholds), len(splits), training.n_classes

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from hdlss.engine.folds import Folds
-from hdlss.engine.inputs import group_codes
+from hdlss.engine.input_checks import group_codes
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError, listed
+from hdlss.model.step import Step
+from hdlss.model.voting import Vote
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.distances import check_objects
 from hdlss.numerics.distances.containers import holds_text
-from hdlss.predictor.step import Step
-from hdlss.predictor.voting import Vote
 from hdlss.rules.auto.objects import learn_objects
 from hdlss.rules.auto.tables import learn_table
 from hdlss.rules.auto.training import Training
@@ -100,16 +100,16 @@ class AutoClassifier(TunedRule):
     def _metric(self) -> Any:
         return "euclidean" if self.metric == "auto" else self.metric
 
-    def _check_samples(self, X: Any, training: bool = True) -> Any:
+    def check_samples(self, X: Any, training: bool = True) -> Any:
         if self.metric == "auto" and holds_text(X):
             return check_objects(X, "edit")
-        return super()._check_samples(X, training)
+        return super().check_samples(X, training)
 
     def _is_table(self, X: Any) -> bool:
         """Whether checked samples are features to weigh, not objects to measure."""
         return self.metric == "auto" and X.ndim == 2
 
-    def _check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
+    def check_task(self, counts: Ints, classes: NDArray[Any]) -> None:
         if (n := counts.sum(axis=1).max()) > MOST_SAMPLES:
             raise InputError(
                 f"AutoClassifier takes at most {MOST_SAMPLES:,} samples, not {n:,}; "
@@ -117,17 +117,17 @@ class AutoClassifier(TunedRule):
             )
         self._log_priors(counts[0], classes)
 
-    def _fit_checked(
+    def _learn_predictor(
         self, data: Summaries, classes: NDArray[Any], labels: Ints, groups: Any
     ) -> Self:
-        super()._fit_checked(data, classes, labels, groups)
+        super()._learn_predictor(data, classes, labels, groups)
         (vote,) = self.predictor_.steps
         assert isinstance(vote, Vote)
         offsets = vote.offsets + self._log_priors(np.bincount(labels), classes)
         self.predictor_ = replace(self.predictor_, steps=(replace(vote, offsets=offsets),))
         return self
 
-    def _learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
+    def learn(self, data: Summaries, labels: Ints, groups: Ints | None) -> list[Step]:
         rows = np.arange(len(labels))
         if self._is_table(data.X):
             fit = learn_table(Training(data.X, rows, labels, groups))
@@ -146,7 +146,7 @@ class AutoClassifier(TunedRule):
             totals[voter.kind] += float(voter.share)
         self.vote_ = dict(sorted(totals.items(), key=lambda item: -item[1]))
 
-    def _held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
+    def held_out(self, data: Summaries, folds: Folds, groups: Any) -> Floats:
         scores = folds.blank_scores()
         for b, (train, test) in enumerate(folds):
             labels = folds.labels[folds.run[b], train]

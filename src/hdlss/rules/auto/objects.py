@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hdlss.engine.folds import units_per_class
-from hdlss.engine.inputs import group_codes
+from hdlss.engine.input_checks import group_codes
 from hdlss.engine.summaries import Summaries, submatrix
 from hdlss.errors import InputError
+from hdlss.model.objects import Total
+from hdlss.model.step import Step
+from hdlss.model.voting import Vote
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.predictor.objects import Total
-from hdlss.predictor.step import Step
-from hdlss.predictor.voting import Vote
 from hdlss.rules.auto.objects_rules import DESCRIPTIONS, fit_rule
 from hdlss.rules.auto.objects_views import View, choose_views, standard_metric
 from hdlss.rules.auto.vote import fixed_ballot, weigh_members

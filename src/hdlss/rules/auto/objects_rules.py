@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdlss.model.neighbours import Nearest
+from hdlss.model.objects import Kernel, Remoteness, neighbourhood_size
+from hdlss.model.scores import Linear, Temperature
+from hdlss.model.step import Step
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import balanced_weights
-from hdlss.predictor.neighbours import Nearest
-from hdlss.predictor.objects import Kernel, Remoteness, neighbourhood_size
-from hdlss.predictor.scores import Linear, Temperature
-from hdlss.predictor.step import Step
 
 PENALTIES = np.array([0.003, 0.03, 0.3, 3.0])  # times an object's typical squared length
 
@@ -25,7 +25,7 @@ DESCRIPTIONS = {
 }
 
 
-class Fitted(NamedTuple):
+class FittedOnObjects(NamedTuple):
     """One rule at P settings."""
 
     held_out: Floats  # P x n x K, each unit's scores from the fit without it
@@ -33,7 +33,7 @@ class Fitted(NamedTuple):
     merge: Callable[[Floats], tuple[Step, ...]]
 
 
-def fit_rule(rule: str, D: Floats, labels: Ints, units: Ints) -> Fitted:
+def fit_rule(rule: str, D: Floats, labels: Ints, units: Ints) -> FittedOnObjects:
     """Fit one of `DESCRIPTIONS` to the training objects' distances."""
     if rule == "nearest":
         return _nearest(D, labels, units)
@@ -116,7 +116,7 @@ def _indicators(labels: Ints) -> Floats:
 
 def _unbiased(
     steps: tuple[Step, ...], features: Floats, fit: Ridge, labels: Ints, units: Ints
-) -> Fitted:
+) -> FittedOnObjects:
     """Take from a ridge rule's scores what any object at all would score.
 
     In high dimensions a new object is about equally far from all others, so its scores are mostly
@@ -135,19 +135,21 @@ def _unbiased(
         weights = np.tensordot(factors, fit.coefficients, 1).T
         return *steps, Linear(centre, weights, -factors @ leans)
 
-    return Fitted(held_out, merge)
+    return FittedOnObjects(held_out, merge)
 
 
 def _kernel_ridge(
     steps: tuple[Step, ...], values: Floats, sign: float, labels: Ints, units: Ints
-) -> Fitted:
+) -> FittedOnObjects:
     """`values` are what the steps make of the training distances; times `sign`, a kernel."""
     fit = ridge(sign * values, labels, units)
     fit = fit._replace(coefficients=sign * fit.coefficients)
     return _unbiased(steps, values, fit, labels, units)
 
 
-def _linear(steps: tuple[Step, ...], features: Floats, labels: Ints, units: Ints) -> Fitted:
+def _linear(
+    steps: tuple[Step, ...], features: Floats, labels: Ints, units: Ints
+) -> FittedOnObjects:
     spread = features.std(axis=0)
     spread[spread <= 1e-9 * np.abs(features).max()] = np.inf
     z = (features - features.mean(axis=0)) / spread
@@ -156,7 +158,7 @@ def _linear(steps: tuple[Step, ...], features: Floats, labels: Ints, units: Ints
     return _unbiased(steps, features, fit, labels, units)
 
 
-def _spread(D: Floats, typical: float, labels: Ints, units: Ints) -> Fitted:
+def _spread(D: Floats, typical: float, labels: Ints, units: Ints) -> FittedOnObjects:
     """Tell classes apart by how far they lie from all other units, which sees their spread."""
     cap, others = 3 * typical, units[:, None] != units
     means = np.minimum(D, cap).mean(axis=1, keepdims=True, where=others)
@@ -166,10 +168,10 @@ def _spread(D: Floats, typical: float, labels: Ints, units: Ints) -> Fitted:
     return _linear((step,), step.apply(means), labels, units)
 
 
-def _nearest(D: Floats, labels: Ints, units: Ints) -> Fitted:
+def _nearest(D: Floats, labels: Ints, units: Ints) -> FittedOnObjects:
     step = Nearest(labels, int(labels.max()) + 1, 1)
     held_out = step.apply(np.where(units[:, None] == units, D.max(), D))
-    return Fitted(held_out[None], lambda factors: (step, Temperature(float(factors[0]))))
+    return FittedOnObjects(held_out[None], lambda factors: (step, Temperature(float(factors[0]))))
 
 
 def _nonzero_median(values: Floats) -> float:

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hdlss.engine.summaries import Summaries, metric_key
+from hdlss.model.neighbours import Distances
+from hdlss.model.objects import RIVALS, Amplitudes, Resample, Respell, Shapes
+from hdlss.model.preparation import savitzky_golay
+from hdlss.model.step import Step, apply_steps
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.distances import pairwise_distances
 from hdlss.numerics.distances.containers import Objects
-from hdlss.predictor.neighbours import Distances
-from hdlss.predictor.objects import RIVALS, Amplitudes, Resample, Respell, Shapes
-from hdlss.predictor.preparation import savitzky_golay
-from hdlss.predictor.step import Step, apply_steps
 
 EVERY_RULE = ("square", "plain", "profile", "decay", "local", "nearest", "spread")
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from hdlss.model.views import SmoothRanks
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.jit import kernel
-from hdlss.predictor.views import SmoothRanks
 
 _MOST_KNOTS = 6
 _PER_KNOT = 4  # values averaged, where there are that many for each of two knots

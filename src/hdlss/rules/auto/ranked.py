@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdlss.model.scores import Linear, Select
+from hdlss.model.step import Step
+from hdlss.model.views import Relative, Slopes, SmoothRanks, relative, row_moments
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.predictor.scores import Linear, Select
-from hdlss.predictor.step import Step
-from hdlss.predictor.views import Relative, Slopes, SmoothRanks, relative, row_moments
 from hdlss.rules.auto.factors import no_factors
 from hdlss.rules.auto.order_statistics import fit_ranks, rough_ranks
 from hdlss.rules.auto.screening import shortlists

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from hdlss.model.views import ClippedLinear, Radius, z_scores
 from hdlss.numerics.arrays import Floats
-from hdlss.predictor.views import ClippedLinear, Radius, z_scores
 from hdlss.rules.auto.order_statistics import winsorised_moments
 from hdlss.rules.auto.standardised import Z_LIMIT, Scaling
 from hdlss.rules.auto.training import Bloc, Member, Merged, Training

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdlss.model.views import ClippedLinear, z_scores
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.block_map import block_map
-from hdlss.predictor.views import ClippedLinear, z_scores
 from hdlss.rules.auto.factors import strongest_factors
 from hdlss.rules.auto.order_statistics import winsorised_moments
 from hdlss.rules.auto.ridge_lda import fit_split

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdlss.model.voting import Vote
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import fit_temperature
-from hdlss.predictor.voting import Vote
 from hdlss.rules.auto.centroids import MEANS, SPREADS, centroid_bloc
 from hdlss.rules.auto.ranked import ranked_bloc, sources
 from hdlss.rules.auto.spread import spread_bloc

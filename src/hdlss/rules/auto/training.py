@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hdlss.engine.folds import deal, units_per_class
+from hdlss.model.step import Step
 from hdlss.numerics.arrays import (
     BLOCK_CELLS,
     Floats,
@@ -17,7 +18,6 @@ from hdlss.numerics.arrays import (
     copy_columns,
     dense,
 )
-from hdlss.predictor.step import Step
 
 # Larger than usual: each block takes many short NumPy calls, between which threads queue.
 _BLOCK_CELLS = 2 * BLOCK_CELLS

@@ -1,0 +1,166 @@
+"""Check tables, labels and groups once, cheaply when they are already plain arrays."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, column_or_1d, validate_data
+
+from hdlss.errors import InputError, listed
+from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense, slices
+from hdlss.numerics.mapped import empty_on_disk, is_mapped
+
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+_LARGEST = 1e100  # sums of squares of larger values could overflow
+_CHECKED_AT_ONCE = 1 << 20
+_ADVICE = {
+    "string": ". Sequences go in a list, with AutoClassifier() or a metric such as 'edit'.",
+    "inhomogeneous": " Series of unequal length need AutoClassifier('series') or metric='dtw'.",
+}
+
+
+def check_table(X: Any, allow_nan: bool = False) -> Table:
+    """Return samples in rows as float32, float64 or sparse CSC, copying only to convert."""
+    if hasattr(X, "columns") and hasattr(X, "to_numpy"):
+        # Much quicker than scikit-learn's look at every column.
+        values = X.to_numpy()
+        X = values if values.dtype.kind in "fiub" else X
+    elif is_mapped(X) and X.dtype not in _FLOATS and X.dtype.kind in "fiub" and X.size:
+        converted = empty_on_disk(X.shape, np.float64)
+        converted[...] = X
+        X = converted
+    if not (type(X) is np.ndarray and X.dtype in _FLOATS and X.ndim == 2 and X.size):
+        try:
+            X = check_array(X, accept_sparse="csc", dtype=list(_FLOATS), ensure_all_finite=False)
+        except ValueError as error:
+            advice = next((say for sign, say in _ADVICE.items() if sign in str(error)), "")
+            raise InputError(f"{error}{advice}") from None
+    values = X if isinstance(X, np.ndarray) else X.data
+    if not (values.flags.forc and _seems_sound(values.ravel(order="K"), allow_nan)):
+        _find_bad_value(X, allow_nan)
+    return X
+
+
+def _seems_sound(values: Floats, allow_nan: bool) -> bool:
+    for part in slices(len(values), _CHECKED_AT_ONCE):
+        some = values[part]
+        if float(np.vdot(some, some)) < _LARGEST**2:  # vdot raises no warning on overflow
+            continue
+        if not allow_nan or float(max(np.fmax.reduce(some), -np.fmin.reduce(some))) > _LARGEST:
+            return False
+    return True
+
+
+def _find_bad_value(X: Table, allow_nan: bool) -> None:
+    largest = min(_LARGEST, float(np.finfo(X.dtype).max))
+    for columns in column_blocks(*X.shape):
+        sizes = np.abs(dense(X[:, columns]))
+        bad = sizes > largest if allow_nan else ~(sizes <= largest)
+        if bad.any():
+            row, column = np.argwhere(bad)[0] + [0, columns.start]
+            place = f"in row {row}, column {column} (counting from 0)"
+            if np.isnan(X[row, column]):
+                raise InputError(f"X contains NaN {place}; impute it, or use AutoClassifier")
+            raise InputError(f"X contains infinity or too large a value {place}")
+
+
+def check_columns(estimator: Any, X: Any, checked: Table, reset: bool) -> None:
+    """Record the number and names of the columns when fitting; compare with them afterwards."""
+    if type(X) is np.ndarray and not hasattr(estimator, "feature_names_in_"):
+        if reset:
+            estimator.n_features_in_ = X.shape[1]
+        if estimator.n_features_in_ == X.shape[1]:
+            return
+    if not hasattr(X, "columns"):
+        validate_data(estimator, checked, reset=reset, skip_check_array=True)
+        return
+    # scikit-learn takes as long over many names as a fit does, so it gets only the odd cases.
+    names = np.array(X.columns, dtype=object)
+    if reset and set(map(type, names)) == {str} and len(set(names)) == len(names):
+        estimator.feature_names_in_, estimator.n_features_in_ = names, len(names)
+    elif reset or not np.array_equal(names, getattr(estimator, "feature_names_in_", ())):
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+
+
+def row_index(X: Any) -> list[str] | None:
+    """Return the index of a pandas frame or series as text, and None for anything else."""
+    return list(map(str, X.index)) if hasattr(X, "iloc") else None
+
+
+def in_row_order(values: Any, name: str, *namings: Iterable[str] | None) -> Any:
+    """Order a pandas series by the ids of the rows, under the naming that it shares most of.
+
+    It stays as it is if it shares no id, or if its index merely counts and lacks some.
+    """
+    if (index := row_index(values)) is None:
+        return values
+    places = {key: place for place, key in enumerate(index)}
+    known = (list(ids) for ids in namings if ids is not None)
+    ids = max(known, key=lambda ids: len(places.keys() & ids), default=index)
+    absent = [key for key in ids if key not in places]
+    counts = index == list(map(str, range(len(index))))
+    if ids == index or len(absent) == len(ids) or (absent and counts):
+        return values
+    if absent or len(places) < len(index):
+        fault = f"lacks the rows {listed(absent)}" if absent else "repeats ids, in another order"
+        raise InputError(
+            f"The index of {name} {fault}, so it cannot be matched to the samples. Give both the "
+            f"same index or, if they are in the same order, pass {name}.to_numpy()."
+        )
+    return values.iloc[[places[key] for key in ids]]
+
+
+def encode_labels(y: Any, n_samples: int) -> tuple[NDArray[Any], Ints]:
+    """Return the sorted classes and each sample's position among them."""
+    if y is None:
+        raise InputError("this requires y to be passed, but the target y is None")
+    if isinstance(y, list | tuple) and any(
+        label != label for label in y if isinstance(label, float)
+    ):
+        y = np.array(y, dtype=object)  # NumPy would turn NaN among words into a class "nan"
+    y = np.asarray(y)
+    if y.ndim != 1 or y.dtype.kind not in "iubU":
+        try:
+            y = column_or_1d(y, warn=True)
+            if y.dtype.kind == "O" and not all(isinstance(label, str) for label in y):
+                raise ValueError("Unknown label type: y has missing labels, or mixes kinds")
+            if y.dtype.kind != "O":
+                with np.errstate(invalid="ignore"):
+                    check_classification_targets(y)
+        except (TypeError, ValueError) as error:
+            raise InputError(str(error)) from None
+    if len(y) != n_samples:
+        raise InputError(f"inconsistent numbers of samples: X has {n_samples} and y has {len(y)}")
+    ordered = np.sort(y)
+    classes = ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))]
+    if len(classes) == 1:
+        raise InputError(f"y has only one class, {str(classes[0])!r}; at least two are needed")
+    if len(classes) == n_samples:
+        raise InputError("every class has only one sample; is y a measurement or an id?")
+    return classes, classes.searchsorted(y)
+
+
+def group_codes(groups: Any, n_samples: int) -> Ints:
+    """Number the groups from 0; without groups every sample is its own."""
+    if groups is None:
+        return np.arange(n_samples)
+    groups = np.asarray(groups)
+    if groups.shape != (n_samples,):
+        raise InputError(f"groups must name one group for each of the {n_samples} samples")
+    try:
+        if (groups != groups).any():
+            raise TypeError
+        return np.unique(groups, return_inverse=True)[1]
+    except TypeError:
+        raise InputError("groups has missing values, or mixes numbers and words") from None
+
+
+def require_variation(X: Table) -> None:
+    """Refuse a table whose rows are all the same."""
+    for columns in column_blocks(*X.shape):
+        block = dense(X[:, columns])
+        if (block[0] != block[-1]).any() or (block != block[0]).any():
+            return
+    raise InputError("all features are constant, so no rule can tell the classes apart")

@@ -1,0 +1,108 @@
+"""A data set while it is being read: samples and features are struck off, not yet copied."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdlss.data.dataset import Assay, Kind, numbered
+from hdlss.errors import counted, listed
+from hdlss.io.cells.grid import Grid
+from hdlss.numerics.arrays import Ints, slices
+
+#: Past this many cells the values are packed where they lie rather than copied.
+_COPY_CELLS = 1 << 22
+
+
+@dataclass
+class Axis:
+    """The samples, or the features."""
+
+    noun: str
+    #: Where each lies in the draft's values.
+    places: Ints
+    names: list[str]
+    annotations: dict[str, list[str]] = field(default_factory=dict)
+    #: False where the file has no names and they were made up.
+    named: bool = True
+
+    @classmethod
+    def of(cls, noun: str, count: int, names: Sequence[Any] | None = None) -> "Axis":
+        """Return all of an array's rows or columns, with their names if they have any."""
+        if names is not None:
+            return cls(noun, np.arange(count), [str(name) for name in names])
+        made_up = numbered("row" if noun == "sample" else "column", count)
+        return cls(noun, np.arange(count), made_up, named=False)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def keep(self, mask: Sequence[bool] | NDArray[np.bool_]) -> None:
+        """Strike off all but those marked."""
+        if not all(mask):
+            self.places = self.places[np.asarray(mask, bool)]
+            self.names = list(compress(self.names, mask))
+            self.annotations = {
+                title: list(compress(texts, mask)) for title, texts in self.annotations.items()
+            }
+
+
+@dataclass
+class Draft:
+    """What a format's reader found."""
+
+    format: str
+    #: Samples in rows, among other rows and columns; or one object per sample.
+    values: NDArray[Any]
+    samples: Axis
+    features: Axis
+    kind: Kind | None = None
+    assay: Assay | None = None
+    notes: list[str] = field(default_factory=list)
+    #: The grid that holds `values`, if they were parsed from cells and so may be overwritten.
+    grid: Grid | None = None
+    zero_is_missing: bool = False
+    #: The format's own codes for a missing label, by annotation.
+    no_label: dict[str, set[str]] = field(default_factory=dict)
+    #: The titles that several annotations share, though their values differ.
+    ambiguous: set[str] = field(default_factory=set)
+
+    def drop(self, axis: Axis, mask: Sequence[bool] | NDArray[np.bool_], reason: str) -> None:
+        """Strike off those marked, and say which and why."""
+        if np.any(mask):
+            names = list(compress(axis.names, mask))
+            self.notes.append(
+                f"Left out {counted(len(names), axis.noun)} {reason}: {listed(names)}."
+            )
+            axis.keep(~np.asarray(mask, bool))
+
+    def take_values(self) -> NDArray[Any]:
+        """Return the values of the remaining samples and features. The draft is spent."""
+        values, rows, columns = self.values, self.samples.places, self.features.places
+        if values.ndim == 1:
+            return values[rows]
+        if (len(rows), len(columns)) == values.shape:
+            X = values
+        elif self.grid is None or values.size < _COPY_CELLS:
+            X = values[np.ix_(rows, columns)]
+        elif values.flags.c_contiguous:
+            X = _packed(values, rows, columns)
+        else:
+            X = _packed(values.T, columns, rows).T
+        if self.zero_is_missing and (zeros := X == 0).any():
+            X[zeros] = np.nan
+            self.notes.append(f"Read {counted(int(zeros.sum()), 'zero')} as missing.")
+        return X
+
+
+def _packed(values: NDArray[Any], rows: Ints, columns: Ints) -> NDArray[Any]:
+    """Move some rows and columns, both ascending, to the front of a C-ordered array's memory."""
+    packed = values.reshape(-1)[: len(rows) * len(columns)].reshape(len(rows), len(columns))
+    adjacent = len(columns) and columns[-1] - columns[0] + 1 == len(columns)
+    picked = slice(columns[0], columns[-1] + 1) if adjacent else columns
+    for block in slices(len(rows), (1 << 17) // values.shape[1]):
+        packed[block] = values[rows[block]][:, picked]
+    return packed

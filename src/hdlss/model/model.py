@@ -1,0 +1,291 @@
+"""A trained classifier with all that it needs to classify new samples."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdlss.data.dataset import Kind, numbered
+from hdlss.data.inputs import Inputs
+from hdlss.errors import InputError, listed
+from hdlss.model.doubts import Doubt, Doubts, Note, doubt_notes
+from hdlss.model.gaps import NARROW, Plausible
+from hdlss.model.guards import Guard
+from hdlss.model.matching import Absence, is_numbered, match_columns
+from hdlss.model.predictor import Predictor
+from hdlss.model.preparation import InPlace, float_type, prepared, prepared_rows
+from hdlss.model.samples import KINDS, as_numbers, take_samples
+from hdlss.model.shifts import Shift
+from hdlss.model.step import Step
+from hdlss.model.witnesses import Witnesses
+from hdlss.numerics.arrays import Bools, Floats, Ints, Table, slices
+from hdlss.numerics.probability import softmax
+
+_FORCE = "--force (force=True) to classify anyway"
+_CELLS_AT_ONCE = 1 << 25  # a larger table is converted and prepared in batches of rows
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """What a model says of new samples.
+
+    Attributes
+    ----------
+    samples : list of str
+    predicted : ndarray of shape (n_samples,)
+    probabilities : ndarray of shape (n_samples, n_classes)
+        In the order of `classes`.
+    classes : ndarray
+    doubts : list of str
+        For each sample, the reasons to doubt its class, joined by "; ", or "" if there are none.
+    unusual : ndarray of bool
+        Which samples have a doubt.
+    notes : list of str
+        What was ignored, filled or found unusual.
+    """
+
+    samples: list[str]
+    predicted: NDArray[Any]
+    probabilities: Floats
+    classes: NDArray[Any]
+    doubts: list[str]
+    notes: list[str]
+
+    @property
+    def unusual(self) -> Bools:
+        return np.array([bool(text) for text in self.doubts])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A trained classifier with its preparation, as `analyze` and `load` return it.
+
+    It takes values as the training file had them, before any transform: a `Dataset` or a data
+    frame, whose features are matched by name, or an array with its columns in training order.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The classes, in the order of the columns of `predict_proba`.
+    kind : {"table", "distances", "sequences", "series"}
+    features : tuple of str, or None
+        The names of the features or, for distances, the ids of the training samples.
+    n_features : int or None
+        How many columns the model takes; None for sequences and series.
+    provenance : dict
+        The version of hdlss, the settings and a hash of the input.
+    """
+
+    predictor: Predictor
+    kind: Kind = "table"
+    features: tuple[str, ...] | None = None
+    n_features: int | None = None
+    preparation: tuple[InPlace, ...] = ()
+    #: The largest share of a sample's values that may be missing.
+    max_missing: float = 0.0
+    absence: Absence | None = None
+    #: Checks of the values before and after their preparation.
+    raw_guard: Guard | None = None
+    guard: Guard | None = None
+    plausible: Plausible | None = None
+    shifts: tuple[Shift, ...] = ()
+    #: What a panel knows of the table that it was chosen from.
+    witnesses: Witnesses | None = None
+    provenance: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        width = f" ({self.n_features:,} columns)" if self.n_features else ""
+        return f"<Model of {listed(self.classes_)} from {KINDS[self.kind]}{width}>"
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return self.predictor.classes
+
+    @property
+    def holds_training_rows(self) -> bool:
+        """Whether the model contains training samples, which sharing it would disclose."""
+        return any(step.holds_training_rows for step in nested_steps(self.predictor.steps))
+
+    def predict(self, data: Any, *, force: bool = False) -> NDArray[Any]:
+        """Return the class of each sample, with a warning of filled values or unusual samples."""
+        return self._warning_of(data, force).predicted
+
+    def predict_proba(self, data: Any, *, force: bool = False) -> Floats:
+        """Return each sample's probabilities, in the order of `classes_`."""
+        return self._warning_of(data, force).probabilities
+
+    def classify(self, data: Any, *, force: bool = False) -> Prediction:
+        """Return classes and probabilities, with what was noticed about the data.
+
+        Parameters
+        ----------
+        data : Dataset, data frame, array or list of sequences
+        force : bool
+            Classify even if most samples are on another scale than the training data, or
+            lack most of their values.
+        """
+        return self._classified(data, force)[0]
+
+    def _warning_of(self, data: Any, force: bool) -> Prediction:
+        prediction, notes = self._classified(data, force)
+        for note in notes:
+            if not note.harmless:
+                warnings.warn(note.text, stacklevel=3)
+        return prediction
+
+    def _classified(self, data: Any, force: bool) -> tuple[Prediction, list[Note]]:
+        new = take_samples(data, self.kind)
+        ids, X = new.ids, new.X
+        notes: list[Note] = []
+        doubts = Doubts(len(ids))
+        absent = np.zeros(0, dtype=bool)
+        missing = np.zeros(len(ids), dtype=int)
+        if self.n_features is not None:
+            X, notes, absent = self._columns(new)
+            missing = self._count_missing(X, ids)
+            gappy = doubts[Doubt.MOSTLY_MISSING]
+            gappy |= missing > self.max_missing * self.n_features
+            if gappy.mean() > 0.5 and not force:
+                raise InputError(
+                    f"Over {self.max_missing:.0%} of the model's features have no value in "
+                    f"{listed(compress(ids, gappy))}. Supply them, or pass {_FORCE}."
+                )
+            if total := missing.sum():
+                notes.append(Note(f"Missing values filled from the training data: {total:,}."))
+
+        scores = self._scores(X, ids, absent, (missing > 0) | absent.any(), doubts, force)
+        if self.witnesses is not None:
+            marks = self.witnesses.shift_decides(new, scores, X.shape[1], self.predictor)
+            doubts[Doubt.SHIFT_DECIDES][marks] = True
+        texts, predicted = doubts.texts(), self.classes_[scores.argmax(axis=1)]
+        notes += doubt_notes(ids, texts)
+        sentences = [note.text for note in notes]
+        prediction = Prediction(ids, predicted, softmax(scores), self.classes_, texts, sentences)
+        return prediction, notes
+
+    def _scores(
+        self, X: Any, ids: list[str], absent: Bools, lacking: Bools, doubts: Doubts, force: bool
+    ) -> Floats:
+        """Score the samples and add to their `doubts`, unless most are on another scale."""
+        off_scale, unusual = doubts[Doubt.OFF_SCALE], doubts[Doubt.UNUSUAL]
+        scores = []
+        for rows, raw in self._batches(X):
+            ready = prepared(self.preparation, raw)
+            for guard, values in ((self.raw_guard, raw), (self.guard, ready)):
+                if guard is not None:
+                    marks = guard.apply(values)
+                    off_scale[rows] |= marks[:, 0]
+                    unusual[rows] |= marks[:, 1]
+            if off_scale.mean() > 0.5 and not force:
+                raise InputError(self._scale_message(compress(ids, off_scale)))
+            scores.append(self.predictor.scores(ready))
+            for shift in self.shifts:
+                marks = shift.decides(raw, ready, scores[-1], self.preparation, self.predictor)
+                doubts[Doubt.SHIFT_DECIDES][rows] |= marks
+            if lacking[rows].any():
+                calls = scores[-1].argmax(axis=1)
+                doubts[Doubt.GAPS_DECIDE][rows] = self._gaps_decide(raw, ready, absent, calls)
+        unusual &= ~off_scale
+        return np.concatenate(scores)
+
+    def _gaps_decide(self, raw: Table, ready: Table, absent: Bools, calls: Ints) -> Bools:
+        """Mark the samples whose class depends on what their missing values were."""
+        marks = np.zeros(len(calls), dtype=bool)
+        if self.plausible is None:
+            return marks
+        for number, (row, filled) in enumerate(zip(_rows(raw), _rows(ready), strict=True)):
+            unknown = np.isnan(row) | absent
+            # A panel's markers are measured on purpose, so its gaps are never taken as readings.
+            if self.absence is not None and len(row) > NARROW:
+                undetected = np.where(np.isnan(row), self.plausible.faint, absent)
+                unknown &= ~(undetected & self.absence.ordinary(row))
+            if unknown.any():
+                marks[number] = self.plausible.could_change(
+                    filled, np.flatnonzero(unknown), calls[number], self.predictor.scores
+                )
+        return marks
+
+    def _batches(self, X: Any) -> Iterator[tuple[slice, Any]]:
+        """Yield the samples as the steps take them: all at once, unless that would copy a lot."""
+        if self.n_features is None or (X.dtype == float_type(X) and not self.preparation):
+            yield slice(None), X
+            return
+        for rows in slices(X.shape[0], _CELLS_AT_ONCE // self.n_features):
+            yield rows, X[rows].astype(float_type(X), copy=False)
+
+    def _columns(self, new: Inputs) -> tuple[Table, list[Note], Bools]:
+        """Return the model's columns of the new data as numbers, notes, and which were absent."""
+        noun = "training sample" if self.kind == "distances" else "feature"
+        X, wanted, width = new.X, self.features or (), new.X.shape[1]
+        notes: list[Note] = []
+        absent = np.zeros(width, dtype=bool)
+        named = [not is_numbered(names) for names in (wanted, new.features)]
+        if all(named):
+            X, notes, absent = match_columns(X, new.features, wanted, self.absence, noun)
+        elif not any(named) and self._may_be_whole_table(width):
+            X, notes, absent = match_columns(X, numbered("column", width), wanted, None, noun)
+            if self.witnesses is None:
+                notes.append(Note("This model cannot check that the table is as wide as its own."))
+        elif width != self.n_features:
+            whole = None if any(named) else self.witnesses
+            raise InputError(
+                f"The model takes {self.n_features:,} columns, one per {noun}, "
+                + (f"or all {whole.table_width:,} of its training table, " if whole else "")
+                + f"and the data has {width:,}. Without names on both sides they must be the "
+                "same, in order."
+            )
+        elif any(named) and new.features:
+            notes = [Note("Columns are matched by position, as they have names on one side only.")]
+        return as_numbers(X), notes, absent
+
+    def _may_be_whole_table(self, width: int) -> bool:
+        """Tell whether this can be the width of the table that the model's panel came from."""
+        if self.witnesses is not None:
+            return width == self.witnesses.table_width
+        # A panel of format 1 does not know.
+        return bool(self.provenance.get("settings", {}).get("panel")) and width != self.n_features
+
+    def _count_missing(self, X: Table, ids: list[str]) -> Ints:
+        """Count each sample's gaps, refusing values that the model cannot use."""
+        missing = np.zeros(len(ids), dtype=int)
+        for rows, block in prepared_rows((), X):
+            bad = np.isinf(block) if self.max_missing else ~np.isfinite(block)
+            if self.kind == "distances":
+                bad |= block < 0
+            if bad.any():
+                row, column = np.argwhere(bad)[0]
+                name = self.features[column] if self.features else f"(column {column + 1})"
+                raise InputError(
+                    f"Sample {ids[rows][row]!r} has the value {block[row, column]} for {name!r}, "
+                    "which this model cannot use. Correct it or leave the sample out."
+                )
+            missing[rows] = np.isnan(block).sum(axis=1)
+        return missing
+
+    def _scale_message(self, ids: Iterable[str]) -> str:
+        trained_on = self.provenance.get("values")
+        return (
+            f"The data is on another scale than the training data, or of another kind: see "
+            f"{listed(ids, 3)}. "
+            + (f"The model was trained on {trained_on}. " if trained_on else "")
+            + "Give values as the training file had them (same units, same log or none); the "
+            f"model repeats its own preparation. Or pass {_FORCE}."
+        )
+
+
+def _rows(X: Table) -> Iterator[Floats]:
+    return (row for _, block in prepared_rows((), X) for row in block)
+
+
+def nested_steps(value: Any) -> Iterator[Step]:
+    """Yield every step within a value, those inside votes and other steps included."""
+    if isinstance(value, Step):
+        yield value
+        value = vars(value)
+    if isinstance(value, dict | tuple | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from nested_steps(item)

@@ -1,0 +1,70 @@
+"""Take new samples out of whatever holds them: a Dataset, a data frame, an array or a list."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from hdlss.data.dataset import Kind, numbered
+from hdlss.data.inputs import Inputs
+from hdlss.errors import InputError
+from hdlss.numerics.arrays import Table
+from hdlss.numerics.distances.containers import as_sequences, as_series
+
+KINDS = {
+    "table": "a table of features",
+    "distances": "distances to the training samples",
+    "sequences": "sequences",
+    "series": "series of numbers",
+}
+
+
+def take_samples(data: Any, kind: Kind) -> Inputs:
+    """Return the samples in `data`, refusing what a model of this kind cannot take."""
+    if isinstance(data, str | bytes | os.PathLike):
+        raise InputError("Give a model samples, not one text or path: read files with hdlss.read.")
+    X, ids, features = _parts(data, kind)
+    if not hasattr(X, "__len__") or getattr(X, "ndim", 1) == 0:
+        raise InputError(f"The model takes {KINDS[kind]}, not {type(data).__name__}.")
+    try:
+        X = {"sequences": as_sequences, "series": as_series}.get(kind, _table)(X)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The model takes {KINDS[kind]}, one sample a row. {error}") from None
+    if not X.shape[0]:
+        raise InputError("There are no samples to classify.")
+    if ids is None:
+        ids = numbered("row", X.shape[0])
+    return Inputs(X, list(map(str, ids)), list(map(str, features)), kind)
+
+
+def as_numbers(X: Table) -> Table:
+    """Return a table of real numbers as it is, and any other as float64."""
+    try:
+        return X if X.dtype.kind in "fiub" else X.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The model's features must be numbers: {error}.") from None
+
+
+def _parts(data: Any, kind: str) -> tuple[Any, Any, Any]:
+    """Return values, row names or None, and column names. No data frame library is imported."""
+    if hasattr(data, "iloc"):  # pandas
+        if data.ndim == 1 and kind in ("table", "distances"):
+            return data.to_numpy(na_value=np.nan)[None], [data.name], data.index
+        values = data.to_numpy()
+        if values.dtype == object:
+            values = np.where(data.isna().to_numpy(), np.nan, values)
+        return values, data.index, getattr(data, "columns", ())
+    if hasattr(data, "var_names"):  # AnnData
+        return data.X, data.obs_names, data.var_names
+    if hasattr(data, "samples") and hasattr(data, "features"):  # Dataset
+        return data.X, data.samples, data.features
+    if hasattr(data, "columns") and hasattr(data, "to_numpy"):  # polars
+        return data.to_numpy(), None, data.columns
+    return data, None, ()
+
+
+def _table(X: Any) -> Table:
+    X = X.tocsc() if hasattr(X, "tocsc") else np.asarray(X)
+    if X.ndim != 2:
+        raise ValueError("This data is not two-dimensional; for a single sample, pass [sample].")
+    return X

@@ -1,0 +1,188 @@
+"""A result's leading numbers and short tables, rounded for the page and the terminal alike."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from hdlss.errors import counted
+from hdlss.report import tables
+from hdlss.report.text import TextTable, shorten
+from hdlss.study.results import StudyResult, ValidationResult
+from hdlss.wording.numbers import area, decimal, percent, percent_range, probability
+
+_STANDINGS = {
+    "chosen": "reported here",
+    "same": "within noise",
+    "better": "better",
+    "worse": "worse",
+}
+_NOUNS = {"sequences": ("sequence", "sequences"), "series": ("series", "series")}
+NAME_WIDTH = 60
+
+
+@dataclass(frozen=True)
+class KeyNumber:
+    """A number for the top of the page, and what to hold it against."""
+
+    name: str
+    value: str
+    context: str
+
+
+def subject(result: StudyResult | ValidationResult) -> str:
+    """What was classified, from which file."""
+    source, target = result.provenance.source, result.provenance.target
+    return " in ".join(filter(None, [target, source and PurePath(source).name]))
+
+
+def design(result: StudyResult | ValidationResult) -> list[str]:
+    """The size of the data, in a few phrases."""
+    cohort, n_samples = result.cohort, len(result.cohort.samples)
+    kind = result.kind if isinstance(result, StudyResult) else "table"
+    phrases = [counted(n_samples, *_NOUNS.get(kind, ("sample",)))]
+    if cohort.n_units < n_samples:
+        phrases[0] += f" in {counted(cohort.n_units, 'independent group')}"
+    if isinstance(result, StudyResult) and kind == "table" and result.n_features:
+        phrases.append(counted(result.n_features, "feature"))
+    if kind == "distances":
+        phrases.append("distances only")
+    if cohort.positive is None:
+        return [*phrases, counted(len(cohort.classes), "class", "classes")]
+    positive, negative = (
+        f"{shorten(cohort.classes[label], NAME_WIDTH)} ({np.sum(cohort.labels == label)})"
+        for label in (cohort.positive, 1 - cohort.positive)
+    )
+    return [*phrases, f"{positive} against {negative}"]
+
+
+def key_numbers(result: StudyResult | ValidationResult) -> list[KeyNumber]:
+    """The numbers that stand beside the balanced error."""
+    performance, numbers = result.performance, []
+    if isinstance(result, StudyResult) and result.verdict.outcome == "too small":
+        least = f"the least possible is {probability(result.significance.smallest_p)}"
+        numbers.append(KeyNumber("Permutation p-value", "too small to test", least))
+    elif isinstance(result, StudyResult) and not result.significance.n_permutations:
+        numbers.append(KeyNumber("Permutation p-value", "no test", "labels cannot be exchanged"))
+    elif result.p_value is not None:
+        shuffles = "with shuffled labels"
+        if isinstance(result, StudyResult):
+            shuffles = f"from {counted(result.significance.n_permutations, 'shuffle')}"
+        numbers.append(KeyNumber("Permutation p-value", probability(result.p_value), shuffles))
+    if performance.auc is not None:
+        numbers.append(KeyNumber("AUC", area(performance.auc), "guessing gives 0.50"))
+    if isinstance(result, StudyResult) and result.features is not None:
+        reliable = result.features.reliable
+        numbers.append(
+            KeyNumber("Reliable features", f"{reliable.sum():,}", f"of {len(reliable):,}")
+        )
+    return numbers
+
+
+def worth_naming(study: StudyResult) -> bool:
+    """Whether to show the top features: their names outlive any warning that they are noise."""
+    reliable = study.features is not None and bool(study.features.reliable.any())
+    return reliable or study.verdict.outcome != "no evidence"
+
+
+def classes(result: StudyResult | ValidationResult) -> TextTable:
+    """Sensitivity and specificity by class."""
+    rows = [
+        [
+            shorten(row["class"], NAME_WIDTH) + " (positive)" * (label == result.cohort.positive),
+            f"{row['n_samples']:,}",
+            percent(row["sensitivity"]),
+            percent(row["specificity"]),
+            area(row["auc"]),
+        ]
+        for label, row in enumerate(tables.records(tables.classes(result)))
+    ]
+    return TextTable(["Class", "Samples", "Sensitivity", "Specificity", "AUC"], rows)
+
+
+def rules(study: StudyResult) -> TextTable:
+    """The rules on the same folds, and guessing."""
+    rows = [
+        [
+            rule.title,
+            rule.name,
+            _STANDINGS[rule.standing],
+            percent(rule.balanced_error, 1),
+            percent_range(rule.interval),
+        ]
+        for rule in study.rules
+    ]
+    rows.append(["Guessing (chance)", "", "", percent(study.performance.chance, 1), ""])
+    return TextTable(["Rule", "--method", "Difference", "Balanced error", "95% interval"], rows, 3)
+
+
+def features(study: StudyResult, count: int) -> TextTable | None:
+    """The features with the strongest evidence."""
+    columns, classes = tables.features(study, count), study.cohort.classes
+    if columns is None:
+        return None
+    sizes = dict(zip(classes, np.bincount(study.cohort.labels), strict=True))
+
+    def detected(row: dict[str, Any]) -> list[str]:
+        """In how many samples of the highest class, and of the others, the feature was seen."""
+        counts = {name: row.get(f"detected({name})") for name in classes}
+        if (own := counts[row["highest_in"]]) is None:
+            return []
+        size = sizes[row["highest_in"]]
+        others = sum(map(int, filter(None, counts.values()))) - own
+        return [f"{own}/{size}, others {others}/{len(study.cohort.labels) - size}"]
+
+    records = tables.records(columns)
+    rows = [
+        [
+            _feature_name(row["feature"], row.get("name")),
+            shorten(row["highest_in"], NAME_WIDTH // 2),
+            *detected(row),
+            decimal(abs(row["effect"])),
+            probability(row["fdr"]),
+            percent(row["frequency"]),
+            "yes" if row["reliable"] else "no",
+        ]
+        for row in records
+    ]
+    names = ["Feature", "Highest in", *("Detected in" for _ in detected(records[0]))]
+    return TextTable([*names, "Effect (SD)", "FDR", "Chosen", "Reliable"], rows, len(names))
+
+
+def prototypes(study: StudyResult, count: int) -> TextTable | None:
+    """The samples whose distances tell most."""
+    columns = tables.prototypes(study)
+    if columns is None:
+        return None
+    rows = [
+        [shorten(row["prototype"], NAME_WIDTH), row["class"], area(row["auc"])]
+        for row in tables.records(columns)[:count]
+    ]
+    return TextTable(["Prototype", "Class", "AUC"], rows, 2)
+
+
+def misclassified(result: StudyResult | ValidationResult) -> TextTable:
+    """The samples whose most probable class is wrong, the most confident mistake first."""
+    cohort, performance = result.cohort, result.performance
+    wrong = np.flatnonzero(performance.predicted != cohort.labels)
+    confidence = performance.probabilities.max(axis=1)
+    repeated = len(performance.repeat_errors) > 1
+    rows = [
+        [
+            cohort.samples[row],
+            cohort.classes[cohort.labels[row]],
+            cohort.classes[performance.predicted[row]],
+            percent(confidence[row]),
+            *[percent(performance.miss_rate[row])] * repeated,
+        ]
+        for row in wrong[np.argsort(-confidence[wrong], kind="stable")]
+    ]
+    header = ["Sample", "Class", "Taken for", "With probability", *["Repeats wrong"] * repeated]
+    return TextTable(header, rows, 3)
+
+
+def _feature_name(id_: str, name: str | None) -> str:
+    if not name or name == id_:
+        return shorten(id_, NAME_WIDTH)
+    return f"{shorten(name, NAME_WIDTH // 2)} ({shorten(id_, NAME_WIDTH // 2)})"

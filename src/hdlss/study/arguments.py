@@ -1,0 +1,206 @@
+"""From what the caller passed to a labelled data set, with one text per sample for each option."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdlss.audience import by_audience, option
+from hdlss.data.dataset import Dataset, Kind, Texts, folded, numbered
+from hdlss.engine.input_checks import check_table, in_row_order, row_index
+from hdlss.errors import InputError, listed
+from hdlss.io.read import read, read_as_it_is
+from hdlss.io.targets import NO_LABEL, candidate_targets, no_label_note
+from hdlss.numerics.arrays import Bools
+from hdlss.study.class_choice import is_technical
+from hdlss.study.settings import Settings
+from hdlss.study.stated_design import ids_to_groups
+
+_MISSING_LABELS = {"", "NA", "N/A", "<NA>", "NaN", "nan", "NaT"}
+#: The ids of a pandas frame's rows, which a series of labels or groups may go by.
+Index = list[str] | None
+
+
+@dataclass(frozen=True, eq=False)
+class GivenSamples:
+    """All samples that the caller gave; the values are shared, not copied."""
+
+    data: Dataset
+    #: The caller's own value for each class name.
+    class_values: dict[str, Any]
+    #: As in `Design.stated`.
+    stated: dict[str, Texts]
+    #: Which samples are set aside as a test cohort.
+    tested: Bools
+
+
+def given_samples(data: Any, y: Any, settings: Settings) -> GivenSamples:
+    """Read the data if need be, and match the labels and the options to its samples."""
+    dataset, values, index = _labelled_dataset(data, y, settings)
+    if len(set(values) - {""}) < 2 and (lost := [n for n in dataset.notes if NO_LABEL in n]):
+        raise InputError(f"At least two classes are needed. {lost[0]}")
+    tested = _test_rows(dataset, in_row_order(settings.test, "test", index, dataset.samples))
+    return GivenSamples(dataset, values, _stated(dataset, index, settings), tested)
+
+
+def _labelled_dataset(
+    data: Any, y: Any, settings: Settings
+) -> tuple[Dataset, dict[str, Any], Index]:
+    kind = settings.kind
+    if isinstance(data, Dataset):
+        dataset = replace(data, kind=kind) if kind not in (None, data.kind) else data
+    elif kind in (None, "table") and _is_bare_table(data):
+        X = check_table(data, allow_nan=True)
+        dataset = Dataset(X, samples=numbered("row", X.shape[0]))
+    else:
+        dataset = _read(data, y, kind, settings)
+    index = row_index(data) if hasattr(data, "iloc") and len(data) == len(dataset.samples) else None
+    target, is_read = (
+        dataset.target,
+        dataset.format is not None and (y is None or isinstance(y, str)),
+    )
+    if isinstance(y, str):
+        y, target = (dataset.y if y == target else dataset.column(y)), y
+    elif y is None:
+        y = dataset.y
+    else:
+        target = name if isinstance(name := getattr(y, "name", None), str) and name else None
+    if y is None:
+        raise InputError(_no_target_message(dataset))
+    given = _per_sample(y, dataset, index, "y")
+    written = _texts(given)
+    # Reading has already settled which words are classes.
+    words = set() if is_read else _MISSING_LABELS - set(_classes(settings))
+    texts, notes = _blanked(written, words), dataset.notes
+    if blanked := [text for text in written[written != texts].tolist() if text.strip()]:
+        notes = [*notes, no_label_note(blanked, target or "y", "classes=[...], naming every class")]
+    values = dict(zip(texts.tolist(), given.tolist(), strict=True))
+    return replace(dataset, y=texts, target=target, notes=notes), values, index
+
+
+def _read(data: Any, y: Any, kind: Kind | None, settings: Settings) -> Dataset:
+    columns = settings.columns
+    if y is None or isinstance(y, str):
+        return read(data, target=y, kind=kind, metadata=columns, keep=_classes(settings))
+    if hasattr(data, "columns"):
+        # With more or fewer labels than rows, the samples may be the columns.
+        y = in_row_order(y, "y", row_index(data)) if len(y) != data.shape[1] else y
+        if len(y) == len(data):
+            return read_as_it_is(data, np.ravel(y), kind, columns + _own_column(data, y))
+    one_each = hasattr(data, "__len__") and not isinstance(data, str) and len(data) == len(y)
+    dataset = read(data, kind=kind, metadata=columns)
+    if one_each and len(dataset.samples) < len(y):
+        raise InputError(
+            f"Only {len(dataset.samples):,} of the {len(y):,} samples could be read, so y no "
+            f"longer matches them; remove the others from both. {' '.join(dataset.notes)}"
+        )
+    return dataset
+
+
+def _classes(settings: Settings) -> list[str]:
+    return [] if settings.classes is None else list(map(str, settings.classes))
+
+
+def _own_column(frame: Any, y: Any) -> list[str]:
+    """Return the title of the frame's column that `y` was taken from, if it is still there."""
+    name = getattr(y, "name", None)
+    if not isinstance(name, str) or list(frame.columns).count(name) != 1:
+        return []
+    labels = np.asarray(in_row_order(y, "y", row_index(frame)))
+    return [name] if np.array_equal(_texts(np.asarray(frame[name])), _texts(labels)) else []
+
+
+def _is_bare_table(data: Any) -> bool:
+    """Whether the data are numbers without names, which need no reading and must not be copied."""
+    if isinstance(data, np.ndarray):
+        return data.dtype.kind in "fiub"
+    return hasattr(data, "tocsc")
+
+
+def _per_sample(values: Any, data: Dataset, index: Index, keyword: str) -> NDArray[Any]:
+    """Return one value for each sample; a pandas series is matched to them by its index."""
+    values = in_row_order(values, keyword, index, data.samples)
+    # A list goes through objects, or NumPy would turn the numbers among words into words.
+    array = np.array(values, dtype=object) if isinstance(values, list) else np.asarray(values)
+    array = array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
+    if array.shape != (len(data.samples),):
+        raise InputError(
+            f"{keyword} needs one value for each of the {len(data.samples):,} samples, "
+            f"but has the shape {array.shape}."
+        )
+    return array
+
+
+def _texts(values: NDArray[Any]) -> Texts:
+    """Return values as text, empty for None, NaN and pandas' NA but not for the words."""
+
+    def text(one: Any) -> str:
+        is_missing = one is None or (not isinstance(one, str) and str(one) in _MISSING_LABELS)
+        return "" if is_missing else str(one)
+
+    return np.array(list(map(text, values.tolist())))
+
+
+def _blanked(texts: Texts, codes: set[str]) -> Texts:
+    return np.array(["" if text.strip() in codes else text for text in texts.tolist()])
+
+
+def _no_target_message(data: Dataset) -> str:
+    if candidates := candidate_targets(data):
+        how = by_audience(command=option("target"), python=option("y"))
+        return f"Name the column that holds the classes with {how}: {listed(candidates, 20)}?"
+    return "The samples have no classes. " + by_audience(
+        command="Give a sample sheet with --labels and name its column with --target.",
+        python="Pass y, or read the data with a sample sheet.",
+    )
+
+
+def _stated(data: Dataset, index: Index, settings: Settings) -> dict[str, Texts]:
+    groups = data.groups if settings.groups is None else settings.groups
+    if settings.group_pattern is not None:
+        if groups is not None:
+            raise InputError(
+                f"{option('groups')} and {option('group_pattern')} both name the subjects; "
+                "give one."
+            )
+        assert data.y is not None
+        wanted = [bool(name) and not is_technical(name) for name in data.y]
+        ids = np.array(data.samples, dtype=object)
+        ids[wanted] = ids_to_groups(ids[wanted].tolist(), settings.group_pattern)
+        groups = ids
+
+    def texts(keyword: str, value: Any) -> Texts:
+        if isinstance(value, str):
+            return data.column(value)
+        return _blanked(_texts(_per_sample(value, data, index, keyword)), _MISSING_LABELS)
+
+    given = [
+        ("group", "groups", groups),
+        ("replicate", "replicates", settings.replicates),
+        ("batch", "batch", settings.batch),
+    ]
+    return {name: texts(keyword, value) for name, keyword, value in given if value is not None}
+
+
+def _test_rows(data: Dataset, test: Any) -> Bools:
+    if test is None:
+        return np.zeros(len(data.samples), dtype=bool)
+    if not isinstance(test, str):
+        mask = np.asarray(test)
+        if mask.dtype != bool or mask.shape != (len(data.samples),):
+            raise InputError("test must be 'COLUMN=VALUE', or one True or False for each sample.")
+        return mask
+    name, _, value = test.partition("=")
+    if not value:
+        raise InputError(
+            f"{option('test')} takes COLUMN=VALUE, such as cohort=validation, not {test!r}."
+        )
+    column = data.column(name)
+    rows = np.array([folded(text) == folded(value) for text in column])
+    if not rows.any():
+        known = listed(sorted(set(column.tolist()) - {""}), 10)
+        raise InputError(
+            f"{option('test')} finds no sample whose {name!r} is {value!r}. There are: {known}."
+        )
+    return rows

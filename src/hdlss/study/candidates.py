@@ -1,0 +1,176 @@
+"""The method that a study evaluates, and the procedures that it is compared with."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sklearn.base import clone
+
+from hdlss import wording
+from hdlss.audience import option
+from hdlss.data.dataset import METRIC_OF_KIND, Dataset, Kind
+from hdlss.data.finding import Finding
+from hdlss.engine.protocol import is_rule
+from hdlss.errors import InputError
+from hdlss.io.vocabulary import squeezed
+from hdlss.numerics.distances import metric_name
+from hdlss.preprocessing.preparation import Preparation, choose_preparation
+from hdlss.procedure.panel import RANKED
+from hdlss.procedure.procedure import Fit, Procedure
+from hdlss.procedure.workspace import Workspace
+from hdlss.rules.auto.classifier import AutoClassifier
+from hdlss.rules.auto.objects import standard_metric
+from hdlss.rules.base import Rule
+from hdlss.rules.catalogue import RULES
+from hdlss.rules.shrinkage import ShrinkageLDA
+from hdlss.study.sample_cloud import Metric
+from hdlss.study.sample_selection import SampleSelection
+from hdlss.study.settings import Settings
+
+AUTO = "auto"
+PANEL_SIZES = (1, 2, 5, 10, 20, 50, 100, 200, RANKED)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A procedure, with the name that selects it and one for readers."""
+
+    name: str
+    title: Finding
+    procedure: Procedure
+
+    @property
+    def description(self) -> Finding:
+        """How it classifies, for the methods."""
+        return Finding("classified-by", name=self.name, panel=self.procedure.panel)
+
+    def explanation(self, fit: Fit) -> str:
+        """Say how the fitted method decides."""
+        if isinstance(fit.rule, AutoClassifier):
+            return fit.rule.explain()
+        return wording.methods_paragraph([self.description])[0]
+
+
+def study_metric(data: Dataset, settings: Settings) -> Metric:
+    """Return the distance by which single rules and the checks compare samples."""
+    if data.kind == "distances":
+        if settings.metric is not None:
+            raise InputError(f"{option('metric')} does not apply: the data are distances already.")
+        return Metric("precomputed")
+    if settings.metric or data.kind == "table":
+        return Metric(settings.metric or "euclidean")
+    return Metric(*standard_metric(data.kind, data.X))
+
+
+def chosen_method(
+    selection: SampleSelection, workspace: Workspace, metric: Metric, settings: Settings
+) -> Candidate:
+    """Return the method that the user asked for, set up for this kind of data."""
+    workspace.fold_jobs(Preparation())  # refuse what cannot fit before the table is even read
+    name, title, rule = _rule(settings, selection.data.kind, metric)
+    preparation = _preparation(selection, getattr(rule, "metric", settings.metric), settings)
+    workspace.fold_jobs(preparation)
+    # A panel's inner folds see features chosen with their own test rows, and so are too sure.
+    calibrate = settings.panel is not None or not isinstance(rule, AutoClassifier)
+    procedure = Procedure(rule, preparation, settings.panel, calibrate)
+    return Candidate(name, Finding("rule-title", title=title, panel=settings.panel), procedure)
+
+
+def rivals(method: Candidate, kind: str, metric: Metric) -> list[Candidate]:
+    """Return the catalogue's other rules for this kind of data, after the same preparation."""
+    own = method.name if method.procedure.panel is None else None
+    return [
+        Candidate(
+            name,
+            Finding("rule-title", title=entry.title),
+            Procedure(_from_catalogue(name, metric), method.procedure.preparation),
+        )
+        for name, entry in RULES.items()
+        if name != own and (entry.takes_metric or kind == "table")
+    ]
+
+
+def panels(method: Candidate, d: int) -> list[Candidate]:
+    """Return a quick rule on ever more features."""
+    quick = replace(method.procedure, rule=ShrinkageLDA(priors="equal"), calibrate=False)
+    sizes = {min(size, d) for size in (*PANEL_SIZES, method.procedure.panel or 1)}
+    return [
+        Candidate(str(size), Finding("panel-rule", size=size, d=d), replace(quick, panel=size))
+        for size in sorted(sizes)
+    ]
+
+
+def _preparation(selection: SampleSelection, metric: Any, settings: Settings) -> Preparation:
+    data, panel = selection.data, settings.panel
+    if data.kind != "table":
+        if panel is not None:
+            raise InputError(
+                f"{option('panel')} chooses among features, and {data.kind} have none."
+            )
+        if settings.transform not in ("auto", "none"):
+            raise InputError(
+                f"{option('transform')} applies to tables, and this is read as {data.kind}."
+            )
+        return Preparation()
+    if panel is not None and panel > data.X.shape[1]:
+        raise InputError(
+            f"{option('panel')} asks for {panel:,} of only {data.X.shape[1]:,} features."
+        )
+    return choose_preparation(
+        data.X,
+        settings.transform,
+        assay=data.assay,
+        features=data.features,
+        qc=selection.quality_controls,
+        panel=panel is not None,
+        metric=metric_name(metric),
+    )
+
+
+def _rule(settings: Settings, kind: Kind, metric: Metric) -> tuple[str, str, Rule]:
+    """Return the rule's name, its title and the rule."""
+    method = settings.method
+    if isinstance(method, Rule):
+        name = type(method).__name__
+        if not is_rule(method):
+            raise InputError(
+                f"{name} replaces methods of a classifier of hdlss, so a model file could not "
+                "repeat what it does. Evaluate it with cross_validate."
+            )
+        return name, name, clone(method)
+    name = _method_names().get(_spelling(str(method)), "")
+    if name == AUTO:
+        return (
+            AUTO,
+            "Automatic vote",
+            AutoClassifier(settings.metric or METRIC_OF_KIND.get(kind, AUTO)),
+        )
+    if name not in RULES:
+        raise InputError(
+            f"{option('method')} must be one of {', '.join([AUTO, *RULES])}, or in Python a "
+            f"classifier of hdlss, not {method!r}."
+        )
+    if kind != "table" and not RULES[name].takes_metric:
+        usable = ", ".join([AUTO, *(name for name, entry in RULES.items() if entry.takes_metric)])
+        raise InputError(
+            f"{option('method', name)} needs a table of features. For {kind}: {usable}."
+        )
+    return name, RULES[name].title, _from_catalogue(name, metric)
+
+
+def _spelling(name: str) -> str:
+    return squeezed(name).replace("neighbour", "neighbor")
+
+
+def _method_names() -> dict[str, str]:
+    """Map each method's own name, title and class name to the first of these."""
+    names = {AUTO: AUTO, "autoclassifier": AUTO}
+    for name, entry in RULES.items():
+        for alias in (name, entry.title, type(entry.make()).__name__):
+            names[_spelling(alias)] = name
+    return names
+
+
+def _from_catalogue(name: str, metric: Metric) -> Rule:
+    entry = RULES[name]
+    options = {"metric": metric.metric, "metric_params": metric.params}
+    return entry.make(**options) if entry.takes_metric else entry.make()

@@ -1,0 +1,21 @@
+"""Findings as sentences. This package sees codes and facts only, and decides nothing."""
+
+from collections.abc import Iterable
+
+from hdlss.data.finding import Finding
+from hdlss.wording import checks, evidence, notes, preparation, verdict  # noqa: F401 (they fill the books)
+from hdlss.wording.checks import Check, worded_check
+from hdlss.wording.methods import methods_paragraph
+from hdlss.wording.phrasebook import REMARKS
+
+__all__ = ["Check", "methods_paragraph", "sentence", "sentences", "worded_check"]
+
+
+def sentence(finding: Finding) -> str:
+    """Put a remark into words."""
+    return REMARKS.say(finding)
+
+
+def sentences(findings: Iterable[Finding]) -> tuple[str, ...]:
+    """Put the remarks among some findings into words."""
+    return tuple(sentence(finding) for finding in findings if finding.severity is None)

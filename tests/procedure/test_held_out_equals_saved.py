@@ -1,0 +1,103 @@
+"""A fold's held-out scores are those of the model saved from its training rows."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import hdlss
+from hdlss.data.dataset import numbered
+from hdlss.data.inputs import Inputs
+from hdlss.engine.design import Design
+from hdlss.io.model_file import write_model
+from hdlss.numerics.probability import softmax
+from hdlss.preprocessing.preparation import Preparation, choose_preparation
+from hdlss.procedure.calibration import other_folds
+from hdlss.procedure.procedure import Procedure, held_out_together
+from hdlss.procedure.workspace import Workspace
+from hdlss.rules.catalogue import RULES
+
+N, D = 30, 60
+MAKERS = {name: entry.make for name, entry in RULES.items()} | {"auto": hdlss.AutoClassifier}
+
+
+def design_of(labels, units):
+    classes = np.array(["a", "b", "c"][: labels.max() + 1])
+    units = np.unique(units, return_inverse=True)[1]
+    ids = tuple(map(str, range(len(labels))))
+    return Design(ids, labels, tuple(classes), classes, None, units, np.arange(len(labels)))
+
+
+def workspace_of(X, design, kind="table"):
+    features = numbered("column", X.shape[1])
+    return Workspace(Inputs(X, list(design.samples), features, kind), len(design.classes))
+
+
+def assert_folds_equal_saved_models(procedure, X, design, path, kind="table"):
+    folds = design.folds(3, 2, seed=0)
+    held_out = procedure.held_out(workspace_of(X, design, kind), design, folds)
+    for b, (train, test) in list(enumerate(folds))[::4]:
+        columns = train if kind == "distances" else slice(None)
+        own = design_of(design.labels[train], design.units[train])
+        fit = procedure.fit(workspace_of(X[train][..., columns], own, kind), own)
+        write_model(fit.model(other_folds(held_out, b)), path)
+        saved = hdlss.load(path).classify(X[test][..., columns], force=True).probabilities
+        assert_allclose(saved, softmax(held_out.scores[folds.run[b], test]), atol=1e-5)
+
+
+@pytest.mark.parametrize("rule", MAKERS)
+@settings(max_examples=5)
+@given(
+    transform=st.sampled_from(["auto", "none", "clr", "log,pqn", "snv,derivative", "impute-mean"]),
+    gaps=st.booleans(),
+    panel=st.sampled_from([None, None, 3, 12]),
+    calibrate=st.booleans(),
+    n_classes=st.sampled_from([2, 3]),
+    grouped=st.booleans(),
+    seed=st.integers(0, 99),
+)
+def test_for_any_preparation_panel_rule_and_calibration(
+    tmp_path_factory, rule, transform, gaps, panel, calibrate, n_classes, grouped, seed
+):
+    rng = np.random.default_rng(seed)
+    labels = np.arange(N) // 2 % (2 if rule == "fair" else n_classes)
+    X = np.exp(rng.normal(5, 1, (N, D)) + labels[:, None] * (np.arange(D) < 8))
+    X[rng.random(X.shape) < 0.1 * gaps] = np.nan
+    if panel and transform in ("clr", "log,pqn", "snv,derivative"):
+        transform = "log"
+    elif gaps and "derivative" in transform:
+        transform = f"impute-low,{transform}"
+    preparation = choose_preparation(X, transform, panel=bool(panel))
+    procedure = Procedure(MAKERS[rule](), preparation, panel, calibrate)
+    design = design_of(labels, np.arange(N) // (1 + grouped))
+    assert_folds_equal_saved_models(procedure, X, design, tmp_path_factory.mktemp("m") / "m.hdlss")
+
+
+@pytest.mark.parametrize("make", [hdlss.AutoClassifier, hdlss.DissimilarityNN])
+def test_for_distances(make, tmp_path):
+    labels = np.arange(N) % 2
+    distances = hdlss.pairwise_distances(np.random.default_rng(0).normal(labels, 2, (D, N)).T)
+    procedure = Procedure(make(metric="precomputed"), calibrate=True)
+    design = design_of(labels, np.arange(N))
+    assert_folds_equal_saved_models(procedure, distances, design, tmp_path / "m", "distances")
+
+
+def test_procedures_together_prepare_each_fold_once_and_score_as_alone(monkeypatch):
+    rng, labels = np.random.default_rng(0), np.arange(N) % 2
+    X = np.where(rng.random((N, D)) < 0.1, np.nan, rng.normal(labels, 2, (D, N)).T)
+    design = design_of(labels, np.arange(N))
+    folds, first = design.folds(3, 1, seed=0), Procedure(hdlss.MADD(), choose_preparation(X))
+    procedures = [first, replace(first, rule=hdlss.ShrinkageLDA(), panel=4)]
+    alone = [one.held_out(workspace_of(X, design), design, folds) for one in procedures]
+
+    fits, fit = [], Preparation.fit
+    monkeypatch.setattr(Preparation, "fit", lambda *given: fits.append(1) or fit(*given))
+    workspace = workspace_of(X, design)
+    for _ in range(2):
+        together = held_out_together(procedures, workspace, design, folds, reused=3)
+    assert len(fits) == 3
+    for one, other in zip(together, alone, strict=True):
+        assert_allclose(one.scores, other.scores)
