@@ -11,6 +11,7 @@ nav:
       - file-formats.md
       - preparation.md
       - verdict.md
+      - subjects.md
       - report.md
       - models.md
       - objects.md

@@ -63,7 +63,7 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
     validation = _score_test_cohort(setup, model, command)
 
     # Doubts, the verdict, and only then words.
-    checked = run_checks(setup, features, performance, test, validation)
+    checked = run_checks(setup, comparison.method, features, performance, test, validation)
     findings = [*setup.findings, *pulled_in, *comparison.findings, *checked.findings]
     findings += [Finding("holds-samples")] * model.holds_training_rows
     tested = None if validation is None else validation.performance

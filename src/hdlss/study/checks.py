@@ -7,10 +7,12 @@ from scipy.stats import kruskal
 
 from hdlss.data.finding import Finding
 from hdlss.engine.design import Design
+from hdlss.evaluation.held_out import HeldOut
 from hdlss.model.preparation import prepared_rows
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.study import batches
 from hdlss.study.features import Features
+from hdlss.study.hidden_relatives import check_hidden_relatives
 from hdlss.study.performance import Performance
 from hdlss.study.results import ValidationResult
 from hdlss.study.setup import Setup
@@ -38,6 +40,7 @@ class Checked(NamedTuple):
 
 def run_checks(
     setup: Setup,
+    held_out: HeldOut,
     features: Features | None,
     performance: Performance,
     test: Significance,
@@ -58,6 +61,8 @@ def run_checks(
     found += check_outliers(setup.cloud.distances, design)
     if design.groups is not None and design.n_units <= MOST_FEW_SUBJECTS:
         found.append(Finding("few-subjects", "warning", count=design.n_units))
+    if test.significant and performance.beats_chance and not setup.settings.independent:
+        found += check_hidden_relatives(setup, held_out)
     if validation is not None:
         found += [one for one in validation.findings if one.code in BROKEN_PROMISES]
     serious = any(one.severity == "serious" for one in (*setup.findings, *found))
