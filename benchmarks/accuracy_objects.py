@@ -7,37 +7,32 @@ The folder's ``manifest.csv`` lists the sets with their kind and the baselines' 
 """
 
 import argparse
-import csv
 import time
 from pathlib import Path
 
 import numpy as np
+from accuracy_tasks import read_rows
 
 import hdlss
 
 METRIC = {"matrix": "precomputed", "sequences": "auto", "series": "series"}
 
 
-def rows_of(path):
-    with path.open(newline="") as file:
-        return list(csv.DictReader(file))
-
-
 def load(folder, name, kind):
     """Return a set's objects, labels, groups and ids."""
     if kind == "series":
-        rows = rows_of(folder / f"{name}.csv")
+        rows = read_rows(folder / f"{name}.csv")
         X = np.array([[v for key, v in row.items() if key[1:].isdigit()] for row in rows], float)
         return X, [row["label"] for row in rows], None, [row["id"] for row in rows]
     sheet = folder / f"{name}.labels.csv"
     source = next(folder.glob(f"{name}.fasta" if kind == "sequences" else f"{name}.dist.tsv*"))
-    groups = "group" if "group" in rows_of(sheet)[0] else None
+    groups = "group" if "group" in read_rows(sheet)[0] else None
     data = hdlss.read(source, labels=sheet, target="label", groups=groups)
     return data.X, data.y, data.groups, data.samples
 
 
 def fixed_splits(folder, name, ids):
-    by_id = {row.pop("id"): list(row.values()) for row in rows_of(folder / f"{name}.folds.csv")}
+    by_id = {row.pop("id"): list(row.values()) for row in read_rows(folder / f"{name}.folds.csv")}
     repeats = np.array([by_id[sample] for sample in ids], dtype=int).T
     return [
         (np.flatnonzero(fold != k), np.flatnonzero(fold == k))
@@ -56,7 +51,7 @@ def main():
     print("| set | kind | objects | nearest neighbour | ridge | AutoClassifier | seconds |")
     print("|---" * 7 + "|")
     errors = {"matrices": [], "sequences and series": []}
-    for entry in rows_of(args.folder / "manifest.csv"):
+    for entry in read_rows(args.folder / "manifest.csv"):
         name, kind = entry["name"], entry["kind"]
         if args.names and name not in args.names:
             continue

@@ -3,7 +3,7 @@ transform that each table's manifest prescribes.
 
     python benchmarks/accuracy_preparation.py FOLDER [--seeds 1 2] [--only PATTERN] [--cache FILE]
 
-FOLDER is laid out as accuracy_tables.py describes. The plan is chosen, and fitted, on the training
+FOLDER is laid out as accuracy_tasks.py describes. The plan is chosen, and fitted, on the training
 rows of each fold alone.
 """
 
@@ -13,16 +13,11 @@ import re
 from pathlib import Path
 
 import numpy as np
-from accuracy_tables import auto, evaluate, fresh_folds, load, read_rows
+from accuracy_tables import auto, evaluate
+from accuracy_tasks import read_tasks
 
 from hdlss.model.preparation import prepared
 from hdlss.preprocessing.preparation import choose_preparation
-
-
-def raw_values(folder, name):
-    """Return the rows that the fixed folds use, as the source has them."""
-    folds = np.loadtxt(folder / f"{name}.folds.csv", delimiter=",", skiprows=1)
-    return np.load(folder / f"{name}.npz")["X"][folds[:, -1] >= 0]
 
 
 def auto_with_defaults(X, labels, groups, new):
@@ -30,17 +25,13 @@ def auto_with_defaults(X, labels, groups, new):
     return auto(ready, labels, groups, prepared(steps, new))
 
 
-def compare(folder, entry, seeds):
+def compare(task, seeds):
     """Return the plan's name, then error and log loss with the manifest and with the defaults."""
-    X, labels, groups, repeats = load(folder, entry)
-    if seeds:
-        repeats = [fresh_folds(labels, groups, seed) for seed in seeds]
-    raw = raw_values(folder, entry["name"])
-    plan = choose_preparation(raw)
-    manifest = evaluate(auto, X, labels, groups, repeats)
-    if entry["prep"] == plan.name == "none" and not plan.learns:
+    design, plan = (task.labels, task.groups, task.repeats(seeds)), choose_plan(task.raw)
+    manifest = evaluate(auto, task.prepared(), *design)
+    if task.prep == plan.name == "none" and not plan.learns:
         return [plan.name, *manifest, *manifest]
-    return [plan.name, *manifest, *evaluate(auto_with_defaults, raw, labels, groups, repeats)]
+    return [plan.name, *manifest, *evaluate(auto_with_defaults, task.raw, *design)]
 
 
 def show(name, prescribed, chosen, scores):
@@ -61,16 +52,16 @@ def main():
     print("| table | manifest | default | error, manifest | default | loss, manifest | default |")
     print("|---" * 7 + "|")
     rows = []
-    for entry in read_rows(args.folder / "manifest.csv"):
-        if not re.search(args.only, entry["name"]):
+    for task in read_tasks(args.folder):
+        if not re.search(args.only, task.name):
             continue
-        key = f"{entry['name']} {args.seeds}"
+        key = f"{task.name} {args.seeds}"
         if key not in cache:
-            cache[key] = compare(args.folder, entry, args.seeds)
+            cache[key] = compare(task, args.seeds)
             if args.cache:
                 args.cache.write_text(json.dumps(cache))
         chosen, *scores = cache[key]
-        show(entry["name"], entry["prep"], chosen, scores)
+        show(task.name, task.prep, chosen, scores)
         rows.append(scores)
     show("**mean**", "", "", np.mean(rows, axis=0))
 

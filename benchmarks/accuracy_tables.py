@@ -1,91 +1,36 @@
-"""Balanced error and log loss of AutoClassifier on a folder of real tables.
+"""Balanced error and log loss of AutoClassifier on folders of real tables, beside its peers.
 
-    python benchmarks/accuracy_tables.py FOLDER [--seeds 1 2] [--logistic] [--only PATTERN]
+    python benchmarks/accuracy_tables.py FOLDER ... [--seeds 1 2] [--peers ridge glmnet sda]
 
-FOLDER holds manifest.csv (name, prep), NAME.npz (X, y, perhaps groups), NAME.folds.csv (each
-row's test fold in each repeat, -1 if unused) and perhaps peers.csv (other tools' errors).
+accuracy_tasks.py describes a FOLDER. A study's row is the mean of its tasks, and every study
+counts once in the last row.
 """
 
 import argparse
-import csv
 import re
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedGroupKFold
-from sklearn.preprocessing import StandardScaler
+from accuracy_peers import PEERS
+from accuracy_tasks import read_tasks
 
 from hdlss import AutoClassifier
 from hdlss.numerics.probability import balanced_weights
-
-PENALTIES = np.logspace(-4, 4, 9)
-
-
-def prepare(X, prep):
-    """Fill gaps with the feature's minimum and transform; neither step sees the labels."""
-    X = X.astype(float)
-    X = np.where(np.isnan(X), np.nanmin(X, axis=0), X)
-    if prep == "floor":
-        return np.log2(np.clip(X, 20, 16000))
-    if prep == "counts":
-        totals = X.sum(axis=1, keepdims=True)
-        X = X / totals * np.median(totals)
-    return X if prep == "none" else np.log2(X + 1)
-
-
-def load(folder, entry):
-    """Return the table, labels, groups and the repeats x n fixed folds."""
-    arrays = np.load(folder / f"{entry['name']}.npz")
-    path = folder / f"{entry['name']}.folds.csv"
-    folds = np.loadtxt(path, delimiter=",", skiprows=1, dtype=int)[:, -2:].T
-    used = folds[0] >= 0
-    groups = arrays["groups"] if "groups" in arrays else np.arange(len(used))
-    labels = np.unique(arrays["y"][used], return_inverse=True)[1]
-    return prepare(arrays["X"], entry["prep"])[used], labels, groups[used], folds[:, used]
-
-
-def fresh_folds(labels, groups, seed):
-    """Return each row's test fold among five that are stratified and keep groups whole."""
-    fold_of = np.empty(len(labels), dtype=int)
-    splitter = StratifiedGroupKFold(5, shuffle=True, random_state=seed)
-    for fold, (_, test) in enumerate(splitter.split(labels, labels, groups)):
-        fold_of[test] = fold
-    return fold_of
 
 
 def auto(X, labels, groups, new):
     return AutoClassifier().fit(X, labels, groups=groups).predict_proba(new)
 
 
-def logistic(X, labels, groups, new):
-    """Class-balanced ridge logistic regression on z-scores, tuned for balanced log loss."""
-    scaler = StandardScaler().fit(X)
-    X, new = scaler.transform(X), scaler.transform(new)
-    # The solution lies in the span of the rows, so rotating into it changes only the time.
-    basis = np.linalg.qr(X.T)[0]
-    X, new = X @ basis, new @ basis
-
-    def fitted(C, rows):
-        return LogisticRegression(C=C, class_weight="balanced", max_iter=300).fit(
-            X[rows], labels[rows]
-        )
-
-    fold_of, losses = fresh_folds(labels, groups, 0), []
-    for C in PENALTIES:
-        chances = np.zeros((len(labels), labels.max() + 1))
-        for fold in np.unique(fold_of):
-            model, test = fitted(C, fold_of != fold), np.flatnonzero(fold_of == fold)
-            chances[np.ix_(test, model.classes_)] = model.predict_proba(X[test])
-        losses.append(score(chances, labels)[1])
-    return fitted(PENALTIES[np.argmin(losses)], slice(None)).predict_proba(new)
+def balanced_error(predicted, labels):
+    return 100 * (predicted != labels) @ balanced_weights(labels)
 
 
 def score(chances, labels):
     """Return the balanced error in % and the class-balanced log loss."""
-    weights = balanced_weights(labels)
     right = np.maximum(chances[np.arange(len(labels)), labels], 1e-15)
-    return 100 * weights @ (chances.argmax(axis=1) != labels), -weights @ np.log(right)
+    return balanced_error(chances.argmax(axis=1), labels), -np.log(right) @ balanced_weights(labels)
 
 
 def evaluate(method, X, labels, groups, repeats):
@@ -100,48 +45,36 @@ def evaluate(method, X, labels, groups, repeats):
     return np.mean(results, axis=0)
 
 
-def read_rows(path):
-    with path.open(newline="") as file:
-        return list(csv.DictReader(file))
+def compare(task, seeds, peers):
+    """Return the error and log loss, and then each peer's error on the same folds."""
+    X, labels, repeats = task.prepared(), task.labels, task.repeats(seeds)
+    errors = [balanced_error(PEERS[peer](X, labels, repeats), labels).mean() for peer in peers]
+    return [*evaluate(auto, X, labels, task.groups, repeats), *errors]
 
 
-def show(name, row):
-    cells = [f"{value:.{3 if 'loss' in title else 2}f}" for title, value in row.items()]
-    print(f"| {name} | {' | '.join(cells)} |", flush=True)
+def show(name, count, row):
+    cells = [f"{value:.{3 if place == 1 else 2}f}" for place, value in enumerate(row)]
+    print(f"| {name} | {count} | {' | '.join(cells)} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--seeds", type=int, nargs="+", help="draw fresh folds from these seeds")
-    parser.add_argument("--logistic", action="store_true", help="also run logistic regression")
-    parser.add_argument("--only", default="", help="pattern that a table's name must match")
+    parser.add_argument("--peers", nargs="+", default=[], choices=PEERS, help="two of them need R")
+    parser.add_argument("--only", default="", help="pattern that a task's name must match")
     args = parser.parse_args()
-    peers = {}
-    if (args.folder / "peers.csv").exists() and not args.seeds:
-        peers = {row.pop("name"): row for row in read_rows(args.folder / "peers.csv")}
 
-    rows = []
-    for entry in read_rows(args.folder / "manifest.csv"):
-        if not re.search(args.only, entry["name"]):
-            continue
-        X, labels, groups, repeats = load(args.folder, entry)
-        if args.seeds:
-            repeats = [fresh_folds(labels, groups, seed) for seed in args.seeds]
-        row = {}
-        row["error"], row["log loss"] = evaluate(auto, X, labels, groups, repeats)
-        if args.logistic:
-            row["logistic error"], row["its loss"] = evaluate(logistic, X, labels, groups, repeats)
-        if peers:
-            errors = {peer: float(error) for peer, error in peers[entry["name"]].items()}
-            errors.pop("sketch", None)  # a prototype of this classifier, not a peer
-            row |= {"sda": errors["sda"], "glmnet": errors["glmnet"]}
-            row["best peer"] = min(errors.values())
-        if not rows:
-            print(f"| table | {' | '.join(row)} |\n{'|---' * (len(row) + 1)}|")
-        show(entry["name"], row)
-        rows.append(row)
-    show("**mean**", {title: np.mean([row[title] for row in rows]) for title in rows[0]})
+    titles = ["study", "tasks", "error", "log loss", *args.peers]
+    print(f"| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
+    tasks = (task for folder in args.folders for task in read_tasks(folder))
+    chosen, means, count = (task for task in tasks if re.search(args.only, task.name)), [], 0
+    for study, own in groupby(chosen, lambda task: task.study):
+        rows = [compare(task, args.seeds, args.peers) for task in own]
+        means.append(np.mean(rows, axis=0))
+        count += len(rows)
+        show(study, len(rows), means[-1])
+    show("**mean**", count, np.mean(means, axis=0))
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ CALLS = {
         "family = if (nlevels(y) == 2) 'binomial' else 'multinomial'), X)",
     ),
 }
+WALL_CLOCK, CPU_CLOCK = "as.numeric(Sys.time())", "sum(proc.time()[1:2])"
 SCRIPT = """
 suppressMessages(library({package}))
 n <- {n}; d <- {d}
@@ -31,8 +32,8 @@ y <- factor(values[1:n]); X <- matrix(values[-(1:n)], n); rm(values)
 if ("{package}" == "pamr") pam <- list(x = t(X), y = y)
 times <- c()
 while (sum(times) < 0.4) {{
-  start <- Sys.time(); capture.output(invisible({{ {call} }}))
-  times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+  start <- {clock}; capture.output(invisible({{ {call} }}))
+  times <- c(times, {clock} - start)
 }}
 cat(min(times))
 """
@@ -44,18 +45,23 @@ def installed(package):
     return shutil.which("Rscript") and not subprocess.run(command, capture_output=True).returncode
 
 
-def r_peers(names, data):
+def run_r(script, values):
+    """Return what a script prints; its argument is a file of the values as doubles."""
+    with tempfile.TemporaryDirectory() as folder:
+        table, program = Path(folder, "data"), Path(folder, "peer.R")
+        values.astype(np.float64, copy=False).tofile(table)
+        program.write_text(script)
+        command = ["Rscript", program, table]
+        return subprocess.run(command, capture_output=True, check=True, text=True).stdout
+
+
+def r_peers(names, data, clock=WALL_CLOCK):
     """Return the named calls whose package is installed; `data()` gives X and y."""
 
     def timed(package, call):
         X, y = data()
-        script = SCRIPT.format(package=package, call=call, n=X.shape[0], d=X.shape[1])
-        with tempfile.TemporaryDirectory() as folder:
-            table, program = Path(folder, "data"), Path(folder, "peer.R")
-            np.vstack([y, np.asarray(X).T], dtype=np.float64).tofile(table)
-            program.write_text(script)
-            run = subprocess.run(["Rscript", program, table], capture_output=True, check=True)
-        return Seconds(run.stdout)
+        script = SCRIPT.format(package=package, call=call, n=len(X), d=X.shape[1], clock=clock)
+        return Seconds(run_r(script, np.vstack([y, np.asarray(X).T])))
 
     return {
         f"R {name}": lambda name=name: timed(*CALLS[name])
