@@ -27,7 +27,7 @@ def auto_with_defaults(X, labels, groups, new):
 
 def compare(task, seeds):
     """Return the plan's name, then error and log loss with the manifest and with the defaults."""
-    design, plan = (task.labels, task.groups, task.repeats(seeds)), choose_plan(task.raw)
+    design, plan = (task.labels, task.groups, task.repeats(seeds)), choose_preparation(task.raw)
     manifest = evaluate(auto, task.prepared(), *design)
     if task.prep == plan.name == "none" and not plan.learns:
         return [plan.name, *manifest, *manifest]

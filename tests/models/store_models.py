@@ -38,6 +38,10 @@ def simulate(kind, seed):
     if kind == "sequences":
         shares = [[0.4, 0.2, 0.2, 0.2], [0.2, 0.2, 0.2, 0.4]]
         return np.array(["".join(rng.choice(list("ACGT"), 20, p=shares[k])) for k in LABELS])
+    if kind == "reads":
+        return np.array(
+            ["".join(rng.choice(list("ACGT"), rng.poisson(12 + 9 * k))) for k in LABELS]
+        )
     if kind == "distances":
         return hdlss.pairwise_distances(logs, logs[:N_TRAIN], "manhattan")
     waves = np.sin(np.linspace(0, 6, WIDTH) * (1 + signs / 4) + rng.normal(0, 0.4, (shape[0], 1)))
@@ -82,6 +86,7 @@ CASES = {
     "auto-spectra": ("spectra", partial(with_plan, hdlss.AutoClassifier(), assay="spectra")),
     "auto-distances": ("distances", partial(voting_on, "distances", "precomputed")),
     "auto-sequences": ("sequences", partial(voting_on, "sequences", "auto")),
+    "auto-reads": ("reads", partial(voting_on, "sequences", "auto")),
     "auto-series": ("series", partial(voting_on, "series", "series")),
     "taxa": ("taxa", partial(with_plan, hdlss.DiagonalQDA(), transform="clr", assay="composition")),
     "proteins": ("proteins", partial(with_plan, hdlss.ShrinkageLDA(), transform="pqn,log")),

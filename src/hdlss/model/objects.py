@@ -27,6 +27,16 @@ class Respell(Step, kind="respell"):
 
 
 @dataclass(frozen=True, eq=False)
+class LogLength(Step, kind="log_length"):
+    """Describe each sequence by one number: `weight` times the log of one plus its length."""
+
+    weight: float
+
+    def apply(self, X: Any) -> Floats:
+        return self.weight * np.log1p([[len(sequence)] for sequence in as_sequences(X)])
+
+
+@dataclass(frozen=True, eq=False)
 class Resample(Step, kind="resample"):
     """Bring series to one length: stretch by interpolating, shrink by averaging."""
 

@@ -41,7 +41,7 @@ def test_ridge_lda_equals_the_rule_on_the_covariance_matrix(d, scale):
     means = class_means(X, labels)
     residuals = X - means[labels]
     covariance = residuals.T @ residuals / 21
-    coefficients, offsets = ridge_lda([(X @ X.T, [0.02]), (X @ X.T, [3.0])], split_of(labels))
+    coefficients, offsets = ridge_lda(X @ X.T, split_of(labels), [0.02, 3.0])
     for p, penalty in enumerate([0.02, 3.0]):
         inverse = np.linalg.inv(covariance + penalty * covariance.trace() / 21 * np.eye(d))
         gaps, apart = new[:, None] - means, means - means.mean(axis=0)
@@ -57,7 +57,7 @@ def test_ridge_lda_equals_the_rule_on_the_covariance_matrix(d, scale):
 def test_ridge_lda_does_not_lean_towards_the_larger_class():
     rng = np.random.default_rng(0)
     X, new = rng.standard_normal((2, 60, 2000))
-    coefficients, offsets = ridge_lda([(X @ X.T, [0.3])], split_of(1 * (np.arange(60) < 10)))
+    coefficients, offsets = ridge_lda(X @ X.T, split_of(1 * (np.arange(60) < 10)), [0.3])
     margins = np.diff(new @ X.T @ coefficients[0].T + offsets[0])
     assert abs(margins.mean()) < margins.std()  # five deviations without the correction
 
@@ -174,7 +174,7 @@ def test_ridge_lda_outlasts_inner_products_that_rounding_made_indefinite():
     labels = np.arange(40) % 2
     noise = 1e-4 * rng.standard_normal((40, 40))
     gram = np.outer(labels - 0.5, labels - 0.5) + noise + noise.T
-    (coefficients,), (offsets,) = ridge_lda([(gram, [0.02])], split_of(labels))
+    (coefficients,), (offsets,) = ridge_lda(gram, split_of(labels), [0.02])
     np.testing.assert_array_equal((gram @ coefficients.T + offsets).argmax(axis=1), labels)
 
 

@@ -3,7 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
+from sklearn.linear_model import RidgeClassifierCV
 from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import hdlss
 from hdlss import AutoClassifier, InputError, pairwise_distances
@@ -11,7 +14,8 @@ from hdlss.engine.fold_scores import held_out_scores
 from hdlss.engine.folds import make_folds
 from hdlss.model.step import apply_steps
 from hdlss.numerics.probability import balanced_weights
-from hdlss.rules.auto.objects_rules import PENALTIES, fit_rule, ridge
+from hdlss.rules.auto.kernel_ridge import PENALTIES, ridge
+from hdlss.rules.auto.objects_rules import fit_rule
 
 
 def sequences(n, seed=0, letters="ACGT", aligned=False):
@@ -186,6 +190,29 @@ def test_units_do_not_matter(unit):
         expected = AutoClassifier(metric).fit(X, y).predict_proba(new)
         found = AutoClassifier(metric).fit(X * unit, y).predict_proba(new * unit)
         assert np.allclose(found, expected, atol=1e-3)
+
+
+def unrelated_proteins(n, seed):
+    """Random chains; those of the second class are twice as long, and richer in two letters."""
+    rng, y, X = np.random.default_rng(seed), np.arange(n) % 2, []
+    for label in y:
+        shares = np.exp(rng.normal(0.2 * label * (np.arange(20) < 2), 0.25))
+        length = int(rng.lognormal(4.5 + 0.7 * label, 0.4))
+        X.append("".join(rng.choice(list("ACDEFGHIKLMNPQRSTVWY"), length, p=shares / shares.sum())))
+    return X, y
+
+
+def test_unrelated_proteins_are_told_by_length_as_well_as_ridge_on_edit_distances_does():
+    (new, truth), ours, theirs = unrelated_proteins(300, 99), [], []
+    for seed in range(4):
+        X, y = unrelated_proteins(50, seed)
+        model = AutoClassifier().fit(X, y)
+        assert next(iter(model.vote_)).startswith("length")
+        ours.append(model.score(new, truth))
+        peer = make_pipeline(StandardScaler(), RidgeClassifierCV(np.logspace(-2, 5, 15)))
+        peer.fit(pairwise_distances(X, metric="edit"), y)
+        theirs.append(peer.score(pairwise_distances(new, X, metric="edit"), truth))
+    assert np.mean(ours) >= np.mean(theirs) - 0.005
 
 
 def test_case_and_rna_letters_do_not_matter():

@@ -21,6 +21,7 @@ from hdlss.rules.auto.training import Bloc, Member, Merged, Split, Training
 _VARIANCE_FLOOR = 0.02  # of z-scores
 _PRIOR, _TINY_CLASS_PRIOR = 0.2, 50.0  # the second fades with the square of the class size
 _FOLDED_PRIOR = 0.1
+_SMALL_CLASS = 15  # samples; in larger classes, other members see the means as well
 
 
 class CentroidView(NamedTuple):
@@ -64,7 +65,7 @@ class _Centroids:
         of the offsets and of the centroids' squared lengths."""
         errors = np.sqrt(1 / self._counts - 1 / self._sizes).mT
         limits = np.array(self._view.thresholds, np.float32)[:, None, None, None]
-        Z = self._seen(self._scaling.block(self._training, columns))
+        Z = self._seen(self._scaling.z(self._training, columns))
         means, within = self._moments(Z)
         within += self._prior_freedom * self._prior * self._shrinkage(columns)
         deviations = np.sqrt(within / (self._prior_freedom + self._freedom) + _VARIANCE_FLOOR)
@@ -87,6 +88,11 @@ class _Centroids:
     def _shrinkage(self, columns: slice | Ints) -> Floats:
         """Return what standardising did to the features' variances, against a typical one."""
         return np.square(self._unit / self._scaling.scale[columns]).astype(np.float32)
+
+
+def centroid_views(training: Training) -> list[CentroidView]:
+    """List the views that earn their time."""
+    return [MEANS, SPREADS] if _class_size(training) <= _SMALL_CLASS else [SPREADS]
 
 
 def centroid_bloc(training: Training, scaling: Scaling, view: CentroidView) -> Bloc:
@@ -117,8 +123,7 @@ def centroid_bloc(training: Training, scaling: Scaling, view: CentroidView) -> B
         )
         return Merged((step,), weights.std(axis=0))
 
-    size = 1 / np.mean(1 / np.bincount(training.labels))
-    prior = _PRIOR + _TINY_CLASS_PRIOR / max(size - 1, 1) ** 2
+    prior = _PRIOR + _TINY_CLASS_PRIOR / max(_class_size(training) - 1, 1) ** 2
     members = [
         Member("spread", f"spread of single features, shrunk by {t}", _FOLDED_PRIOR)
         if view.folded
@@ -126,6 +131,11 @@ def centroid_bloc(training: Training, scaling: Scaling, view: CentroidView) -> B
         for t in view.thresholds
     ]
     return Bloc(members, held_out, merge)
+
+
+def _class_size(training: Training) -> float:
+    """Return the harmonic mean, which follows the smaller classes."""
+    return float(1 / np.mean(1 / np.bincount(training.labels)))
 
 
 def _variance_prior(within: Floats, freedom: float) -> tuple[float, float]:

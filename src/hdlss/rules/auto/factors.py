@@ -10,10 +10,10 @@ import numpy as np
 from hdlss.engine.summaries import submatrix
 from hdlss.numerics.arrays import Floats
 from hdlss.numerics.eigen import top_eigenpairs
-from hdlss.rules.auto.ridge_lda import subtract_class_means
 from hdlss.rules.auto.training import Split
 
 _MOST_FACTORS = 6
+_TOLERANCE = 0.01  # real factors converge far beyond this, and noise need not
 
 
 class Factors(NamedTuple):
@@ -37,14 +37,16 @@ def strongest_factors(gram: Floats, split: Split) -> Factors:
     n = len(split.train)
     count = min(_MOST_FACTORS, n // 5)
     within = submatrix(gram, split.train, split.train)
-    subtract_class_means(within[None], split.labels, 1 / np.bincount(split.labels))
+    averages = split.averages.astype(within.dtype)
+    within -= (averages.T @ within)[split.labels]
+    within -= (within @ averages).take(split.labels, axis=1)
     noise = within.trace() / max(n - split.averages.shape[1], 1)  # the mean eigenvalue
     if count < 1 or noise <= 1e-6 * gram.trace() / len(gram):
         return no_factors(len(gram))
-    values, vectors = top_eigenpairs(within, count)
+    values, vectors = top_eigenpairs(within, count, _TOLERANCE)
     real = values > noise
     axes = np.zeros((len(gram), np.count_nonzero(real)))
     axes[split.train] = vectors[:, real]
     # Only what a factor has beyond noise is removed, so independent features lose nothing.
     strengths = (values[real] - noise) / values[real] ** 2
-    return Factors(axes, gram @ axes * strengths, strengths)
+    return Factors(axes, gram @ axes.astype(gram.dtype) * strengths, strengths)

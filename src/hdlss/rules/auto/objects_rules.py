@@ -1,4 +1,4 @@
-"""Members of a vote that need only a distance matrix. None refits to get its held-out scores."""
+"""Members of a vote that need only a distance matrix."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,8 +11,9 @@ from hdlss.model.scores import Linear, Temperature
 from hdlss.model.step import Step
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import balanced_weights
+from hdlss.rules.auto.kernel_ridge import Ridge, nonzero_median, ridge
 
-PENALTIES = np.array([0.003, 0.03, 0.3, 3.0])  # times an object's typical squared length
+_ENOUGH_ROWS = 300  # of the distances, to take their median
 
 DESCRIPTIONS = {
     "square": "linear rule",
@@ -37,7 +38,7 @@ def fit_rule(rule: str, D: Floats, labels: Ints, units: Ints) -> FittedOnObjects
     """Fit one of `DESCRIPTIONS` to the training objects' distances."""
     if rule == "nearest":
         return _nearest(D, labels, units)
-    typical = _nonzero_median(D)
+    typical = nonzero_median(D[:: 1 + len(D) // _ENOUGH_ROWS])
     if rule == "spread":
         return _spread(D, typical, labels, units)
     if rule == "profile":
@@ -54,88 +55,17 @@ def fit_rule(rule: str, D: Floats, labels: Ints, units: Ints) -> FittedOnObjects
     return _kernel_ridge((step,), step.apply(D), 1.0 if rule == "decay" else -1.0, labels, units)
 
 
-class Ridge(NamedTuple):
-    """Kernel ridge regression of the class indicators, at P penalties."""
-
-    coefficients: Floats  # P x n x K, for kernel rows less their class-balanced training mean
-    held_out: Floats  # P x n x K, from leaving out each unit in turn
-    influence: Floats  # P x n: each object's mean weight in the held-out scores of other units
-
-
-def ridge(gram: Floats, labels: Ints, units: Ints) -> Ridge:
-    """Fit with classes weighing equally and negative eigenvalues flipped.
-
-    One eigendecomposition serves all penalties and all units.
-    """
-    n, n_classes = len(labels), labels.max() + 1
-    weights = balanced_weights(labels)
-    roots = np.sqrt(n * weights)[:, None]
-    means = gram @ weights
-    centred = gram - means - (means - means @ weights)[:, None]
-    values, axes = np.linalg.eigh(centred * roots * roots.T)
-    kept = np.abs(values) > 1e-10 * max(np.abs(values).max(), np.abs(gram).max())
-    signs, sizes, axes = np.sign(values[kept]), np.abs(values[kept]), axes[:, kept]
-    lengths = np.square(axes / roots) @ sizes
-    # A median, so that one wild object does not smooth away the rest.
-    typical = _nonzero_median(lengths)
-    inverses = 1 / (sizes + PENALTIES[:, None] * typical)
-    shrinkage, level = sizes * inverses, roots / np.sqrt(n)
-
-    def residuals(columns: Floats) -> Floats:
-        fitted = axes @ (shrinkage[..., None] * (axes.T @ columns))
-        return columns - fitted - level @ (level.T @ columns)
-
-    targets = _indicators(labels) * roots
-    coefficients = axes @ ((signs * inverses)[..., None] * (axes.T @ targets)) * roots
-    # The weights for averaging held-out scores: classes equal, and far-out objects discounted.
-    say = np.minimum(1, 4 * typical / np.maximum(lengths, typical))
-    say /= n_classes * np.bincount(labels, say)[labels]
-
-    # Without a unit, its residuals grow by the inverse of one minus its block of the hat matrix.
-    # The extra column takes the averaging weights through the same inverse, for the influence.
-    grown = np.empty((len(PENALTIES), n, n_classes + 1))
-    grown[..., :-1], grown[..., -1:] = residuals(targets), say[:, None] / roots
-    counts, by_unit = np.bincount(units)[units], np.argsort(units, kind="stable")
-    for size in np.unique(counts):
-        rows = by_unit[counts[by_unit] == size].reshape(-1, size)
-        if size == 1:
-            leverage = shrinkage @ np.square(axes[rows[:, 0]]).T + weights[rows[:, 0]]
-            grown[:, rows[:, 0]] /= 1 - leverage[..., None]
-            continue
-        hat = (axes[rows] * shrinkage[:, None, None]) @ axes[rows].mT + level[rows] * level[rows].mT
-        grown[:, rows] = np.linalg.solve(np.eye(size) - hat, grown[:, rows])
-    influence = say - (residuals(grown[..., -1:]) * roots)[..., 0]
-    influence /= 1 - np.bincount(units, say)[units]
-    return Ridge(coefficients, (targets - grown[..., :-1]) / roots, influence)
-
-
-def _indicators(labels: Ints) -> Floats:
-    n_classes = labels.max() + 1
-    return np.eye(n_classes)[labels] - 1 / n_classes
-
-
 def _unbiased(
-    steps: tuple[Step, ...], features: Floats, fit: Ridge, labels: Ints, units: Ints
+    steps: tuple[Step, ...], features: Floats, fit: Ridge, labels: Ints
 ) -> FittedOnObjects:
-    """Take from a ridge rule's scores what any object at all would score.
-
-    In high dimensions a new object is about equally far from all others, so its scores are mostly
-    the class shares: they lean to the larger class, and against the class of a held-out object.
-    """
-    mass = fit.influence[..., None]
-    columns = np.concatenate([mass * _indicators(labels), mass], axis=-1)
-    by_unit = np.zeros((len(columns), units.max() + 1, columns.shape[-1]))
-    np.add.at(by_unit.swapaxes(0, 1), units, columns.swapaxes(0, 1))
-    total = by_unit.sum(axis=1)
-    rest = (total[:, None] - by_unit)[:, units]
-    held_out = fit.held_out - rest[..., :-1] / np.maximum(rest[..., -1:], 0.25)
-    leans, centre = total[:, :-1] / total[:, -1:], balanced_weights(labels) @ features
+    """Take from a ridge rule's scores what any object at all would score."""
+    centre = balanced_weights(labels) @ features
 
     def merge(factors: Floats) -> tuple[Step, ...]:
         weights = np.tensordot(factors, fit.coefficients, 1).T
-        return *steps, Linear(centre, weights, -factors @ leans)
+        return *steps, Linear(centre, weights, -factors @ fit.lean)
 
-    return FittedOnObjects(held_out, merge)
+    return FittedOnObjects(fit.held_out - fit.held_out_lean, merge)
 
 
 def _kernel_ridge(
@@ -144,7 +74,7 @@ def _kernel_ridge(
     """`values` are what the steps make of the training distances; times `sign`, a kernel."""
     fit = ridge(sign * values, labels, units)
     fit = fit._replace(coefficients=sign * fit.coefficients)
-    return _unbiased(steps, values, fit, labels, units)
+    return _unbiased(steps, values, fit, labels)
 
 
 def _linear(
@@ -155,7 +85,7 @@ def _linear(
     z = (features - features.mean(axis=0)) / spread
     fit = ridge(z @ z.T, labels, units)
     fit = fit._replace(coefficients=(z / spread).T @ fit.coefficients)
-    return _unbiased(steps, features, fit, labels, units)
+    return _unbiased(steps, features, fit, labels)
 
 
 def _spread(D: Floats, typical: float, labels: Ints, units: Ints) -> FittedOnObjects:
@@ -172,9 +102,3 @@ def _nearest(D: Floats, labels: Ints, units: Ints) -> FittedOnObjects:
     step = Nearest(labels, int(labels.max()) + 1, 1)
     held_out = step.apply(np.where(units[:, None] == units, D.max(), D))
     return FittedOnObjects(held_out[None], lambda factors: (step, Temperature(float(factors[0]))))
-
-
-def _nonzero_median(values: Floats) -> float:
-    """Return the median of the values that are not zero, or 1 if there are none."""
-    present = values[values > 1e-12 * values.max()]
-    return float(np.median(present)) if len(present) else 1.0

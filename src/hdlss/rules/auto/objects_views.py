@@ -7,7 +7,7 @@ import numpy as np
 
 from hdlss.engine.summaries import Summaries, metric_key
 from hdlss.model.neighbours import Distances
-from hdlss.model.objects import RIVALS, Amplitudes, Resample, Respell, Shapes
+from hdlss.model.objects import RIVALS, Amplitudes, LogLength, Resample, Respell, Shapes
 from hdlss.model.preparation import savitzky_golay
 from hdlss.model.step import Step, apply_steps
 from hdlss.numerics.arrays import Floats, Ints
@@ -27,6 +27,7 @@ LONGEST_COMPARED = 16_384
 LONGEST_FILTERED = 4096
 LONGEST_WARPED = 256
 TAPS = 9
+_LENGTH_WEIGHT = 0.4  # lengths then vary about as much as the compositions of proteins
 
 
 class Measure(NamedTuple):
@@ -94,11 +95,10 @@ def _sequence_views(sequences: Objects) -> list[View]:
     alphabet = _alphabet(sequences)
     bases = {"U": "T"} if alphabet == "nucleotides" else {}
 
-    def measure(metric: str, keep_gaps: bool = False, **params: Any) -> Measure:
-        if alphabet == "other":
-            return Measure(metric, params)
+    def measure(metric: str, *then: Step, keep_gaps: bool = False, **params: Any) -> Measure:
         replacements = bases | ({".": "-"} if keep_gaps else {".": "", "-": "", "*": ""})
-        return Measure(metric, params, (Respell(replacements),), (alphabet, keep_gaps))
+        spelling = () if alphabet == "other" else (Respell(replacements),)
+        return Measure(metric, params, (*spelling, *then), (alphabet, keep_gaps, len(then)))
 
     def words(*sizes: int) -> View:
         name = f"words of {sizes[0]}{f' to {sizes[-1]}' * (len(sizes) > 1)} letters"
@@ -116,6 +116,13 @@ def _sequence_views(sequences: Objects) -> list[View]:
             View("words in place and anywhere", (placed, placed, *views[1].measures), ("plain",)),
             View("words in place", (placed,), ("plain",)),
             View("Hamming distance", (measure("hamming", keep_gaps=True),), ("plain",)),
+        ]
+    else:  # the other distances ignore length, which unrelated sequences may differ in
+        length, letters = measure("sqeuclidean", LogLength(_LENGTH_WEIGHT)), measure("kmer", k=1)
+        views += [
+            View("length", (length,), ("profile",)),
+            View("composition", (letters,), ("plain",)),
+            View("length and composition", (length, letters), ("plain",)),
         ]
     if _cells(lengths) <= EDIT_CELLS:
         views.append(View("edit distance", (measure("normalized_edit"),), ("plain", "nearest")))

@@ -8,7 +8,7 @@ from hdlss.numerics.jit import kernel
 
 _MOST_KNOTS = 6
 _PER_KNOT = 4  # values averaged, where there are that many for each of two knots
-_SCREENING_LEVELS = 7
+_SCREENING_LEVELS, _SCREENING_ROWS = 7, 32
 
 
 def winsorised_moments(block: Floats) -> Floats:
@@ -18,9 +18,8 @@ def winsorised_moments(block: Floats) -> Floats:
 
 def rough_ranks(values: Floats) -> Floats:
     """Return centred float32 ranks in a few levels, which are enough to shortlist by."""
-    ranks = _count_passed(_quantiles(values, _SCREENING_LEVELS), values).astype(np.float32)
-    ranks -= ranks.mean(axis=0)
-    return ranks
+    some = np.linspace(0, len(values) - 1, min(len(values), _SCREENING_ROWS)).astype(np.intp)
+    return _centred_counts(_quantiles(values[some], _SCREENING_LEVELS), values)
 
 
 def fit_ranks(values: Floats) -> SmoothRanks:
@@ -126,15 +125,20 @@ def _winsorise(ordered: Floats) -> Floats:
 
 
 @kernel
-def _count_passed(thresholds: Floats, values: Floats) -> Ints:
-    """Count the thresholds that each value exceeds; NaN exceeds none."""
-    counts = np.zeros(values.shape, dtype=np.uint8)
-    for start in range(0, values.shape[1], 256):
-        here = slice(start, start + 256)
-        for i in range(len(values)):
-            row, count = values[i, here], counts[i, here]
-            for level in range(len(thresholds)):
-                limit = thresholds[level, here]
-                for j in range(len(row)):
-                    count[j] += limit[j] < row[j]
+def _centred_counts(thresholds: Floats, values: Floats) -> Floats:
+    """Count the thresholds that each value exceeds, less the column's mean; NaN exceeds none."""
+    counts, means = np.zeros(values.shape, np.float32), np.zeros(values.shape[1], np.float32)
+    n = np.float32(len(values))
+    for i in range(len(values)):
+        row, count = values[i], counts[i]
+        for level in range(len(thresholds)):
+            limit = thresholds[level]
+            for j in range(len(row)):
+                count[j] += np.float32(limit[j] < row[j])
+        for j in range(len(row)):
+            means[j] += count[j]
+    for i in range(len(values)):
+        count = counts[i]
+        for j in range(len(count)):
+            count[j] -= means[j] / n
     return counts

@@ -10,7 +10,8 @@ from hdlss.numerics.ranking import best_columns
 from hdlss.rules.auto.factors import Factors
 from hdlss.rules.auto.training import Split, Training
 
-SHORTLIST = 2000  # features that a weighted member looks at
+SHORTLIST = 1000  # features that a weighted member looks at
+_UNSCREENED = 3000  # features; with no more than these, it looks at all
 
 
 class SumsOfSquares:
@@ -51,7 +52,7 @@ def shortlists(
 ) -> Ints:
     """Return each split's strongest columns, among `width` that `read` gives centred."""
     splits = training.splits
-    if width <= SHORTLIST:
+    if width <= _UNSCREENED:
         return np.tile(np.arange(width), (len(splits), 1))
     sums = SumsOfSquares(splits, factors)
     parts = block_map(lambda columns: sums(read(columns)), training.blocks_of(width))

@@ -1,7 +1,7 @@
 """Members on clipped z-scores: weighted ones after removing factors, and one on all features."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, reduce
 from itertools import compress
 from typing import NamedTuple
 
@@ -14,11 +14,13 @@ from hdlss.rules.auto.factors import strongest_factors
 from hdlss.rules.auto.order_statistics import winsorised_moments
 from hdlss.rules.auto.ridge_lda import fit_split
 from hdlss.rules.auto.screening import shortlists, typical
-from hdlss.rules.auto.training import Bloc, Member, Merged, Training
-from hdlss.rules.auto.weighting import PENALTIES, RECIPES, fit_weighted, weighted_members
+from hdlss.rules.auto.training import Bloc, Member, Merged, Training, read_columns
+from hdlss.rules.auto.weighting import RECIPES, fit_weighted, weighted_members
 
 Z_LIMIT = 4.0
-_MOST_CELLS_KEPT = 2_500_000
+_MOST_CELLS_KEPT = 2_500_000  # or as many as a few matrices of inner products have
+#: Ridge penalties of the members on all features, with their shares before any evidence.
+PENALTIES = {0.02: 0.9, 0.3: 1.5, 3.0: 0.6}
 
 
 class Scaling(NamedTuple):
@@ -26,20 +28,19 @@ class Scaling(NamedTuple):
 
     centre: Floats
     scale: Floats
-    kept: dict[int, Floats] | None = None  # the blocks of a small table, by first column
+    kept: Floats | None = None  # the z-scores, unless the table is very wide
 
     def z(self, training: Training, columns: slice | Ints) -> Floats:
-        """Return the training rows' clipped z-scores."""
+        """Return the training rows' clipped z-scores; callers must not change those of a slice."""
+        if self.kept is not None:
+            return read_columns(self.kept, columns)
         return z_scores(training.read(columns), self.centre[columns], self.scale[columns], Z_LIMIT)
 
-    def block(self, training: Training, columns: slice) -> Floats:
-        """Return the z-scores of one of the training blocks; callers must not change them."""
-        return self.kept[columns.start] if self.kept else self.z(training, columns)
-
     def map(self, training: Training, function: Callable[[Floats], Floats]) -> Iterator[Floats]:
-        """Apply a function to the z-scores of each block; its value is at most n x n or a block."""
+        """Apply a function to the z-scores, in pieces; its value is at most n x n or a piece."""
+        pieces = training.blocks if self.kept is None else [slice(None)]
         cells = len(training.rows) ** 2
-        return block_map(lambda part: function(self.block(training, part)), training.blocks, cells)
+        return block_map(lambda part: function(self.z(training, part)), pieces, cells)
 
     def redundancy(self, training: Training) -> float:
         """Return how many rows tell as much as one independent sample: the design effect."""
@@ -61,20 +62,22 @@ def fit_scaling(training: Training) -> Scaling:
     centre, deviation, extent = np.hstack([*parts])
     floor = typical(deviation if deviation.any() else extent) / 2
     scaling = Scaling(centre, np.where(extent > 0, np.hypot(deviation, floor), np.inf))
-    if len(training.rows) * len(centre) > _MOST_CELLS_KEPT:
+    n, d = len(training.rows), len(centre)
+    if n * d > max(_MOST_CELLS_KEPT, 4 * n * n):
         return scaling
-    return scaling._replace(kept={b.start: scaling.z(training, b) for b in training.blocks})
+    kept = np.empty((n, d), dtype=np.float32)
+    for block in training.blocks:
+        kept[:, block] = scaling.z(training, block)
+    return scaling._replace(kept=kept)
 
 
 def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
     """Fit the members. Each is linear in the z-scores of all features."""
     n, d = len(training.rows), training.X.shape[1]
     splits, n_classes = training.splits, training.n_classes
-    gram = np.zeros((n, n))
-    for part in scaling.map(training, lambda Z: Z @ Z.T):
-        gram += part
+    gram = reduce(np.add, scaling.map(training, lambda Z: Z @ Z.T))
     factors = [strongest_factors(gram, split) for split in splits]
-    chosen = shortlists(training, partial(scaling.block, training), d, factors)
+    chosen = shortlists(training, partial(scaling.z, training), d, factors)
 
     def adjusted(b: int) -> tuple[Floats, Floats]:
         """Return a split's shortlist less its factors, and their loadings."""

@@ -7,7 +7,7 @@ import numpy as np
 from hdlss.model.voting import Vote
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import fit_temperature
-from hdlss.rules.auto.centroids import MEANS, SPREADS, centroid_bloc
+from hdlss.rules.auto.centroids import centroid_bloc, centroid_views
 from hdlss.rules.auto.ranked import ranked_bloc, sources
 from hdlss.rules.auto.spread import spread_bloc
 from hdlss.rules.auto.standardised import Scaling, fit_scaling, standardised_bloc
@@ -48,7 +48,7 @@ def fit_blocs(training: Training, scaling: Scaling) -> list[Bloc]:
     return [
         standardised_bloc(training, scaling),
         *(ranked_bloc(training, source) for source in sources(training, scaling)),
-        *(centroid_bloc(training, scaling, view) for view in (MEANS, SPREADS)),
+        *(centroid_bloc(training, scaling, view) for view in centroid_views(training)),
         spread_bloc(training, scaling),
     ]
 

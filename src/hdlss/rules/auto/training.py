@@ -41,6 +41,19 @@ def class_averages(labels: Ints, n_classes: int) -> Floats:
     return members / members.sum(axis=0)
 
 
+def inner_folds(labels: Ints, units: Ints) -> list[Ints]:
+    """Deal whole units into stratified test sets, always in the same way."""
+    classes = np.arange(labels.max() + 1)
+    n_folds = min(_INNER_FOLDS, units_per_class(labels, units, len(classes)).max())
+    order = np.random.default_rng(0).random((1, units.max() + 1))
+    return [test for _, test in deal(labels[None], units, n_folds, order, classes)]
+
+
+def read_columns(X: Table, columns: slice | Ints) -> Floats:
+    """Return some columns as a plain array: a view, if they are a slice of one."""
+    return dense(X[:, columns] if isinstance(columns, slice) else copy_columns(X, columns))
+
+
 class Member(NamedTuple):
     """A voter: its kind in words, its exact description, and its share before any evidence."""
 
@@ -93,8 +106,7 @@ class Training:
 
     def read(self, columns: slice | Ints) -> Floats:
         """Return a copy of some columns."""
-        part = self.X[:, columns] if isinstance(columns, slice) else copy_columns(self.X, columns)
-        return np.ascontiguousarray(dense(part)[self.rows])
+        return np.ascontiguousarray(read_columns(self.X, columns)[self.rows])
 
     @cached_property
     def splits(self) -> list[Split]:
@@ -117,13 +129,11 @@ class Training:
         if len(labels) - n_classes < _LEAST_FREEDOM:
             return []
         units = np.arange(len(labels)) if self.groups is None else self.groups
-        n_folds = min(_INNER_FOLDS, units_per_class(labels, units, n_classes).max())
-        order = np.random.default_rng(0).random((1, units.max() + 1))
         tests: list[Ints] = []
-        for train, test in deal(labels[None], units, n_folds, order, np.arange(n_classes)):
+        for fold in inner_folds(labels, units):
             # A class that this fold would take away whole stays, with the groups that hold it.
-            needed = units[~np.isin(labels, labels[train])]
-            test = test[~np.isin(units[test], needed)]
+            needed = units[~np.isin(labels, np.delete(labels, fold))]
+            test = fold[~np.isin(units[fold], needed)]
             if len(test) and sum(map(len, tests)) < _ENOUGH_HELD_OUT:
                 tests.append(test)
         enough = tests and len(np.unique(labels[np.concatenate(tests)])) > 1

@@ -7,7 +7,7 @@ import numpy as np
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import balanced_weights, fit_temperature, log_softmax, softmax
 
-_SHARPNESS = 0.18  # per sample: how quickly a share falls with the log of the loss
+_SHARPNESS = 0.2  # per sample: how quickly a share falls with the log of the loss
 _LOSS_FLOOR = 0.03  # differences among losses far below this count for little
 _NEGLIGIBLE = 0.01  # of the largest share
 _OFFSET_PRIOR = 8.0  # the precision of the offsets' prior, in samples' worth

@@ -1,18 +1,16 @@
 """Soft selection: discriminants on features weighted by powers of their F statistic."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.jit import kernel
-from hdlss.rules.auto.ridge_lda import Problem, ridge_lda
+from hdlss.rules.auto.ridge_lda import weighted_ridge_lda
 from hdlss.rules.auto.screening import f_ratio, typical
 from hdlss.rules.auto.training import Member, Split
 
-#: Ridge penalties, with their members' shares before any evidence.
-PENALTIES = {0.02: 0.9, 0.3: 1.5, 3.0: 0.6}
 _SIGNIFICANT_MARGIN = 3.5  # over the root of the degrees of freedom: p is about 1e-5
 _LEAST_WEIGHT = 1e-12  # keeps products clear of subnormal numbers, which are very slow
 
@@ -22,7 +20,7 @@ class Weighting(NamedTuple):
 
     kind: str
     power: float
-    penalties: dict[float, float]
+    penalties: dict[float, float]  # with their members' shares before any evidence
     significant_only: bool = False
 
     def __str__(self) -> str:
@@ -30,10 +28,8 @@ class Weighting(NamedTuple):
 
 
 WEIGHTINGS = (
-    Weighting("many features", 0.25, PENALTIES),
-    Weighting("many features", 1.0, PENALTIES),
-    Weighting("few features", 2.0, PENALTIES),
-    Weighting("few features", 4.0, PENALTIES),
+    Weighting("many features", 0.25, {0.02: 1.5, 0.3: 1.5, 3.0: 1.5}),
+    Weighting("few features", 2.0, {0.02: 1.5, 0.3: 1.5, 3.0: 2.5}),
     Weighting("few features", 1.0, {3.0: 2.5}, significant_only=True),
 )
 _POWERS = np.array([[weighting.power] for weighting in WEIGHTINGS])
@@ -74,13 +70,9 @@ def fit_weighted(Z: Floats, split: Split, recipes: Sequence[Recipe]) -> Fitted:
     rows, tested = centred[: len(split.train)], centred[len(split.train) :]
     emphases = _emphases(sums[0], sums[1], len(rows), len(counts))
     weightings = [recipe.weighting for recipe in recipes]
-
-    def problems() -> Iterator[Problem]:
-        for w in sorted(set(weightings)):
-            scaled = rows * np.sqrt(emphases[w])
-            yield scaled @ scaled.T, [penalty for own, penalty in recipes if own == w]
-
-    coefficients, offsets = ridge_lda(problems(), split)
+    used = sorted(set(weightings))
+    penalties = [[penalty for own, penalty in recipes if own == w] for w in used]
+    coefficients, offsets = weighted_ridge_lda(rows, emphases[used], split, penalties)
     mixes = coefficients.reshape(-1, len(rows)).astype(np.float32)
     weights = (mixes @ rows).reshape(*offsets.shape, -1)
     weights *= emphases[weightings, None]
