@@ -13,6 +13,7 @@ from hdlss.data.inputs import Inputs
 from hdlss.model.matching import match_columns
 from hdlss.preprocessing.preparation import choose_preparation
 from hdlss.procedure.model_builder import build_model
+from hdlss.wording import sentence
 
 pytestmark = pytest.mark.filterwarnings("error")
 NAMES = [f"g-{number}" for number in range(200)]
@@ -255,4 +256,4 @@ def test_features_of_one_name_in_another_order_are_pointed_out():
     wanted = ["a", "b", "a (2)", "c"]
     assert not match_columns(np.eye(5), [*wanted, "d"], wanted, None, "feature")[1][1:]
     notes = match_columns(np.eye(4), ["c", "a", "b", "a (2)"], wanted, None, "feature")[1]
-    assert "'a', may be swapped" in notes[0].text
+    assert "'a', may be swapped" in sentence(notes[0])

@@ -1,13 +1,14 @@
 """What reading a file gives: values, names, labels and an account of how they were read."""
 
-import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hdlss.errors import InputError, counted, listed
+from hdlss.data.names import find_column
+from hdlss.errors import InputError, counted
 
 Kind = Literal["table", "distances", "sequences", "series"]
 Assay = Literal["counts", "composition", "intensities", "spectra"]
@@ -128,22 +129,11 @@ def _check_lengths(count: int, noun: str, **given: Any) -> None:
             )
 
 
+def is_numbered(names: Sequence[str]) -> bool:
+    """Tell whether names only stand for positions, as those of a file without any do."""
+    return all(name.startswith(("(column ", "(row ")) for name in names)
+
+
 def numbered(noun: str, count: int) -> list[str]:
     """Return the names given to rows or columns that have none."""
     return [f"({noun} {number})" for number in range(1, count + 1)]
-
-
-def folded(name: str) -> str:
-    """Return a name without what people vary freely: letter case, letter width and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def find_column(name: str, names: list[str]) -> str:
-    """Return the one of `names` that the user means by `name`."""
-    if name in names:
-        return name
-    alike = [other for other in names if folded(other) == folded(name)]
-    if len(alike) == 1:
-        return alike[0]
-    known = f"There are: {listed(names, 30)}." if names else "Give a sample sheet with --labels."
-    raise InputError(f"The samples have no annotation named {name!r}. {known}")

@@ -1,6 +1,5 @@
 """Check tables, labels and groups once, cheaply when they are already plain arrays."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense, slices
 from hdlss.numerics.mapped import empty_on_disk, is_mapped
 
@@ -82,34 +81,6 @@ def check_columns(estimator: Any, X: Any, checked: Table, reset: bool) -> None:
         estimator.feature_names_in_, estimator.n_features_in_ = names, len(names)
     elif reset or not np.array_equal(names, getattr(estimator, "feature_names_in_", ())):
         validate_data(estimator, X, reset=reset, skip_check_array=True)
-
-
-def row_index(X: Any) -> list[str] | None:
-    """Return the index of a pandas frame or series as text, and None for anything else."""
-    return list(map(str, X.index)) if hasattr(X, "iloc") else None
-
-
-def in_row_order(values: Any, name: str, *namings: Iterable[str] | None) -> Any:
-    """Order a pandas series by the ids of the rows, under the naming that it shares most of.
-
-    It stays as it is if it shares no id, or if its index merely counts and lacks some.
-    """
-    if (index := row_index(values)) is None:
-        return values
-    places = {key: place for place, key in enumerate(index)}
-    known = (list(ids) for ids in namings if ids is not None)
-    ids = max(known, key=lambda ids: len(places.keys() & ids), default=index)
-    absent = [key for key in ids if key not in places]
-    counts = index == list(map(str, range(len(index))))
-    if ids == index or len(absent) == len(ids) or (absent and counts):
-        return values
-    if absent or len(places) < len(index):
-        fault = f"lacks the rows {listed(absent)}" if absent else "repeats ids, in another order"
-        raise InputError(
-            f"The index of {name} {fault}, so it cannot be matched to the samples. Give both the "
-            f"same index or, if they are in the same order, pass {name}.to_numpy()."
-        )
-    return values.iloc[[places[key] for key in ids]]
 
 
 def encode_labels(y: Any, n_samples: int) -> tuple[NDArray[Any], Ints]:

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import indexable
 
+from hdlss.data.frames import in_row_order, row_index
 from hdlss.engine.folds import Folds, make_folds
-from hdlss.engine.input_checks import encode_labels, in_row_order, row_index
+from hdlss.engine.input_checks import encode_labels
 from hdlss.engine.protocol import is_rule
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.data.dataset import Kind
+from hdlss.data.names import squeezed
 from hdlss.errors import InputError, counted, listed
-from hdlss.io import vocabulary
 from hdlss.io.options import Options
 from hdlss.io.sheets.matching import is_counter, pair_ids
 from hdlss.io.unfinished_dataset import Axis, Draft
@@ -108,7 +108,7 @@ def _take_sequence_column(draft: Draft, required: bool) -> None:
     columns = dict(samples.annotations)
     if draft.grid is not None and samples.named:
         columns.setdefault("", samples.names)
-    titled = [name for name in columns if _SEQUENCE_TITLE.fullmatch(vocabulary.squeezed(name))]
+    titled = [name for name in columns if _SEQUENCE_TITLE.fullmatch(squeezed(name))]
     lettered = [name for name, texts in columns.items() if all(map(_is_sequence, texts))]
     if not titled and not lettered:
         if required:

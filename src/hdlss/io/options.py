@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from hdlss.data.dataset import Kind, folded
+from hdlss.data.dataset import Kind
+from hdlss.data.names import folded
 from hdlss.io.cells.numbers import MISSING
 
 Orientation = Literal["rows", "columns"]

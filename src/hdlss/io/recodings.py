@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hdlss.data.dataset import folded
+from hdlss.data.names import folded
 from hdlss.io import vocabulary
 from hdlss.io.cells.numbers import NumberStyle
 from hdlss.io.cells.records import joined

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any
 
-from hdlss.data.dataset import Dataset, find_column, folded
+from hdlss.data.dataset import Dataset
+from hdlss.data.names import find_column, folded
 from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
 from hdlss.io.cells.numbers import MARKED_NUMBER

@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 
+from hdlss.data.names import squeezed
+
 _NUMBERED = r"(s|id|ids|name|names|no|nr|num|number|code)?"
 _SAMPLE = r"(sample|specimen|patient|subject|participant|run|file|barcode|cell|array|spectrum)"
 _FEATURE = (
@@ -110,13 +112,6 @@ _READABLE = [
         r"(gene|firstprotein)?(description|title)|fastaheaders",
     )
 ]
-_PUNCTUATION = re.compile(r"[\W_]")
-
-
-def squeezed(title: str) -> str:
-    """Return a title as it is compared."""
-    title = title.casefold()
-    return title if title.isalnum() else _PUNCTUATION.sub("", title)
 
 
 def _test(pattern: str) -> Callable[[str], bool]:

@@ -1,30 +1,23 @@
-"""Why a prediction may not hold, and what else was noticed about new data."""
+"""Why a prediction may not hold."""
 
 from collections import defaultdict
 from enum import Enum
-from typing import NamedTuple
+from itertools import compress
 
 import numpy as np
 
-from hdlss.errors import listed
+from hdlss.data.finding import Finding
 from hdlss.numerics.arrays import Bools
 
 
 class Doubt(Enum):
-    """A reason to doubt one sample's class, with the words for its row."""
+    """A reason to doubt one sample's class; the value is the code of its words."""
 
-    OFF_SCALE = "on another scale than the training data"
-    UNUSUAL = "unlike any training sample"
-    MOSTLY_MISSING = "most values are missing"
-    GAPS_DECIDE = "missing values could change the class"
-    SHIFT_DECIDES = "a shift in level or gain could have changed the class"
-
-
-class Note(NamedTuple):
-    """A sentence about the data as a whole; a harmless one is not worth a warning."""
-
-    text: str
-    harmless: bool = False
+    OFF_SCALE = "doubt-off-scale"
+    UNUSUAL = "doubt-unusual"
+    MOSTLY_MISSING = "doubt-mostly-missing"
+    GAPS_DECIDE = "doubt-gaps-decide"
+    SHIFT_DECIDES = "doubt-shift-decides"
 
 
 class Doubts:
@@ -36,17 +29,17 @@ class Doubts:
     def __getitem__(self, reason: Doubt) -> Bools:
         return self._marks[reason]
 
-    def texts(self) -> list[str]:
-        """Return each sample's reasons in words, or "" if it has none."""
+    def reasons(self) -> list[tuple[str, ...]]:
+        """Return the codes of each sample's doubts."""
         return [
-            "; ".join(reason.value for reason, mark in zip(Doubt, marks, strict=True) if mark)
+            tuple(reason.value for reason in compress(Doubt, marks))
             for marks in zip(*self._marks.values(), strict=True)
         ]
 
-
-def doubt_notes(ids: list[str], texts: list[str]) -> list[Note]:
-    """Return a note for each different doubt, naming its samples."""
-    samples = defaultdict(list)
-    for name, text in zip(ids, texts, strict=True):
-        samples[text].append(name)
-    return [Note(f"Doubtful ({text}): {listed(samples[text], 20)}.") for text in samples if text]
+    def findings(self, ids: list[str]) -> list[Finding]:
+        """Return a finding for each different set of doubts, naming its samples."""
+        samples = defaultdict(list)
+        for name, reasons in zip(ids, self.reasons(), strict=True):
+            if reasons:
+                samples[reasons].append(name)
+        return [Finding("doubtful", samples=samples[key], reasons=key) for key in samples]

@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdlss.data.dataset import Kind, numbered
+from hdlss import wording
+from hdlss.audience import option
+from hdlss.data.dataset import Kind, is_numbered, numbered
+from hdlss.data.finding import Finding
 from hdlss.data.inputs import Inputs
 from hdlss.errors import InputError, listed
-from hdlss.model.doubts import Doubt, Doubts, Note, doubt_notes
+from hdlss.model.doubts import Doubt, Doubts
 from hdlss.model.gaps import NARROW, Plausible
 from hdlss.model.guards import Guard
-from hdlss.model.matching import Absence, is_numbered, match_columns
+from hdlss.model.matching import Absence, match_columns
 from hdlss.model.predictor import Predictor
 from hdlss.model.preparation import InPlace, float_type, prepared, prepared_rows
 from hdlss.model.samples import KINDS, as_numbers, take_samples
@@ -24,8 +27,9 @@ from hdlss.model.step import Step
 from hdlss.model.witnesses import Witnesses
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, slices
 from hdlss.numerics.probability import softmax
+from hdlss.wording.new_samples import worded_doubts
 
-_FORCE = "--force (force=True) to classify anyway"
+_NOT_WORTH_A_WARNING = ("columns-ignored",)
 _CELLS_AT_ONCE = 1 << 25  # a larger table is converted and prepared in batches of rows
 
 
@@ -133,14 +137,14 @@ class Model:
     def _warning_of(self, data: Any, force: bool) -> Prediction:
         prediction, notes = self._classified(data, force)
         for note in notes:
-            if not note.harmless:
-                warnings.warn(note.text, stacklevel=3)
+            if note.code not in _NOT_WORTH_A_WARNING:
+                warnings.warn(wording.sentence(note), stacklevel=3)
         return prediction
 
-    def _classified(self, data: Any, force: bool) -> tuple[Prediction, list[Note]]:
+    def _classified(self, data: Any, force: bool) -> tuple[Prediction, list[Finding]]:
         new = take_samples(data, self.kind)
         ids, X = new.ids, new.X
-        notes: list[Note] = []
+        notes: list[Finding] = []
         doubts = Doubts(len(ids))
         absent = np.zeros(0, dtype=bool)
         missing = np.zeros(len(ids), dtype=int)
@@ -152,20 +156,20 @@ class Model:
             if gappy.mean() > 0.5 and not force:
                 raise InputError(
                     f"Over {self.max_missing:.0%} of the model's features have no value in "
-                    f"{listed(compress(ids, gappy))}. Supply them, or pass {_FORCE}."
+                    f"{listed(compress(ids, gappy))}. Supply them, or pass "
+                    f"{option('force', True)} to classify anyway."
                 )
             if total := missing.sum():
-                notes.append(Note(f"Missing values filled from the training data: {total:,}."))
+                notes.append(Finding("gaps-filled", count=int(total)))
 
         scores = self._scores(X, ids, absent, (missing > 0) | absent.any(), doubts, force)
         if self.witnesses is not None:
             marks = self.witnesses.shift_decides(new, scores, X.shape[1], self.predictor)
             doubts[Doubt.SHIFT_DECIDES][marks] = True
-        texts, predicted = doubts.texts(), self.classes_[scores.argmax(axis=1)]
-        notes += doubt_notes(ids, texts)
-        sentences = [note.text for note in notes]
-        prediction = Prediction(ids, predicted, softmax(scores), self.classes_, texts, sentences)
-        return prediction, notes
+        notes += doubts.findings(ids)
+        predicted, said = self.classes_[scores.argmax(axis=1)], list(wording.sentences(notes))
+        texts = list(map(worded_doubts, doubts.reasons()))
+        return Prediction(ids, predicted, softmax(scores), self.classes_, texts, said), notes
 
     def _scores(
         self, X: Any, ids: list[str], absent: Bools, lacking: Bools, doubts: Doubts, force: bool
@@ -217,11 +221,11 @@ class Model:
         for rows in slices(X.shape[0], _CELLS_AT_ONCE // self.n_features):
             yield rows, X[rows].astype(float_type(X), copy=False)
 
-    def _columns(self, new: Inputs) -> tuple[Table, list[Note], Bools]:
+    def _columns(self, new: Inputs) -> tuple[Table, list[Finding], Bools]:
         """Return the model's columns of the new data as numbers, notes, and which were absent."""
         noun = "training sample" if self.kind == "distances" else "feature"
         X, wanted, width = new.X, self.features or (), new.X.shape[1]
-        notes: list[Note] = []
+        notes: list[Finding] = []
         absent = np.zeros(width, dtype=bool)
         named = [not is_numbered(names) for names in (wanted, new.features)]
         if all(named):
@@ -229,7 +233,7 @@ class Model:
         elif not any(named) and self._may_be_whole_table(width):
             X, notes, absent = match_columns(X, numbered("column", width), wanted, None, noun)
             if self.witnesses is None:
-                notes.append(Note("This model cannot check that the table is as wide as its own."))
+                notes.append(Finding("width-unchecked"))
         elif width != self.n_features:
             whole = None if any(named) else self.witnesses
             raise InputError(
@@ -239,7 +243,7 @@ class Model:
                 "same, in order."
             )
         elif any(named) and new.features:
-            notes = [Note("Columns are matched by position, as they have names on one side only.")]
+            notes = [Finding("matched-by-position")]
         return as_numbers(X), notes, absent
 
     def _may_be_whole_table(self, width: int) -> bool:
@@ -273,7 +277,8 @@ class Model:
             f"{listed(ids, 3)}. "
             + (f"The model was trained on {trained_on}. " if trained_on else "")
             + "Give values as the training file had them (same units, same log or none); the "
-            f"model repeats its own preparation. Or pass {_FORCE}."
+            f"model repeats its own preparation. Or pass {option('force', True)} to classify "
+            "anyway."
         )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hdlss.data.dataset import Kind, numbered
+from hdlss.data.frames import is_pandas, values_and_names
 from hdlss.data.inputs import Inputs
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Table
@@ -23,7 +24,9 @@ def take_samples(data: Any, kind: Kind) -> Inputs:
     """Return the samples in `data`, refusing what a model of this kind cannot take."""
     if isinstance(data, str | bytes | os.PathLike):
         raise InputError("Give a model samples, not one text or path: read files with hdlss.read.")
-    X, ids, features = _parts(data, kind)
+    if is_pandas(data) and data.ndim == 1 and kind in ("table", "distances"):
+        data = data.to_frame(data.name).T  # one sample
+    X, ids, features = values_and_names(data)
     if not hasattr(X, "__len__") or getattr(X, "ndim", 1) == 0:
         raise InputError(f"The model takes {KINDS[kind]}, not {type(data).__name__}.")
     try:
@@ -43,24 +46,6 @@ def as_numbers(X: Table) -> Table:
         return X if X.dtype.kind in "fiub" else X.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"The model's features must be numbers: {error}.") from None
-
-
-def _parts(data: Any, kind: str) -> tuple[Any, Any, Any]:
-    """Return values, row names or None, and column names. No data frame library is imported."""
-    if hasattr(data, "iloc"):  # pandas
-        if data.ndim == 1 and kind in ("table", "distances"):
-            return data.to_numpy(na_value=np.nan)[None], [data.name], data.index
-        values = data.to_numpy()
-        if values.dtype == object:
-            values = np.where(data.isna().to_numpy(), np.nan, values)
-        return values, data.index, getattr(data, "columns", ())
-    if hasattr(data, "var_names"):  # AnnData
-        return data.X, data.obs_names, data.var_names
-    if hasattr(data, "samples") and hasattr(data, "features"):  # Dataset
-        return data.X, data.samples, data.features
-    if hasattr(data, "columns") and hasattr(data, "to_numpy"):  # polars
-        return data.to_numpy(), None, data.columns
-    return data, None, ()
 
 
 def _table(X: Any) -> Table:

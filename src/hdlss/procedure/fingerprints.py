@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from hdlss.data.dataset import is_numbered
 from hdlss.data.inputs import Inputs
-from hdlss.model.matching import is_numbered
 from hdlss.model.model import Model
 from hdlss.numerics.arrays import Bools, Floats, dense
 from hdlss.preprocessing.columns import spaced

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.audience import by_audience, option
-from hdlss.data.dataset import Dataset, Kind, Texts, folded, numbered
-from hdlss.engine.input_checks import check_table, in_row_order, row_index
+from hdlss.data.dataset import Dataset, Kind, Texts, numbered
+from hdlss.data.frames import in_row_order, row_index
+from hdlss.data.names import folded
+from hdlss.engine.input_checks import check_table
 from hdlss.errors import InputError, listed
 from hdlss.io.read import read, read_as_it_is
 from hdlss.io.targets import NO_LABEL, candidate_targets, no_label_note

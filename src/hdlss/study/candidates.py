@@ -9,9 +9,9 @@ from hdlss import wording
 from hdlss.audience import option
 from hdlss.data.dataset import METRIC_OF_KIND, Dataset, Kind
 from hdlss.data.finding import Finding
+from hdlss.data.names import squeezed
 from hdlss.engine.protocol import is_rule
 from hdlss.errors import InputError
-from hdlss.io.vocabulary import squeezed
 from hdlss.numerics.distances import metric_name
 from hdlss.preprocessing.preparation import Preparation, choose_preparation
 from hdlss.procedure.panel import RANKED

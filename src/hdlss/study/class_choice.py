@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from hdlss.audience import option
-from hdlss.data.dataset import Texts, folded
+from hdlss.data.dataset import Texts
 from hdlss.data.finding import Finding
+from hdlss.data.names import find_class, folded
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Bools
 
@@ -45,18 +46,6 @@ def is_pooled(label: str) -> bool:
 def is_technical(label: str) -> bool:
     """Whether a label names samples that monitor the instrument: QC, pools and blanks."""
     return is_pooled(label) or re.fullmatch(_BLANK + _SUFFIX, folded(label)) is not None
-
-
-def find_class(name: object, classes: Sequence[str], keyword: str) -> str:
-    """Return the class that the user means, forgiving letter case and stray spaces."""
-    alike = [other for other in classes if folded(other) == folded(str(name))]
-    if str(name) in classes:
-        return str(name)
-    if len(alike) == 1:
-        return alike[0]
-    raise InputError(
-        f"{option(keyword)} names {str(name)!r}, but the classes are {listed(classes, 20)}."
-    )
 
 
 def choose_rows(y: Texts, wanted: Sequence[object] | None) -> tuple[Bools, list[Finding]]:

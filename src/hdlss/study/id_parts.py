@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from hdlss.data.dataset import Texts
-from hdlss.model.matching import is_numbered
+from hdlss.data.dataset import Texts, is_numbered
 
 #: What a piece is made of, and what lies between two: words, numbers, and runs of letters.
 _PIECES = [(r"[^\W_]", r"[\W_]"), (r"\d", r"\D"), (r"[^\W\d_]", r"[\W\d_]")]

@@ -9,9 +9,10 @@ import numpy as np
 
 from hdlss import wording
 from hdlss.audience import by_audience, option
-from hdlss.data.dataset import Dataset, folded
+from hdlss.data.dataset import Dataset
 from hdlss.data.finding import Finding
 from hdlss.data.inputs import Inputs
+from hdlss.data.names import find_name
 from hdlss.engine.design import Design
 from hdlss.engine.permutations import permuted_labels
 from hdlss.errors import InputError, listed
@@ -92,10 +93,10 @@ def _labels(data: Dataset, model: Model) -> tuple[Ints, list[Finding]]:
         how = by_audience(command="Give --labels or --target.", python="Read them with `labels`.")
         raise InputError(f"The samples have no classes to score against. {how}")
     classes = [str(name) for name in model.classes_.tolist()]
-    codes = {folded(name): code for code, name in enumerate(classes)}
-    codes |= {name: code for code, name in enumerate(classes)}
     names = [str(name) for name in data.y]
-    labels = np.array([codes.get(name, codes.get(folded(name), -1)) for name in names])
+    found = {name: find_name(name, classes) for name in set(names)}
+    codes = {name: classes.index(known) for name, known in found.items() if known is not None}
+    labels = np.array([codes.get(name, -1) for name in names])
     others = sorted(set(compress(names, labels < 0)) - {""})
     if labels.max() < 0:
         raise InputError(

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from hdlss.data.dataset import folded
+from hdlss.data.names import folded
 from hdlss.errors import InputError, counted
 from hdlss.io import vocabulary
 from hdlss.io.cells.records import CELL, Records, cells, extent, first_lines, is_comment, is_number

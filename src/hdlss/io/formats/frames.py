@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hdlss.data.dataset import folded
+from hdlss.data.names import folded
 from hdlss.errors import InputError, counted, listed
 from hdlss.io import size_limits, vocabulary
 from hdlss.io.cells.grid import Grid, LazyTexts

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from hdlss.data.dataset import folded
+from hdlss.data.names import folded
 from hdlss.errors import InputError, listed
 from hdlss.io import size_limits
 from hdlss.io.cells.parsing import read_grid

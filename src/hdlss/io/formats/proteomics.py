@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 
+from hdlss.data.names import squeezed
 from hdlss.errors import InputError, listed
 from hdlss.io.cells.grid import Grid
 from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.unfinished_dataset import Draft
-from hdlss.io.vocabulary import squeezed
 
 #: MaxQuant's families of per-sample columns, in order of preference.
 _FAMILIES = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from hdlss.data.names import squeezed
 from hdlss.errors import InputError
 from hdlss.io.cells.grid import Grid
 from hdlss.io.cells.parsing import read_grid
@@ -12,7 +13,7 @@ from hdlss.io.layout.long_form import refuse_long_form
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.unfinished_dataset import Draft
-from hdlss.io.vocabulary import split_quantity, squeezed
+from hdlss.io.vocabulary import split_quantity
 
 _TITLES_TRIED = 3000
 #: Given a grid and its first titles, squeezed, a reader returns None unless the table is its own.

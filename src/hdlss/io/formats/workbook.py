@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hdlss.data.dataset import find_column, folded
+from hdlss.data.names import find_column, folded
 from hdlss.errors import InputError, listed
 from hdlss.io import size_limits
 from hdlss.io.cells.records import CELL, Records, cells, joined

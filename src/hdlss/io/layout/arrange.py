@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdlss.data.dataset import Assay, folded
+from hdlss.data.dataset import Assay
+from hdlss.data.names import folded
 from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
 from hdlss.io.cells.grid import Grid

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from hdlss.data.dataset import folded
+from hdlss.data.names import folded
 from hdlss.io import vocabulary
 from hdlss.io.layout.margins import MARGIN, are_codes, near_edges
 from hdlss.io.layout.table import Table

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdlss.data.dataset import folded
+from hdlss.data.names import folded
 from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
 from hdlss.io.cells.grid import Grid

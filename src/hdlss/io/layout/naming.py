@@ -7,7 +7,7 @@ import re
 
 import numpy as np
 
-from hdlss.data.dataset import folded
+from hdlss.data.names import folded
 from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
 from hdlss.io.layout.margins import MARGIN, Margins, are_distinct

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from hdlss.data.dataset import folded
+from hdlss.data.names import folded
 from hdlss.errors import InputError
 from hdlss.io import vocabulary
 from hdlss.io.layout.margins import MARGIN, Margins, are_categories

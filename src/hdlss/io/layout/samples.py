@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hdlss.data.dataset import folded
+from hdlss.data.names import folded
 from hdlss.io import vocabulary
 from hdlss.io.layout.margins import near_edges
 from hdlss.io.layout.table import Table

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 
-from hdlss.data.dataset import folded
+from hdlss.data.names import folded
+from hdlss.data.pairing import Pairing
 from hdlss.errors import InputError, counted, listed
 from hdlss.io.options import Options
-from hdlss.io.sheets.matching import Pairing, is_counter
+from hdlss.io.sheets.matching import is_counter
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.unfinished_dataset import Axis, Draft
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from hdlss.data.dataset import find_column, folded, numbered
+from hdlss.data.dataset import numbered
+from hdlss.data.names import find_column, folded
+from hdlss.data.pairing import Pairing
 from hdlss.errors import InputError
 from hdlss.io import size_limits, vocabulary
 from hdlss.io.cells.header import from_header, missing_corner
@@ -12,7 +14,7 @@ from hdlss.io.cells.numbers import MARKED_NUMBER
 from hdlss.io.cells.parsing import too_many_cells
 from hdlss.io.cells.records import CELL, Records, cells, is_comment
 from hdlss.io.options import Options
-from hdlss.io.sheets.matching import Pairing, is_counter, pair_ids, told_apart
+from hdlss.io.sheets.matching import is_counter, pair_ids, told_apart
 
 #: What messages call a sheet that has no file.
 UNNAMED = "the sheet"
