@@ -44,6 +44,6 @@ plugins:
             heading_level: 3
             merge_init_into_class: true
             show_bases: false
-            show_root_full_path: false
+            show_root_full_path: true
             show_root_heading: true
             show_source: false

@@ -28,4 +28,12 @@ def test_examples_run_in_order(page, tmp_path, monkeypatch):
 def test_every_public_name_is_in_the_reference(package):
     documented = set(re.findall(r"^::: (\S+)", (ROOT / "docs/api.md").read_text("utf-8"), re.M))
     for name in package.__all__:
-        assert f"{getattr(package, name).__module__}.{name}" in documented
+        assert f"{package.__name__}.{name}" in documented
+
+
+@pytest.mark.parametrize("package", [hdlss, hdlss.preprocessing])
+def test_editors_see_the_names_that_load_on_first_use(package):
+    source = Path(package.__file__).read_text("utf-8")
+    seen = re.findall(r"^    from (\S+) import (\w+) as", source, re.M)
+    lazy = [(f"{package.__name__}.{module}", name) for name, module in package._MODULE_OF.items()]
+    assert sorted(seen) == sorted(lazy)

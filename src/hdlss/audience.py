@@ -28,7 +28,8 @@ def option(keyword: str, value: object = None) -> str:
     if value is None or value is True:
         return flag(keyword)
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-    return f"{flag(keyword)} {shlex.quote(text)}"
+    joint = "=" if text.startswith("-") else " "  # or the value would pass for a flag
+    return f"{flag(keyword)}{joint}{shlex.quote(text)}"
 
 
 def by_audience(*, command: str, python: str) -> str:

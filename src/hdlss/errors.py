@@ -9,6 +9,10 @@ class InputError(ValueError):
     """The data or options cannot be used; the message says why and what to do."""
 
 
+class ReadingWarning(UserWarning):
+    """Reading left something out, changed it or guessed; the message lists what."""
+
+
 def check_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
     """Refuse a setting that is none of the choices."""
     if not isinstance(value, str | None) or value not in choices:

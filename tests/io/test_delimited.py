@@ -121,7 +121,7 @@ def test_thousands_marks(write, cells):
 def test_an_ambiguous_mark_is_refused_until_named(write, separator, cell):
     rows = [["id", "class", "f", "g"], ["a", "x", cell, 25], ["b", "y", cell, 310]]
     path = write(rows, separator=separator)
-    with pytest.raises(InputError, match=r"Line 2.*column 3.*--decimal"):
+    with pytest.raises(InputError, match=r"Line 2.*column 3.*decimal=','"):
         read(path, target="class")
     assert {read(path, target="class", decimal=mark).X[0, 0] for mark in ".,"} == {1.234, 1234}
 

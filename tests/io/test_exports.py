@@ -72,7 +72,7 @@ def test_another_quantity_is_picked_by_name_or_by_the_sheet(study, write):
     np.testing.assert_array_equal(read(path, quantity="tpm").X, study.X)
     labels = {f"{name}_TPM": label for name, label in study.sheet()[1:]}
     np.testing.assert_array_equal(read(path, labels).X, study.X)
-    with pytest.raises(InputError, match="--quantity fpkm"):
+    with pytest.raises(InputError, match="quantity='fpkm'"):
         read(path, quantity="fpkm")
 
 

@@ -276,7 +276,7 @@ def test_workbook_with_labels_and_names_inside(study, tmp_path):
 
 def test_workbook_with_two_tables_needs_a_choice(study, tmp_path):
     path = save_workbook(tmp_path / "a.xlsx", raw=study.rows(), scaled=study.labelled())
-    with pytest.raises(InputError, match="--worksheet"):
+    with pytest.raises(InputError, match="`worksheet`"):
         read(path)
     study.check(read(path, worksheet="scaled"))
 

@@ -42,7 +42,7 @@ def test_numeric_labels_stay_as_written_wherever_they_stand(study, either_way, a
 
 def test_a_squarish_table_with_no_clue_is_refused(study, write):
     path = write([row[:8] for row in study.rows()])
-    with pytest.raises(InputError, match="--samples-in"):
+    with pytest.raises(InputError, match="samples_in='rows'"):
         read(path)
     assert read(path, samples_in="columns").samples == study.features[:7]
 
@@ -250,7 +250,7 @@ def test_sample_annotations_above_an_indented_header(study, write):
 
 def test_classes_of_features_are_not_taken_for_those_of_samples(study, write):
     path = write(study.with_column(study.columns("Name"), 1, "Class", ["PC", "PE"] * 20))
-    with pytest.raises(InputError, match="--samples-in"):
+    with pytest.raises(InputError, match="samples_in='rows'"):
         read(path)
     study.check(read(path, write(study.sheet(), "sheet.csv"), "class"))
 
@@ -313,7 +313,7 @@ def test_a_gene_of_zeros_and_ones_at_the_edge_stays(study, either_way, at, value
     study.X[:, at] = values
     data = read(either_way(study.labelled()), target="class")
     study.check(data)
-    assert ("--metadata" in said(data)) == bool(values[0])
+    assert ("`metadata`" in said(data)) == bool(values[0])
 
 
 def test_presence_calls_keep_the_one_that_separates(study, either_way):

@@ -23,7 +23,7 @@ def test_any_word_can_be_a_class(study, write, word):
         assert list(kept.y) == classes
         np.testing.assert_array_equal(kept.X, study.X)
         plain = read(source, labels, "genotype")
-        assert word in plain.y or f"keep it with --keep={word!r}" in " ".join(plain.notes)
+        assert word in plain.y or f"keep it with keep=[{word!r}]" in " ".join(plain.notes)
 
 
 def test_a_kept_class_counts_in_finding_the_target(study, write):
@@ -62,7 +62,7 @@ def test_plink(write):
 def test_an_undeclared_code_is_refused(study, write, code):
     study.X[[0, 2, 3, 5], [1, 7, 7, 30]] = float(code)
     path = write(study.labelled())
-    with pytest.raises(InputError, match=f"4 cells.*--missing={code}"):
+    with pytest.raises(InputError, match=rf"4 cells.*missing=\['{code}'"):
         read(path)
     assert np.isnan(read(path, missing=[code]).X).sum() == 4
     study.check(read(path, keep=[code]))

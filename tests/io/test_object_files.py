@@ -95,7 +95,7 @@ def test_a_footnote_or_a_lost_column_makes_no_table_of_a_matrix(write):
     rows = [["", *ids], *([name, *np.abs(np.arange(8) - at)] for at, name in enumerate(ids))]
     data = read(write([*rows, ["Bray-Curtis"]]))
     assert (data.kind, data.samples) == ("distances", ids)
-    with pytest.raises(InputError, match=r"except for 's7'.*--kind table"):
+    with pytest.raises(InputError, match=r"except for 's7'.*kind='table'"):
         read(write([row[:-1] for row in rows]))
 
 

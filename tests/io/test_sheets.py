@@ -155,7 +155,7 @@ def test_two_columns_of_the_same_ids_need_a_choice(study, write):
     sheet = study.with_column(study.sheet(), 0, "partner", study.samples[::-1])
     study.check(read(write(study.rows()), write(sheet, "sheet.csv"), "class"))
     sheet[0][1] = "own"
-    with pytest.raises(InputError, match="--id-column"):
+    with pytest.raises(InputError, match="`id_column`"):
         read(write(study.rows()), write(sheet, "sheet.csv"), "class")
     study.check(read(write(study.rows()), write(sheet, "sheet.csv"), "class", id_column="own"))
 

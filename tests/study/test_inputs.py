@@ -148,5 +148,5 @@ def test_a_class_named_like_a_missing_label(table, quick, word):
     ]:
         assert set(study.cohort.classes) == set(y)
     assert any(f"{word!r}" in note and "classes=" in note for note in quick(X, y).notes)
-    with pytest.raises(hdlss.InputError, match=f"two classes.*--keep={word!r}"):
+    with pytest.raises(hdlss.InputError, match=rf"two classes.*keep=\[{word!r}"):
         quick(frame[y != "het"], "genotype")

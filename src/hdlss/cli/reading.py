@@ -1,9 +1,12 @@
 """The options that say how a data file is read, shared by the commands that take one."""
 
 import argparse
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from hdlss.errors import ReadingWarning
 
 if TYPE_CHECKING:
     from hdlss.data.dataset import Dataset
@@ -59,26 +62,28 @@ def read_from_arguments(
     """Read the data file; `metadata` names further columns that are not features."""
     from hdlss.io.read import read
 
-    return read(
-        args.data,
-        args.labels,
-        args.target,
-        args.groups,
-        kind=args.kind,
-        samples_in=args.samples_in,
-        id_column=args.id_column,
-        metadata=[*filter(None, metadata), *_names(args.metadata)],
-        keep=_names(args.keep),
-        exclude=_names(args.exclude),
-        annotations=args.annotations,
-        rank=args.rank,
-        quantity=args.quantity,
-        worksheet=args.worksheet,
-        missing=args.missing or (),
-        decimal=_DECIMAL_MARKS.get(args.decimal),
-        encoding=args.encoding,
-        expected=expected,
-    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ReadingWarning)  # each command prints the notes
+        return read(
+            args.data,
+            args.labels,
+            args.target,
+            args.groups,
+            kind=args.kind,
+            samples_in=args.samples_in,
+            id_column=args.id_column,
+            metadata=[*filter(None, metadata), *_names(args.metadata)],
+            keep=_names(args.keep),
+            exclude=_names(args.exclude),
+            annotations=args.annotations,
+            rank=args.rank,
+            quantity=args.quantity,
+            worksheet=args.worksheet,
+            missing=args.missing or (),
+            decimal=_DECIMAL_MARKS.get(args.decimal),
+            encoding=args.encoding,
+            expected=expected,
+        )
 
 
 def input_files(args: argparse.Namespace) -> list[str | None]:

@@ -1,5 +1,6 @@
-"""Check tables, labels and groups once, cheaply when they are already plain arrays."""
+"""Check tables, labels and groups as estimators take them."""
 
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
@@ -7,39 +8,44 @@ from numpy.typing import NDArray
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
+from hdlss.data.frames import frame_values, is_frame
+from hdlss.data.labels import is_missing
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints, Table, column_blocks, dense, slices
+from hdlss.numerics.distances.containers import holds_text
 from hdlss.numerics.mapped import empty_on_disk, is_mapped
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _LARGEST = 1e100  # sums of squares of larger values could overflow
 _CHECKED_AT_ONCE = 1 << 20
-_ADVICE = {
-    "string": ". Sequences go in a list, with AutoClassifier() or a metric such as 'edit'.",
-    "inhomogeneous": " Series of unequal length need AutoClassifier('series') or metric='dtw'.",
-}
 
 
 def check_table(X: Any, allow_nan: bool = False) -> Table:
     """Return samples in rows as float32, float64 or sparse CSC, copying only to convert."""
-    if hasattr(X, "columns") and hasattr(X, "to_numpy"):
-        # Much quicker than scikit-learn's look at every column.
-        values = X.to_numpy()
-        X = values if values.dtype.kind in "fiub" else X
+    if is_frame(X):
+        X = frame_values(X)  # scikit-learn's look at each of 20,000 columns takes tens of ms
     elif is_mapped(X) and X.dtype not in _FLOATS and X.dtype.kind in "fiub" and X.size:
         converted = empty_on_disk(X.shape, np.float64)
         converted[...] = X
         X = converted
-    if not (type(X) is np.ndarray and X.dtype in _FLOATS and X.ndim == 2 and X.size):
-        try:
-            X = check_array(X, accept_sparse="csc", dtype=list(_FLOATS), ensure_all_finite=False)
-        except ValueError as error:
-            advice = next((say for sign, say in _ADVICE.items() if sign in str(error)), "")
-            raise InputError(f"{error}{advice}") from None
+    try:
+        X = check_array(X, accept_sparse="csc", dtype=list(_FLOATS), ensure_all_finite=False)
+    except ValueError as error:
+        raise InputError(f"{error}{_advice(X)}") from None
     values = X if isinstance(X, np.ndarray) else X.data
     if not (values.flags.forc and _seems_sound(values.ravel(order="K"), allow_nan)):
         _find_bad_value(X, allow_nan)
     return X
+
+
+def _advice(X: Any) -> str:
+    """Say where samples belong that are no rows of a table."""
+    if holds_text(X):
+        return ". Sequences go in a list, with AutoClassifier() or a metric such as 'edit'."
+    is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+    if is_flat and len({len(row) for row in X if isinstance(row, Sized)}) > 1:
+        return " Series of unequal length need AutoClassifier('series') or metric='dtw'."
+    return ""
 
 
 def _seems_sound(values: Floats, allow_nan: bool) -> bool:
@@ -67,15 +73,10 @@ def _find_bad_value(X: Table, allow_nan: bool) -> None:
 
 def check_columns(estimator: Any, X: Any, checked: Table, reset: bool) -> None:
     """Record the number and names of the columns when fitting; compare with them afterwards."""
-    if type(X) is np.ndarray and not hasattr(estimator, "feature_names_in_"):
-        if reset:
-            estimator.n_features_in_ = X.shape[1]
-        if estimator.n_features_in_ == X.shape[1]:
-            return
-    if not hasattr(X, "columns"):
+    if not is_frame(X):
         validate_data(estimator, checked, reset=reset, skip_check_array=True)
         return
-    # scikit-learn takes as long over many names as a fit does, so it gets only the odd cases.
+    # scikit-learn takes milliseconds over 20,000 names, so it gets only the odd cases.
     names = np.array(X.columns, dtype=object)
     if reset and set(map(type, names)) == {str} and len(set(names)) == len(names):
         estimator.feature_names_in_, estimator.n_features_in_ = names, len(names)
@@ -87,30 +88,25 @@ def encode_labels(y: Any, n_samples: int) -> tuple[NDArray[Any], Ints]:
     """Return the sorted classes and each sample's position among them."""
     if y is None:
         raise InputError("this requires y to be passed, but the target y is None")
-    if isinstance(y, list | tuple) and any(
-        label != label for label in y if isinstance(label, float)
-    ):
+    if isinstance(y, list | tuple) and any(map(is_missing, y)):
         y = np.array(y, dtype=object)  # NumPy would turn NaN among words into a class "nan"
-    y = np.asarray(y)
-    if y.ndim != 1 or y.dtype.kind not in "iubU":
-        try:
-            y = column_or_1d(y, warn=True)
-            if y.dtype.kind == "O" and not all(isinstance(label, str) for label in y):
-                raise ValueError("Unknown label type: y has missing labels, or mixes kinds")
-            if y.dtype.kind != "O":
-                with np.errstate(invalid="ignore"):
-                    check_classification_targets(y)
-        except (TypeError, ValueError) as error:
-            raise InputError(str(error)) from None
+    try:
+        y = column_or_1d(np.asarray(y), warn=True)
+        if y.dtype.kind == "O" and not all(isinstance(label, str) for label in y):
+            raise ValueError("Unknown label type: y has missing labels, or mixes kinds")
+        if y.dtype.kind not in "iubUO":  # these are classes whatever their values
+            with np.errstate(invalid="ignore"):
+                check_classification_targets(y)
+    except (TypeError, ValueError) as error:
+        raise InputError(str(error)) from None
     if len(y) != n_samples:
         raise InputError(f"inconsistent numbers of samples: X has {n_samples} and y has {len(y)}")
-    ordered = np.sort(y)
-    classes = ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))]
+    classes, codes = np.unique(y, return_inverse=True)
     if len(classes) == 1:
         raise InputError(f"y has only one class, {str(classes[0])!r}; at least two are needed")
     if len(classes) == n_samples:
         raise InputError("every class has only one sample; is y a measurement or an id?")
-    return classes, classes.searchsorted(y)
+    return classes, codes
 
 
 def group_codes(groups: Any, n_samples: int) -> Ints:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hdlss.audience import by_audience, option
 from hdlss.errors import InputError
 from hdlss.io.cells.grid import Grid
 from hdlss.io.cells.numbers import MARKED_NUMBER
@@ -30,10 +31,11 @@ def _refuse_words(grid: Grid, rows: Ints, columns: Ints) -> None:
     column = int(np.argmax(grid.words[row] & in_use))
     text = grid.rows[row][column]
     advice = (
-        "Say which mark is the decimal one with --decimal point or --decimal comma."
+        f"Say which mark is the decimal one with {_decimal_options()}."
         if MARKED_NUMBER.fullmatch(text)
-        else f"Correct it, or use --missing={text!r} if it means a missing value, or --metadata "
-        "or --exclude if its row or column holds no measurements."
+        else f"Correct it, or use {option('missing', [text])} if it means a missing value, or "
+        f"{option('metadata')} "
+        f"or {option('exclude')} if its row or column holds no measurements."
     )
     raise InputError(
         f"{_line(grid, row)}, column {column + 1} "
@@ -52,10 +54,17 @@ def _refuse_short_lines(grid: Grid, rows: Ints, columns: Ints) -> None:
         raise InputError(
             f"{_line(grid, row)} has {count:,} cells "
             f"but the header has {width:,}, so column {count + 1} ({grid.rows[0][count]!r}) has no "
-            "value. Write NA where one is missing, or use --kind series for unequal series."
+            f"value. Write NA where one is missing, or use {option('kind', 'series')} for unequal "
+            f"series."
         )
 
 
 def _line(grid: Grid, row: int) -> str:
     name = next(filter(None, grid.rows[row]), "")
     return f"Line {grid.line_numbers[row]} ({name[:40]!r})"
+
+
+def _decimal_options() -> str:
+    return by_audience(
+        command="--decimal point or --decimal comma", python="decimal='.' or decimal=','"
+    )

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from hdlss.audience import by_audience, option
 from hdlss.errors import InputError
 from hdlss.io.output import PathLike, scratch_name
 
@@ -72,13 +73,15 @@ class ResultFolder:
     def _check_place(self) -> None:
         nearest = next(place for place in (self._root, *self._root.parents) if place.exists())
         if not nearest.is_dir():
-            raise InputError(f"{nearest} is a file, not a folder; choose another --out")
+            raise InputError(
+                f"{nearest} is a file, not a folder; choose another {_folder_option()}"
+            )
         if not os.access(nearest, os.W_OK | os.X_OK):
-            raise InputError(f"cannot write in {nearest}; choose another --out")
+            raise InputError(f"cannot write in {nearest}; choose another {_folder_option()}")
         if nearest != self._root and _FILE_NAME.fullmatch(self.path.name):
             hint = ". For one CSV file, redirect the output: > predictions.csv"
             raise InputError(
-                f"--out names a folder, and {self.path} looks like a file"
+                f"{_folder_option()} names a folder, and {self.path} looks like a file"
                 + hint * (self._command == "predict")
             )
 
@@ -87,18 +90,20 @@ class ResultFolder:
             if self._is_input(self._root / name):
                 raise InputError(
                     f"{self.path / name} is an input, and a result would replace it; "
-                    "choose another --out"
+                    f"choose another {_folder_option()}"
                 )
         for name in names:
             if name not in earlier and (obstacle := self._in_the_way(name)):
                 raise InputError(
                     f"{self.path / obstacle} is in the way: hdlss {self._command} has no record "
-                    "of writing it, or it has changed since. Move it, or choose another --out"
+                    f"of writing it, or it has changed since. Move it, or choose another "
+                    f"{_folder_option()}"
                 )
         if earlier and not self._overwrite:
             raise InputError(
-                f"{self.path} holds earlier results; choose another --out, or pass --overwrite "
-                "(overwrite=True in Python) to replace them"
+                f"{self.path} holds earlier results; choose another {_folder_option()}, or pass "
+                f"{option('overwrite', True)} "
+                "to replace them"
             )
 
     def _move_in(self, scratch: Path, record: Path) -> None:
@@ -178,3 +183,7 @@ def _entries(record: Path) -> list[tuple[str, str]]:
 def _digest(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _folder_option() -> str:
+    return by_audience(command="--out", python="`folder`")

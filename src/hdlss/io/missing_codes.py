@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hdlss.audience import option
 from hdlss.errors import InputError, counted
 from hdlss.numerics.arrays import Floats, column_blocks
 
@@ -37,8 +38,9 @@ def check_undeclared_codes(X: Floats, keep: Sequence[str], notes: list[str]) -> 
         if (is_far and (repeats or code < -9)) or (repeats and code < 0 <= low < high):
             doubt = (
                 f"{text} fills {counted(counts[text], 'cell')}, while all other values lie between "
-                f"{low:.4g} and {high:.4g}. If it means a missing value, use --missing={text}; if "
-                f"it is a measurement, --keep={text}."
+                f"{low:.4g} and {high:.4g}. If it means a missing value, use "
+                f"{option('missing', [text])}; if "
+                f"it is a measurement, {option('keep', [text])}."
             )
             if repeats:
                 raise InputError(doubt)

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Literal
 
 from hdlss.data.dataset import Kind
+from hdlss.data.labels import missing_codes
 from hdlss.data.names import folded
-from hdlss.io.cells.numbers import MISSING
 
 Orientation = Literal["rows", "columns"]
 
@@ -51,9 +51,7 @@ class Options:
     @cached_property
     def missing_labels(self) -> frozenset[str]:
         """The texts that stand for no value among the annotations."""
-        whole = [code.removesuffix(".0") for code in self.missing]
-        codes = MISSING.union(whole, (f"{code}.0" for code in whole))
-        return codes - {*self.keep, *(f"{name}.0" for name in self.keep)} | {""}
+        return missing_codes(self.missing, self.keep)
 
     @cached_property
     def measured(self) -> set[str]:

@@ -8,16 +8,14 @@ from typing import Any, get_args
 
 import numpy as np
 
+from hdlss.audience import option
+from hdlss.data.changes import warn_of_changes
 from hdlss.data.dataset import Dataset, Kind
+from hdlss.data.labels import MISSING, blanked
 from hdlss.errors import InputError, check_choice
 from hdlss.io.cell_checks import check_cells
-from hdlss.io.cells.numbers import MISSING
-from hdlss.io.formats.sources import load_data, load_sheet
-from hdlss.io.kinds import as_series, complete_distances, settle_kind
-from hdlss.io.missing_codes import check_undeclared_codes
-from hdlss.io.options import Expected, Options, Orientation
-from hdlss.io.recodings import set_aside_recodings
-from hdlss.io.selection import (
+from hdlss.io.distances_and_objects import as_series, complete_distances, settle_kind
+from hdlss.io.exclusions import (
     distinct_names,
     drop_empty_samples,
     drop_summaries,
@@ -25,6 +23,10 @@ from hdlss.io.selection import (
     refuse_long_table,
     tell_samples_apart,
 )
+from hdlss.io.formats.sources import load_data, load_sheet
+from hdlss.io.missing_codes import check_undeclared_codes
+from hdlss.io.options import Expected, Options, Orientation
+from hdlss.io.recodings import set_aside_recodings
 from hdlss.io.sheets.attach import attach_sheet
 from hdlss.io.sheets.feature_names import name_features
 from hdlss.io.sheets.sheet import Sheet
@@ -107,8 +109,12 @@ def read(
     ------
     InputError
         If a file cannot be read, or could be read in more than one way.
+
+    Warns
+    -----
+    ReadingWarning
+        Once, with the notes that change the data.
     """
-    check_choice("kind", kind, (*get_args(Kind), None))
     check_choice("samples_in", samples_in, (*get_args(Orientation), None))
     check_choice("decimal", decimal, (".", ",", None))
     options = Options(
@@ -127,13 +133,31 @@ def read(
         encoding=encoding,
         expected=expected,
     )
+    data = read_quietly(source, options, labels, annotations, _names(exclude))
+    warn_of_changes(data.notes)
+    return data
+
+
+def read_quietly(
+    source: Any,
+    options: Options,
+    labels: Any = None,
+    annotations: Any = None,
+    exclude: Sequence[str] = (),
+) -> Dataset:
+    """Read as `read` does, leaving it to the caller to show the notes."""
+    check_choice("kind", options.kind, (*get_args(Kind), None))
     with _naming(labels):
         sheet = None if labels is None else load_sheet(labels, options)
     with _naming(annotations):
-        names = None if annotations is None else load_sheet(annotations, Options(encoding=encoding))
+        names = (
+            None
+            if annotations is None
+            else load_sheet(annotations, Options(encoding=options.encoding))
+        )
     with _naming(source):
         draft, sheet = load_data(source, options, sheet)
-        data = _finished(draft, sheet, names, _names(exclude), options)
+        data = _finished(draft, sheet, names, list(exclude), options)
         if data.kind == "table":
             check_undeclared_codes(data.X, options.keep, data.notes)
     data.source = os.fspath(source) if isinstance(source, str | os.PathLike) else None
@@ -175,7 +199,7 @@ def _finished(
     draft: Draft, sheet: Sheet | None, names: Sheet | None, exclude: list[str], options: Options
 ) -> Dataset:
     if not len(draft.samples):
-        raise InputError("No samples were found. Check the table, or see --samples-in.")
+        raise InputError(f"No samples were found. Check the table, or see {option('samples_in')}.")
     kind = settle_kind(draft, options)
     refuse_long_table(draft)
     square = draft.kind == "distances"
@@ -193,7 +217,7 @@ def _finished(
     if draft.values.ndim == 2 and not len(draft.features):
         raise InputError(
             "No features were found: the table has no columns of numbers. Check its separator and "
-            "decimal mark (--decimal), and that this is not the sample sheet."
+            f"decimal mark ({option('decimal')}), and that this is not the sample sheet."
         )
     if not square:
         drop_empty_samples(draft)
@@ -211,7 +235,7 @@ def _dataset(draft: Draft, kind: Kind, target: str | None, groups: str | None) -
     has_features = kind in ("table", "distances")
     sheet = {title: np.array(texts, str) for title, texts in draft.samples.annotations.items()}
     readable = next(iter(draft.features.annotations.values()), [])
-    labels = ["" if text in MISSING else text for text in readable]
+    labels = blanked(readable, MISSING)
     is_labelled = kind == "table" and any(labels) and labels != draft.features.names
     return Dataset(
         X=as_series(X, draft) if kind == "series" else X,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hdlss.audience import option
 from hdlss.data.names import folded
 from hdlss.io import vocabulary
 from hdlss.io.cells.numbers import NumberStyle
@@ -55,9 +56,9 @@ def set_aside_recodings(draft: Draft, target: str | None, options: Options) -> N
             if not is_code[at] and are_codes(values):
                 draft.notes.append(
                     f"Kept {name!r} as a measurement, though it has one value for each class. If "
-                    "it is the class in code, name it with --metadata."
+                    f"it is the class in code, name it with {option('metadata')}."
                 )
-    draft.drop(features, is_code, "repeating an annotation (--keep overrides this)")
+    draft.drop(features, is_code, f"repeating an annotation ({option('keep')} overrides this)")
 
 
 def _repeats(values: Floats, texts: Sequence[str]) -> bool:

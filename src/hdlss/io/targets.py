@@ -1,23 +1,20 @@
 """The classes and the groups: which annotations hold them, and which samples have none."""
 
-import re
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any
 
+from hdlss.audience import option
 from hdlss.data.dataset import Dataset
+from hdlss.data.labels import blanked, blanking_notes, merge_spellings, without_unknown
 from hdlss.data.names import find_column, folded
-from hdlss.errors import InputError, counted, listed
+from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
 from hdlss.io.cells.numbers import MARKED_NUMBER
 from hdlss.io.layout.margins import are_categories
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.unfinished_dataset import Draft
-
-#: What marks the note on labels that were taken for missing.
-NO_LABEL = "as no label"
 
 
 def candidate_targets(data: Dataset) -> list[str]:
@@ -48,7 +45,7 @@ def settle_labels(
     written, samples.annotations = samples.annotations, {}
     for title, texts in written.items():
         codes = options.missing_labels | (draft.no_label.get(title, set()) - {*options.keep})
-        samples.annotations[title] = ["" if text in codes else text for text in texts]
+        samples.annotations[title] = blanked(texts, codes)
     target = _choose_target(draft, options, sheet)
     groups = find_column(options.groups, list(samples.annotations)) if options.groups else None
     for title in filter(None, [target, groups]):
@@ -56,30 +53,23 @@ def settle_labels(
             raise InputError(
                 f"Two columns are titled {title!r}, and their values differ. Rename or remove one."
             )
-        _tidy_labels(draft, title)
-    remark = ""
+        samples.annotations[title], notes = merge_spellings(samples.annotations[title], title)
+        draft.notes += notes
+    lost = []
     if target:
-        _blank_unknown_labels(draft, target, options)
-        pairs = zip(written[target], samples.annotations[target], strict=True)
-        if blanked := [text for text, label in pairs if text and not label]:
-            remark = no_label_note(blanked, target, f"--keep={min(blanked)!r}")
-            draft.notes.append(remark)
+        labels = samples.annotations[target] = without_unknown(
+            samples.annotations[target], options.keep
+        )
+        lost = blanking_notes(written[target], labels, target, lambda text: option("keep", [text]))
+        draft.notes += lost
     if target and not options.expected:
         unlabelled = [not text for text in samples.annotations[target]]
         if all(unlabelled):
-            raise InputError(f"No sample has a value under {target!r}. {remark}".strip())
+            raise InputError(" ".join([f"No sample has a value under {target!r}.", *lost]))
         draft.drop(samples, unlabelled, f"with no {target!r}")
     if groups:
         _check_groups(draft, groups, target)
     return target, groups
-
-
-def no_label_note(texts: list[str], title: str, remedy: str) -> str:
-    """Say that some samples' labels were taken for missing, and how to keep them."""
-    return (
-        f"Read {listed(sorted(set(texts)))} under {title!r} {NO_LABEL}, in "
-        f"{counted(len(texts), 'sample')}. If that is a class, keep it with {remedy}."
-    )
 
 
 def _check_groups(draft: Draft, title: str, target: str | None) -> None:
@@ -96,7 +86,7 @@ def _check_groups(draft: Draft, title: str, target: str | None) -> None:
     if lacking and (not grouped or grouped.intersection(lacking.values())):
         raise InputError(
             f"{title!r} is empty for {listed(lacking)}. Give every sample a group, or leave these "
-            "out with --exclude."
+            f"out with {option('exclude')}."
         )
     if lacking:
         classes = listed(dict.fromkeys(lacking.values()))
@@ -128,34 +118,7 @@ def _choose_target(draft: Draft, options: Options, sheet: Sheet | None) -> str |
     if len(likely) != 1:
         return None
     if len(columns) > 1:
-        draft.notes.append(f"Took the classes from {likely[0]!r}; --target names another column.")
+        draft.notes.append(
+            f"Took the classes from {likely[0]!r}; {option('target')} names another column."
+        )
     return likely[0]
-
-
-def _blank_unknown_labels(draft: Draft, target: str, options: Options) -> None:
-    """Read ``[Not Available]`` and the like as no label, provided that two classes remain."""
-    texts = draft.samples.annotations[target]
-    labels = set(texts) - {""}
-    unknown = set(filter(vocabulary.UNKNOWN_LABEL.fullmatch, labels)) - set(options.keep)
-    if unknown and len(labels - unknown) > 1:
-        draft.samples.annotations[target] = ["" if text in unknown else text for text in texts]
-
-
-def _tidy_labels(draft: Draft, title: str) -> None:
-    """Merge labels that differ only as ``Case`` and ``case``, or ``1`` and ``1.0``, do."""
-    texts = draft.samples.annotations[title]
-    spellings = defaultdict(list)
-    usual: dict[str, str] = {}
-    for text, _ in Counter(texts).most_common():
-        spellings[re.sub(r"(?<=\d)\.0$", "", folded(text)).rstrip(".") or text].append(text)
-    for key, alike in spellings.items():
-        if len(alike) > 1 and not 0 < sum(map(str.isalpha, key)) <= 2:
-            usual |= dict.fromkeys(alike, alike[0])
-            draft.notes.append(
-                f"{title!r} has {listed(alike)}, likely a typo: all were read as {alike[0]!r}."
-            )
-        elif len(alike) > 1:  # such as the genotypes Aa and AA
-            draft.notes.append(
-                f"{title!r} has {listed(alike)}. They were kept apart; is one a typo?"
-            )
-    draft.samples.annotations[title] = [usual.get(text, text) for text in texts]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hdlss.data.changes import DataChange
 from hdlss.data.dataset import Assay, Kind, numbered
 from hdlss.errors import counted, listed
 from hdlss.io.cells.grid import Grid
@@ -75,7 +76,7 @@ class Draft:
         if np.any(mask):
             names = list(compress(axis.names, mask))
             self.notes.append(
-                f"Left out {counted(len(names), axis.noun)} {reason}: {listed(names)}."
+                DataChange(f"Left out {counted(len(names), axis.noun)} {reason}: {listed(names)}.")
             )
             axis.keep(~np.asarray(mask, bool))
 
@@ -94,7 +95,7 @@ class Draft:
             X = _packed(values.T, columns, rows).T
         if self.zero_is_missing and (zeros := X == 0).any():
             X[zeros] = np.nan
-            self.notes.append(f"Read {counted(int(zeros.sum()), 'zero')} as missing.")
+            self.notes.append(DataChange(f"Read {counted(int(zeros.sum()), 'zero')} as missing."))
         return X
 
 

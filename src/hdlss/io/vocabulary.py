@@ -91,12 +91,6 @@ PLACEHOLDER = re.compile(
 )
 #: A measurement written with its unit or with a mark that may be the wrong one.
 SPOILT_NUMBER = re.compile(r"[-+]?\d+([.,]\d{3})*[.,]\d+( ?%| \S+)?")
-#: What registries and spreadsheets write for a label that nobody knows.
-UNKNOWN_LABEL = re.compile(
-    r"\[(not \w+|unknown|discrepancy)\]|not[ _](available|reported|collected|provided)|missing"
-    r"|'--|#[a-z/0]+[!?]|\.",
-    re.IGNORECASE,
-)
 _CODE_WORDS = re.compile(
     r"code|coded|encoded|num|numeric|binary|bin|flag|indicator|dummy|is|has|id|int|case|control"
     rf"|{_CLASS}"

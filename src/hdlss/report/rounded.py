@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hdlss.audience import by_audience
 from hdlss.errors import counted
 from hdlss.report import tables
 from hdlss.report.text import TextTable, shorten
@@ -114,7 +115,17 @@ def rules(study: StudyResult) -> TextTable:
         for rule in study.rules
     ]
     rows.append(["Guessing (chance)", "", "", percent(study.performance.chance, 1), ""])
-    return TextTable(["Rule", "--method", "Difference", "Balanced error", "95% interval"], rows, 3)
+    return TextTable(
+        [
+            "Rule",
+            by_audience(command="--method", python="method"),
+            "Difference",
+            "Balanced error",
+            "95% interval",
+        ],
+        rows,
+        3,
+    )
 
 
 def features(study: StudyResult, count: int) -> TextTable | None:

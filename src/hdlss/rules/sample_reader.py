@@ -44,7 +44,7 @@ class SampleReader(BaseEstimator):
 
     def _read(self, X: Any, training: bool) -> Any:
         """Check samples, and record their columns or compare them with those recorded."""
-        if not training and not hasattr(self, self._product):
+        if not training:
             check_is_fitted(self, self._product)
         checked = self.check_samples(X, training)
         if training:

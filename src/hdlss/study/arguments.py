@@ -7,19 +7,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.audience import by_audience, option
+from hdlss.data.changes import warn_of_changes
 from hdlss.data.dataset import Dataset, Kind, Texts, numbered
-from hdlss.data.frames import in_row_order, row_index
+from hdlss.data.frames import in_row_order, is_frame, is_pandas, row_index
+from hdlss.data.labels import (
+    NO_VALUE,
+    BlankedLabels,
+    as_texts,
+    blanked,
+    blanking_notes,
+    without_unknown,
+)
 from hdlss.data.names import folded
 from hdlss.engine.input_checks import check_table
 from hdlss.errors import InputError, listed
-from hdlss.io.read import read, read_as_it_is
-from hdlss.io.targets import NO_LABEL, candidate_targets, no_label_note
+from hdlss.io.options import Options
+from hdlss.io.read import read_as_it_is, read_quietly
+from hdlss.io.targets import candidate_targets
 from hdlss.numerics.arrays import Bools
 from hdlss.study.class_choice import is_technical
 from hdlss.study.settings import Settings
 from hdlss.study.stated_design import ids_to_groups
 
-_MISSING_LABELS = {"", "NA", "N/A", "<NA>", "NaN", "nan", "NaT"}
 #: The ids of a pandas frame's rows, which a series of labels or groups may go by.
 Index = list[str] | None
 
@@ -40,8 +49,10 @@ class GivenSamples:
 def given_samples(data: Any, y: Any, settings: Settings) -> GivenSamples:
     """Read the data if need be, and match the labels and the options to its samples."""
     dataset, values, index = _labelled_dataset(data, y, settings)
-    if len(set(values) - {""}) < 2 and (lost := [n for n in dataset.notes if NO_LABEL in n]):
+    lost = [note for note in dataset.notes if isinstance(note, BlankedLabels)]
+    if len(set(values) - {""}) < 2 and lost:
         raise InputError(f"At least two classes are needed. {lost[0]}")
+    warn_of_changes(dataset.notes[len(data.notes) if isinstance(data, Dataset) else 0 :])
     tested = _test_rows(dataset, in_row_order(settings.test, "test", index, dataset.samples))
     return GivenSamples(dataset, values, _stated(dataset, index, settings), tested)
 
@@ -57,7 +68,7 @@ def _labelled_dataset(
         dataset = Dataset(X, samples=numbered("row", X.shape[0]))
     else:
         dataset = _read(data, y, kind, settings)
-    index = row_index(data) if hasattr(data, "iloc") and len(data) == len(dataset.samples) else None
+    index = row_index(data) if is_pandas(data) and len(data) == len(dataset.samples) else None
     target, is_read = (
         dataset.target,
         dataset.format is not None and (y is None or isinstance(y, str)),
@@ -71,12 +82,13 @@ def _labelled_dataset(
     if y is None:
         raise InputError(_no_target_message(dataset))
     given = _per_sample(y, dataset, index, "y")
-    written = _texts(given)
-    # Reading has already settled which words are classes.
-    words = set() if is_read else _MISSING_LABELS - set(_classes(settings))
-    texts, notes = _blanked(written, words), dataset.notes
-    if blanked := [text for text in written[written != texts].tolist() if text.strip()]:
-        notes = [*notes, no_label_note(blanked, target or "y", "classes=[...], naming every class")]
+    labels = written = as_texts(given).tolist()
+    if not is_read:  # reading has already settled which words are classes
+        keep = _classes(settings)
+        labels = without_unknown(blanked(written, NO_VALUE - set(keep)), keep)
+    remedy = f"{option('classes')}, naming every class"
+    notes = dataset.notes + blanking_notes(written, labels, target or "y", lambda _: remedy)
+    texts = np.array(labels)
     values = dict(zip(texts.tolist(), given.tolist(), strict=True))
     return replace(dataset, y=texts, target=target, notes=notes), values, index
 
@@ -84,14 +96,16 @@ def _labelled_dataset(
 def _read(data: Any, y: Any, kind: Kind | None, settings: Settings) -> Dataset:
     columns = settings.columns
     if y is None or isinstance(y, str):
-        return read(data, target=y, kind=kind, metadata=columns, keep=_classes(settings))
-    if hasattr(data, "columns"):
+        return read_quietly(
+            data, Options(target=y, kind=kind, metadata=columns, keep=_classes(settings))
+        )
+    if is_frame(data):
         # With more or fewer labels than rows, the samples may be the columns.
         y = in_row_order(y, "y", row_index(data)) if len(y) != data.shape[1] else y
         if len(y) == len(data):
             return read_as_it_is(data, np.ravel(y), kind, columns + _own_column(data, y))
     one_each = hasattr(data, "__len__") and not isinstance(data, str) and len(data) == len(y)
-    dataset = read(data, kind=kind, metadata=columns)
+    dataset = read_quietly(data, Options(kind=kind, metadata=columns))
     if one_each and len(dataset.samples) < len(y):
         raise InputError(
             f"Only {len(dataset.samples):,} of the {len(y):,} samples could be read, so y no "
@@ -110,7 +124,7 @@ def _own_column(frame: Any, y: Any) -> list[str]:
     if not isinstance(name, str) or list(frame.columns).count(name) != 1:
         return []
     labels = np.asarray(in_row_order(y, "y", row_index(frame)))
-    return [name] if np.array_equal(_texts(np.asarray(frame[name])), _texts(labels)) else []
+    return [name] if np.array_equal(as_texts(np.asarray(frame[name])), as_texts(labels)) else []
 
 
 def _is_bare_table(data: Any) -> bool:
@@ -132,20 +146,6 @@ def _per_sample(values: Any, data: Dataset, index: Index, keyword: str) -> NDArr
             f"but has the shape {array.shape}."
         )
     return array
-
-
-def _texts(values: NDArray[Any]) -> Texts:
-    """Return values as text, empty for None, NaN and pandas' NA but not for the words."""
-
-    def text(one: Any) -> str:
-        is_missing = one is None or (not isinstance(one, str) and str(one) in _MISSING_LABELS)
-        return "" if is_missing else str(one)
-
-    return np.array(list(map(text, values.tolist())))
-
-
-def _blanked(texts: Texts, codes: set[str]) -> Texts:
-    return np.array(["" if text.strip() in codes else text for text in texts.tolist()])
 
 
 def _no_target_message(data: Dataset) -> str:
@@ -175,7 +175,7 @@ def _stated(data: Dataset, index: Index, settings: Settings) -> dict[str, Texts]
     def texts(keyword: str, value: Any) -> Texts:
         if isinstance(value, str):
             return data.column(value)
-        return _blanked(_texts(_per_sample(value, data, index, keyword)), _MISSING_LABELS)
+        return np.array(blanked(as_texts(_per_sample(value, data, index, keyword)).tolist()))
 
     given = [
         ("group", "groups", groups),

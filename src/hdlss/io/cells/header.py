@@ -8,6 +8,10 @@ from hdlss.io import vocabulary
 from hdlss.io.cells.records import CELL, Records, cells, extent, first_lines, is_comment, is_number
 
 
+class SkippedLines(str):
+    """The note on lines above a table, which does not say in which file."""
+
+
 def from_header(records: Records, named: set[str], ragged: bool = False) -> Records:
     """Skip the titles and comments above a table; `named` are titles that its header may hold."""
     sample = first_lines(pair for pair in records if not is_comment(pair[1]))
@@ -23,7 +27,9 @@ def from_header(records: Records, named: set[str], ragged: bool = False) -> Reco
     table = records.starting_at(line)
     if above := sum(1 for _ in takewhile(lambda numbered: numbered[0] < line, records)):
         count = counted(above, "title or comment line")
-        table.notes.append(f"Skipped {count} above the table, which starts on line {line}.")
+        table.notes.append(
+            SkippedLines(f"Skipped {count} above the table, which starts on line {line}.")
+        )
     return table
 
 

@@ -10,12 +10,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from hdlss.data.labels import MISSING
 from hdlss.io.cells.records import CELL, cells
 from hdlss.numerics.arrays import Bools, Floats
 
-MISSING = frozenset(
-    ["", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null", "?"]
-)
 #: A number written with a mark that could be the wrong one for its file.
 MARKED_NUMBER = re.compile(r"[-+]?\d+([.,]\d{3})*[.,]\d+")
 

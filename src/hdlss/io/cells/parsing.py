@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from hdlss import progress
+from hdlss.audience import option
 from hdlss.errors import InputError
 from hdlss.io import size_limits
 from hdlss.io.cells.grid import Grid, LazyTexts
@@ -174,5 +175,6 @@ def too_many_cells(line: int, count: int, width: int) -> str:
     """Word the refusal of a line that is longer than its header."""
     return (
         f"Line {line} has {count:,} cells but the header has {width:,}. Name every column, and "
-        "quote any cell that holds the separator (for series of unequal length, use --kind series)."
+        f"quote any cell that holds the separator (for series of unequal length, use "
+        f"{option('kind', 'series')})."
     )

@@ -14,6 +14,7 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
+from hdlss.audience import option
 from hdlss.errors import InputError
 from hdlss.io import size_limits
 
@@ -26,10 +27,13 @@ _START = 1 << 18
 _BLOCK_CHARACTERS = 1 << 17
 _CHECKED_FROM = 1 << 23
 _IMPLAUSIBLE_PACKING = 700  # deflate reaches 1,030 on one repeated byte, and tables about 5
-_NOT_TEXT = (
-    "The file is neither text nor a known binary format. Export the table as CSV or, if it is "
-    "text, name its encoding with --encoding."
-)
+
+
+def _not_text() -> InputError:
+    return InputError(
+        "The file is neither text nor a known binary format. Export the table as CSV or, if it is "
+        f"text, name its encoding with {option('encoding')}."
+    )
 
 
 @contextmanager
@@ -63,11 +67,15 @@ class TextFile:
         except LookupError:
             raise InputError(f"There is no encoding named {encoding!r}.") from None
         if "\0" in self.start:
-            raise InputError(_NOT_TEXT)
+            raise _not_text()
         if not self.start and len(sample) < _START:
             raise InputError("The file is empty.")
         guessed = not encoding and self.encoding == "cp1252"
-        self.notes = [f"Read {path.name} as Windows-1252 text (see --encoding)."] if guessed else []
+        self.notes = (
+            [f"Read {path.name} as Windows-1252 text (see {option('encoding')})."]
+            if guessed
+            else []
+        )
 
     def first_lines(self) -> Iterator[str]:
         """Yield the lines at the beginning that hold anything, stripped. The last may be cut."""
@@ -92,7 +100,7 @@ class TextFile:
             except UnicodeError:
                 raise InputError(
                     f"The text is not all {self.encoding}. Save it as UTF-8, or name its encoding, "
-                    "as in --encoding cp1252."
+                    f"as in {option('encoding', 'cp1252')}."
                 ) from None
 
     def _check_size(self, line_length: int, packing: float) -> None:
@@ -110,6 +118,6 @@ def _encoding(sample: bytes) -> str:
         sample = sample.rstrip(bytes(range(128, 256)))  # the sample may end inside a character
     fitting = from_bytes(sample, threshold=math.inf, cp_isolation=_ENCODINGS)
     if not fitting:
-        raise InputError(_NOT_TEXT)
+        raise _not_text()
     # The library's own ranking is made for prose: it would read IL-1β as Windows-1252.
     return min((match.encoding for match in fitting), key=_ENCODINGS.index)

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hdlss.audience import option
+from hdlss.data.changes import DataChange
 from hdlss.errors import InputError, listed
 from hdlss.io import size_limits, vocabulary
 from hdlss.io.cells.numbers import NumberStyle
@@ -59,7 +61,8 @@ def read_bundle(bundle: dict[str, Any], name: str, options: Options, sheet: Shee
     turned = X.shape[0] != X.shape[1] and (count == X.shape[1] or width == X.shape[0])
     if options.samples_in == "columns" or (turned and not options.samples_in):
         X = X.T
-        notes.append("Took the columns as samples.")
+        note = "Took the columns as samples."
+        notes.append(note if options.samples_in else DataChange(note))
     if len(bundle) > 1:
         notes.append(f"Took the values from {chosen!r}.")
     samples, features = Axis.of("sample", X.shape[0]), Axis.of("feature", X.shape[1])
@@ -112,7 +115,9 @@ def matrix_name(bundle: dict[str, Any], wanted: str | None) -> str:
     if wanted and not rivals:
         raise InputError(f"There is no matrix named {wanted!r}; there is {listed(sizes)}.")
     if len(rivals) != 1:
-        raise InputError(f"{listed(rivals or sizes)} could be the values. Choose with --quantity.")
+        raise InputError(
+            f"{listed(rivals or sizes)} could be the values. Choose with {option('quantity')}."
+        )
     return rivals[0]
 
 
@@ -129,7 +134,7 @@ def as_floats(X: Any, options: Options) -> NDArray[Any]:
             row, column = np.argwhere(infinite)[0]
             raise InputError(
                 f"The value in row {row + 1}, column {block.start + column + 1} is infinite. "
-                f"Correct it, or use --missing={X[row, block.start + column]}."
+                f"Correct it, or use {option('missing', [str(X[row, block.start + column])])}."
             )
     return X
 

@@ -2,9 +2,10 @@
 
 import re
 
+from hdlss.data.changes import DataChange
 from hdlss.errors import InputError
 from hdlss.io.cells.text import TextFile
-from hdlss.io.kinds import objects
+from hdlss.io.distances_and_objects import objects
 from hdlss.io.options import Options
 from hdlss.io.unfinished_dataset import Axis, Draft
 
@@ -30,7 +31,7 @@ def read(file: TextFile, options: Options) -> Draft:
     sequences = [sequence.upper() for sequence in written]
     notes = list(file.notes)
     if sequences != written:
-        notes.append("Read lower-case letters in the sequences as upper case.")
+        notes.append(DataChange("Read lower-case letters in the sequences as upper case."))
     return Draft(
         "FASTA",
         objects(sequences),

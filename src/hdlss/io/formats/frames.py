@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from hdlss.data.frames import frame_values, is_pandas
+from hdlss.data.labels import blanked
 from hdlss.data.names import folded
-from hdlss.errors import InputError, counted, listed
+from hdlss.errors import InputError
 from hdlss.io import size_limits, vocabulary
 from hdlss.io.cells.grid import Grid, LazyTexts
 from hdlss.io.cells.numbers import NumberStyle
@@ -16,6 +18,7 @@ from hdlss.io.cells.records import joined
 from hdlss.io.formats import tables
 from hdlss.io.formats.arrays import texts
 from hdlss.io.formats.extras import parsed_as
+from hdlss.io.layout.arrange import set_aside_notes
 from hdlss.io.layout.long_form import refuse_long_form
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import UNNAMED, Sheet, by_title
@@ -40,14 +43,14 @@ def parquet(path: Path) -> Any:
 
 def _with_index(frame: Any) -> Any:
     """Make a pandas index a column, unless it only numbers the rows."""
-    if not hasattr(frame, "iloc") or type(frame.index).__name__ == "RangeIndex":
+    if not is_pandas(frame) or type(frame.index).__name__ == "RangeIndex":
         return frame
     names = [name or "" for name in frame.index.names]
     return frame.reset_index(names=names, allow_duplicates=True)
 
 
 def _column(frame: Any, at: int) -> list[str]:
-    column = frame.iloc[:, at] if hasattr(frame, "iloc") else frame.to_series(at)
+    column = frame.iloc[:, at] if is_pandas(frame) else frame.to_series(at)
     return texts(column.to_list())
 
 
@@ -60,7 +63,7 @@ def read_frame(frame: Any, options: Options, sheet: Sheet | None, name: str) -> 
 
 def read_as_it_is(frame: Any, options: Options, labels: Sheet) -> Draft:
     """Read every row as a sample and every numeric column as a feature, but for those named."""
-    indexed = _with_index(frame.infer_objects() if hasattr(frame, "iloc") else frame)
+    indexed = _with_index(frame.infer_objects() if is_pandas(frame) else frame)
     grid, numeric = _grid(indexed, options)
     if options.kind in (None, "table"):
         refuse_long_form(grid, options, labels)
@@ -77,15 +80,14 @@ def read_as_it_is(frame: Any, options: Options, labels: Sheet) -> Draft:
         others = {at: texts for at, texts in others.items() if at != ids or repeats}
     samples.annotations, _ = by_title(
         [
-            (title or "(index)", ["" if text in options.missing_labels else text for text in texts])
+            (title or "(index)", blanked(texts, options.missing_labels))
             for title, *texts in others.values()
         ]
     )
     features = Axis("feature", np.array(columns, int), [titles[at] for at in columns])
     draft = Draft("data frame", grid.values, samples, features, grid=grid)
-    if aside := [title for title in samples.annotations if folded(title) not in options.named]:
-        count = counted(len(aside), "column")
-        draft.notes.append(f"Took {count} as annotation, not features: {listed(aside, 8)}.")
+    aside = zip(samples.annotations, (grid.values[1:, at] for at in others), strict=True)
+    draft.notes += set_aside_notes(aside, "column", "feature", options)
     return draft
 
 
@@ -100,7 +102,7 @@ def _grid(frame: Any, options: Options) -> tuple[Grid, list[int]]:
     size_limits.check_cells(height, width)
     if not height or not width:
         raise InputError("The table is empty.")
-    header, is_pandas = texts(frame.columns), hasattr(frame, "iloc")
+    header = texts(frame.columns)
     types = [str(dtype).lower() for dtype in frame.dtypes]
     # One column of truth values is a label; a table of them is presence and absence.
     truths = ["bool"] if 2 * sum(dtype.startswith("bool") for dtype in types) > width else []
@@ -111,12 +113,7 @@ def _grid(frame: Any, options: Options) -> tuple[Grid, list[int]]:
     words = np.zeros(values.shape, bool)
     for block in slices(len(numeric), (1 << 21) // height):
         places = numeric[block]
-        part = (
-            frame.iloc[:, places].to_numpy(float, na_value=np.nan)
-            if is_pandas
-            else frame[:, places].to_numpy()
-        )
-        values[1:, places] = part
+        values[1:, places] = frame_values((frame.iloc if is_pandas(frame) else frame)[:, places])
     style = NumberStyle(options.decimal or ".", bool(options.decimal), options.missing)
     style.blank_codes(values)
     words |= np.isinf(values)
@@ -125,7 +122,9 @@ def _grid(frame: Any, options: Options) -> tuple[Grid, list[int]]:
         values[1:, at], words[1:, at] = style.parse(joined(_column(frame, at)))
 
     def row(at: int) -> list[str]:
-        return texts(frame.iloc[at - 1] if is_pandas else frame.row(at - 1)) if at else header
+        return (
+            texts(frame.iloc[at - 1] if is_pandas(frame) else frame.row(at - 1)) if at else header
+        )
 
     rows = LazyTexts(lambda places: list(map(row, places)))
     columns = LazyTexts(lambda places: [[header[at], *_column(frame, at)] for at in places])

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from itertools import dropwhile
 
+from hdlss.audience import option
 from hdlss.errors import InputError
 from hdlss.io.cells.parsing import read_grid
 from hdlss.io.cells.records import delimited, split_line
@@ -33,7 +34,8 @@ def read(file: TextFile, options: Options) -> Draft:
     if len(grid.values) < 2:
         raise InputError(
             "The series matrix has a header and no data rows, as is usual for sequencing studies. "
-            "Download the series' supplementary table as the data, and give this file as --labels."
+            f"Download the series' supplementary table as the data, and give this file as "
+            f"{option('labels')}."
         )
     height, width = grid.values.shape
     layout = Layout("GEO series matrix", "columns", 0, 0, [*range(1, width)], [*range(1, height)])

@@ -4,6 +4,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from hdlss.audience import option
 from hdlss.errors import InputError, listed
 from hdlss.io import size_limits, vocabulary
 from hdlss.io.formats import arrays
@@ -31,7 +32,9 @@ def read_anndata(data: Any, options: Options) -> Draft:
     """Read ``X`` or a layer, with ``obs`` as the annotations."""
     layers = [name for name in data.layers if name]
     if options.quantity not in layers and (options.quantity or data.X is None):
-        raise InputError(f"Choose the values with --quantity among the layers: {listed(layers)}.")
+        raise InputError(
+            f"Choose the values with {option('quantity')} among the layers: {listed(layers)}."
+        )
     X = data.layers[options.quantity] if options.quantity else data.X
     samples = Axis.of("sample", data.n_obs, data.obs_names)
     samples.annotations = {str(title): texts(column) for title, column in data.obs.items()}

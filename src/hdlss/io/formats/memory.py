@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from hdlss.data.frames import is_frame, is_pandas
 from hdlss.errors import InputError
+from hdlss.io.distances_and_objects import objects
 from hdlss.io.formats import arrays, frames, h5ad
 from hdlss.io.formats.arrays import texts
-from hdlss.io.kinds import objects
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import UNNAMED, Sheet
 from hdlss.io.unfinished_dataset import Axis, Draft
@@ -18,7 +19,7 @@ def read(source: Any, options: Options, sheet: Sheet | None) -> Draft:
     """Read measurements that are in memory."""
     if hasattr(source, "obs_names"):
         return h5ad.read_anndata(source, options)
-    if hasattr(source, "columns"):
+    if is_frame(source):
         return frames.read_frame(source, options, sheet, "data frame")
     if getattr(source, "ndim", 1) == 2:
         return arrays.read_bundle({"X": source}, "array", options, sheet)
@@ -43,7 +44,7 @@ def read(source: Any, options: Options, sheet: Sheet | None) -> Draft:
 
 
 def _keys_and_values(source: Any) -> tuple[list[str] | None, list[Any]]:
-    if isinstance(source, Mapping) or hasattr(source, "iloc"):
+    if isinstance(source, Mapping) or is_pandas(source):
         pairs = list(source.items())
         return texts(key for key, _ in pairs), [value for _, value in pairs]
     try:
@@ -56,7 +57,7 @@ def _keys_and_values(source: Any) -> tuple[list[str] | None, list[Any]]:
 
 def read_sheet(source: Any, options: Options) -> Sheet:
     """Read a frame, labels by id, or labels in the order of the samples."""
-    if hasattr(source, "columns"):
+    if is_frame(source):
         return frames.sheet_from_frame(source, options)
     ids, labels = _keys_and_values(np.ravel(source) if isinstance(source, np.ndarray) else source)
     if not labels:

@@ -5,6 +5,8 @@ from collections import Counter
 
 import numpy as np
 
+from hdlss.audience import option
+from hdlss.data.changes import DataChange
 from hdlss.errors import InputError, listed
 from hdlss.io.cells.grid import Grid
 from hdlss.io.layout.arrange import Layout, arrange
@@ -37,7 +39,7 @@ def mothur(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None)
     cut_offs = [text for text, _ in Counter(labels).most_common() if text != labels[0]]
     chosen = options.rank or next(iter(cut_offs), "")
     if chosen not in cut_offs and cut_offs:
-        raise InputError(f"--rank must be one of this file's labels: {listed(cut_offs)}.")
+        raise InputError(f"{option('rank')} must be one of this file's labels: {listed(cut_offs)}.")
     rows = [at for at, text in enumerate(labels) if at and text == chosen]
     # A coarser cut-off has fewer OTUs than the header.
     lacking = np.isnan(grid.values[rows]) if len(cut_offs) > 1 else grid.words[rows]
@@ -49,7 +51,11 @@ def mothur(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None)
     for title in labels[0], grid.rows[0][counts[0]]:
         draft.samples.annotations.pop(title, None)
     if len(cut_offs) > 1:
-        draft.notes.append(f"Took label {chosen} of {listed(cut_offs)}; --rank picks another.")
+        draft.notes.append(
+            DataChange(
+                f"Took label {chosen} of {listed(cut_offs)}; {option('rank')} picks another."
+            )
+        )
     return draft
 
 
@@ -82,7 +88,9 @@ def taxa(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -
         draft.format = "MetaPhlAn"
         _keep_rank(draft, options.rank)
     elif options.rank:
-        raise InputError("--rank needs a table that lists every rank, as MetaPhlAn's does.")
+        raise InputError(
+            f"{option('rank')} needs a table that lists every rank, as MetaPhlAn's does."
+        )
     if not features.annotations and any(map(_LINEAGE.match, features.names[:50])):
         features.annotations["taxon"] = list(map(_lowest_name, features.names))
     return draft
@@ -121,13 +129,18 @@ def _keep_rank(draft: Draft, rank: str | None) -> None:
         return
     chosen = rank.lower() if rank else "species" if "species" in present else present[-1]
     if chosen not in present:
-        raise InputError(f"--rank must be one of this file's ranks: {listed(present, 8)}.")
+        raise InputError(
+            f"{option('rank')} must be one of this file's ranks: {listed(present, 8)}."
+        )
     mask = [level in set(RANKS[chosen]) for level in levels]
     draft.features.keep(mask)
     if not all(mask):
         draft.notes.append(
-            f"Kept the {sum(mask):,} taxa of rank {chosen} and left out {len(mask) - sum(mask):,} "
-            "others; --rank picks another."
+            DataChange(
+                f"Kept the {sum(mask):,} taxa of rank {chosen} and left out "
+                f"{len(mask) - sum(mask):,} "
+                f"others; {option('rank')} picks another."
+            )
         )
 
 

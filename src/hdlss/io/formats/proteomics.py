@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+from hdlss.audience import option
+from hdlss.data.changes import DataChange
 from hdlss.data.names import squeezed
 from hdlss.errors import InputError, listed
 from hdlss.io.cells.grid import Grid
@@ -50,7 +52,11 @@ def max_quant(grid: Grid, titles: list[str], options: Options, sheet: Sheet | No
         draft = arrange(grid, layout, options, sheet)
         draft.samples.annotations["column"] = draft.samples.names  # a sheet may use these
         draft.samples.names = list(names.values())
-        draft.notes.append(f"Took the {family!r} columns as the samples; --quantity picks others.")
+        draft.notes.append(
+            DataChange(
+                f"Took the {family!r} columns as the samples; {option('quantity')} picks others."
+            )
+        )
     flags = [at for at, title in enumerate(header) if squeezed(title) in _FLAGS]
     columns = grid.columns.many(flags).values()
     flagged = [

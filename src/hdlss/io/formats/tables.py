@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from hdlss.audience import option
 from hdlss.data.names import squeezed
 from hdlss.errors import InputError
 from hdlss.io.cells.grid import Grid
@@ -35,7 +36,7 @@ def read_any(grid: Grid, options: Options, sheet: Sheet | None, name: str) -> Dr
             if (draft := reader(grid, titles, options, sheet)) is not None:
                 return draft
     if options.rank:
-        raise InputError("--rank has no meaning for a table of this format.")
+        raise InputError(f"{option('rank')} has no meaning for a table of this format.")
     draft = arrange(grid, Layout(name), options, sheet)
     _keep_one_quantity(draft, options.quantity, sheet)
     return draft
@@ -51,7 +52,7 @@ def _keep_one_quantity(draft: Draft, wanted: str | None, sheet: Sheet | None) ->
         if wanted and squeezed(name.replace(sample, "", 1)) == squeezed(wanted)
     }
     if wanted and not asked:
-        raise InputError(f"--quantity {wanted} names no columns of this table.")
+        raise InputError(f"{option('quantity', wanted)} names no columns of this table.")
     if sheet and not wanted:
         asked = {name for title in sheet.id_titles for name in sheet.columns[title]}
     ranks = [-1 if name in asked else rank for name, (_, rank) in zip(names, parts, strict=True)]
@@ -59,7 +60,9 @@ def _keep_one_quantity(draft: Draft, wanted: str | None, sheet: Sheet | None) ->
     for (sample, _), rank in zip(parts, ranks, strict=True):
         best[sample] = min(rank, best.get(sample, rank))
     others = [rank > best[sample] for (sample, _), rank in zip(parts, ranks, strict=True)]
-    draft.drop(draft.samples, others, "repeating another as a second quantity (see --quantity)")
+    draft.drop(
+        draft.samples, others, f"repeating another as a second quantity (see {option('quantity')})"
+    )
 
 
 def _feature_counts(

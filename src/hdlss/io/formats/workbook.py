@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from hdlss.audience import option
 from hdlss.data.names import find_column, folded
 from hdlss.errors import InputError, listed
 from hdlss.io import size_limits
@@ -88,7 +89,7 @@ def _worksheets(
             if next(iter(page), None):
                 pages[name] = page
                 numbers[name] = sum(len(_NUMERIC.findall(line + CELL)) for _, line in lines)
-    note = f"Skipped what is hidden, unless --worksheet names it: {listed(hidden)}."
+    note = f"Skipped what is hidden, unless {option('worksheet')} names it: {listed(hidden)}."
     notes = [note] if hidden else []
     if not pages:
         raise InputError(" ".join(["The workbook is empty.", *notes]))
@@ -142,7 +143,9 @@ def _data_worksheet(numbers: dict[str, int], options: Options) -> str:
     most = max(numbers.values())
     rivals = [name for name, count in numbers.items() if 2 * count >= most]
     if len(rivals) > 1:
-        raise InputError(f"{listed(rivals)} all hold values. Choose one with --worksheet.")
+        raise InputError(
+            f"{listed(rivals)} all hold values. Choose one with {option('worksheet')}."
+        )
     return rivals[0]
 
 

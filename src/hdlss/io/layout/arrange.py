@@ -1,9 +1,12 @@
 """Sort a grid into samples, features and their annotations."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from hdlss.audience import option
+from hdlss.data.changes import DataChange
 from hdlss.data.dataset import Assay
 from hdlss.data.names import folded
 from hdlss.errors import InputError, counted, listed
@@ -18,6 +21,7 @@ from hdlss.io.layout.table import Table
 from hdlss.io.options import Options, Orientation
 from hdlss.io.sheets.sheet import Sheet, by_title
 from hdlss.io.unfinished_dataset import Axis, Draft
+from hdlss.numerics.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -48,9 +52,8 @@ def arrange(grid: Grid, layout: Layout, options: Options, sheet: Sheet | None) -
         _refuse_nameless_values(grid)
     samples_in = layout.samples_in or options.samples_in
     if samples_in is None:
-        samples_in, reason = orient(margins, options, sheet)
-        if reason:
-            notes.append(f"Took the {samples_in} as samples, {reason}.")
+        samples_in, how = orient(margins, options, sheet)
+        notes += how
     turned = margins if samples_in == "rows" else margins.T
     table = Table(turned, options, sheet, layout.name_line, layout.id_line)
     rows = sample_rows(table) if layout.sample_lines is None else layout.sample_lines
@@ -73,7 +76,7 @@ def arrange(grid: Grid, layout: Layout, options: Options, sheet: Sheet | None) -
     if doubtful and not options.expected and not layout.assay:
         notes.append(
             f"Kept {listed(doubtful)} among the features, which are otherwise numbered. Name "
-            "whatever describes the samples with --metadata."
+            f"whatever describes the samples with {option('metadata')}."
         )
     return draft
 
@@ -109,11 +112,12 @@ def _annotate_samples(table: Table, draft: Draft) -> list[str]:
         if is_named or len(set(samples.names)) < len(samples):
             others.insert(0, table.id_column)
     filled = {at: texts for at, texts in table.grid.columns.many(others).items() if any(texts[1:])}
-    titles, rows = [table.titles[at] for at in filled], samples.places.tolist()
+    rows = samples.places.tolist()
     samples.annotations, draft.ambiguous = by_title(
         [(table.titles[at], [texts[row] for row in rows]) for at, texts in filled.items()]
     )
-    return _set_aside(titles, table.column_noun, "feature", table.options)
+    columns = ((table.titles[at], table.grid.values[rows, at]) for at in filled)
+    return set_aside_notes(columns, table.column_noun, "feature", table.options)
 
 
 def _annotate_features(table: Table, samples: Axis, features: Axis) -> list[str]:
@@ -122,16 +126,23 @@ def _annotate_features(table: Table, samples: Axis, features: Axis) -> list[str]
     if readable := vocabulary.readable_title(others):
         labels = table.grid.rows[others[readable]]
         features.annotations[readable] = [labels[at] for at in features.places.tolist()]
-    return _set_aside(list(others), table.row_noun, "sample", table.options)
+    rows = ((name, table.grid.values[at, features.places]) for name, at in others.items())
+    return set_aside_notes(rows, table.row_noun, "sample", table.options)
 
 
 def _others(count: int, axis: Axis, names: int | None) -> list[int]:
     return [at for at in np.delete(np.arange(count), axis.places).tolist() if at != names]
 
 
-def _set_aside(names: list[str], line: str, noun: str, options: Options) -> list[str]:
-    names = [name for name in names if folded(name) not in options.named]
+def set_aside_notes(
+    lines: Iterable[tuple[str, Floats]], line: str, noun: str, options: Options
+) -> list[str]:
+    """Note the lines taken as annotation unasked, which changes the data if they hold numbers."""
+    unasked = [(name, values) for name, values in lines if folded(name) not in options.named]
+    names = [name for name, _ in unasked]
     note = f"Took {counted(len(names), line)} as annotation, not {noun}s: {listed(names, 8)}."
+    if any(np.isfinite(values).any() for _, values in unasked):
+        return [DataChange(note)]
     return [note] if names else []
 
 

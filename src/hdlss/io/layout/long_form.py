@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hdlss.audience import option
+from hdlss.data.labels import MISSING
 from hdlss.data.names import folded
 from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
 from hdlss.io.cells.grid import Grid
-from hdlss.io.cells.numbers import MISSING
 from hdlss.io.layout.keys import Key, Lines, coded
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
@@ -87,7 +88,7 @@ class _Reading:
             f"{listed(self.titles(self.feature.columns))} and the value in "
             f"{'one of ' * (len(values) > 1)}{listed(values, 4)}. Reshape it to a row or a column "
             "for each sample (pivot in pandas, pivot_wider in R). If it already has that shape, "
-            f"read it with --keep={values[0]!r}."
+            f"read it with {option('keep', values[:1])}."
         )
 
 

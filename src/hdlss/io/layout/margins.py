@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from hdlss.data.labels import MISSING
 from hdlss.io import vocabulary
 from hdlss.io.cells.grid import Grid
-from hdlss.io.cells.numbers import MISSING
 from hdlss.numerics.arrays import Bools, Floats, Ints, slices
 
 #: How far from an edge ids and numeric annotations are looked for.

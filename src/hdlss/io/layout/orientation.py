@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from hdlss.audience import option
+from hdlss.data.changes import DataChange
 from hdlss.data.names import folded
 from hdlss.errors import InputError
 from hdlss.io import vocabulary
@@ -15,24 +17,40 @@ from hdlss.io.sheets.sheet import Sheet
 
 #: A reason, and how strongly it speaks for the rows of some margins being the samples.
 Clue = tuple[str, Callable[[Margins], float]]
-_WEAK = ["by the title of the classes", "by where the annotations lie"]
 
 
-def orient(margins: Margins, options: Options, sheet: Sheet | None) -> tuple[Orientation, str]:
-    """Return where the samples lie and how that is known, by the first clue that takes a side."""
+class _Guess(str):
+    """A reason that is only what tables are usually like."""
+
+
+class _WeakGuess(_Guess):
+    """One that a table which lists features would mislead."""
+
+
+def orient(
+    margins: Margins, options: Options, sheet: Sheet | None
+) -> tuple[Orientation, list[str]]:
+    """Return where the samples lie, by the first clue that takes a side, and a note of it."""
     sides = margins, margins.T
     for reason, support in _clues(options, sheet):
         in_rows, in_columns = map(support, sides)
         if in_rows != in_columns:
-            if in_rows and reason in _WEAK and _may_list_features(margins):
+            if in_rows and isinstance(reason, _WeakGuess) and _may_list_features(margins):
                 break
-            return "rows" if in_rows > in_columns else "columns", reason
+            return _noted("rows" if in_rows > in_columns else "columns", reason)
     if options.kind not in (None, "table") or options.expected or (sheet and not sheet.ordered):
-        return "rows", "as is usual"  # a sheet or model that fits neither way is refused later
+        # A sheet or model that fits neither way is refused later.
+        return _noted("rows", "as is usual")
     raise InputError(
         "Nothing says whether the samples are the rows or the columns. Give a sample sheet with "
-        "--labels, name the classes with --target, or add --samples-in rows (or columns)."
+        f"{option('labels')}, name the classes with {option('target')}, or add "
+        f"{option('samples_in', 'rows')} (or columns)."
     )
+
+
+def _noted(samples_in: Orientation, reason: str) -> tuple[Orientation, list[str]]:
+    note = f"Took the {samples_in} as samples, {reason}."
+    return samples_in, [DataChange(note) if isinstance(reason, _Guess) else note] if reason else []
 
 
 def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
@@ -73,7 +91,9 @@ def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
         titles = (side.grid.columns[0][at] for at in columns)
         return side.grid.transposed and any(map(vocabulary.titles_features, titles))
 
-    by_shape = "since features usually outnumber samples; if not, use --samples-in"
+    by_shape = _Guess(
+        f"since features usually outnumber samples; if not, use {option('samples_in')}"
+    )
     if options.expected:
         yield "by the model's features", known_features
     if options.kind in (None, "distances"):
@@ -92,9 +112,9 @@ def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
     yield "by the header", lambda side: names_features(side, [0])
     if options.kind in (None, "table"):
         yield by_shape, lambda side: has_few_rows(side, 10, 2000)
-    yield _WEAK[0], class_titles
+    yield _WeakGuess("by the title of the classes"), class_titles
     yield "by the header", lambda side: names_features(side, side.text_rows[:MARGIN])
-    yield _WEAK[1], class_columns
+    yield _WeakGuess("by where the annotations lie"), class_columns
     if options.kind in (None, "table"):
         yield by_shape, lambda side: has_few_rows(side, 2)
     yield "by the header", lambda side: not side.grid.transposed and _lists_samples(side)

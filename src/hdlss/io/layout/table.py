@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from hdlss.data.changes import DataChange
 from hdlss.io import vocabulary
 from hdlss.io.layout.margins import MARGIN, Margins
 from hdlss.io.layout.naming import feature_line, id_line
@@ -45,7 +46,7 @@ class Table:
 
     def doubts(self) -> list[str]:
         """Return notes on what was assumed about the names."""
-        notes = []
+        notes: list[str] = []
         if not self.has_header:
             notes.append("The first line holds values, so the table has no header.")
         first_column = self.name_row if self.grid.transposed else self.id_column
@@ -53,7 +54,9 @@ class Table:
         are_numbers = first_column == 0 and not self.grid.upright.words[1:, 0].any()
         if are_numbers and corner and not vocabulary.titles_ids(corner):
             notes.append(
-                f"Took the numbers under {corner!r} as names; if wrong, add a column of names."
+                DataChange(
+                    f"Took the numbers under {corner!r} as names; if wrong, add a column of names."
+                )
             )
         return notes
 

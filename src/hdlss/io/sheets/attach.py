@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from hdlss.audience import option
+from hdlss.data.changes import DataChange
 from hdlss.data.names import folded
 from hdlss.data.pairing import Pairing
 from hdlss.errors import InputError, counted, listed
@@ -58,7 +60,8 @@ def _in_order(sheet: Sheet, samples: Axis) -> Sheet:
         if titles and not is_counter(sheet.columns[titles[0]]):
             raise InputError(
                 f"The data has no sample ids to match with the column {titles[0]!r} of "
-                f"{sheet.name}. Add ids to the data (or name them with --id-column) or, if both "
+                f"{sheet.name}. Add ids to the data (or name them with {option('id_column')}) or, "
+                f"if both "
                 "are in the same order, remove that column from the sheet."
             )
         if len(sheet) + 1 == len(samples) and _first_row_repeats(sheet):
@@ -99,14 +102,14 @@ def _check_pairing(ids: list[str], sheet: Sheet, title: str | None, pairing: Pai
         if 2 * len(set(ids).intersection(sheet.columns)) > len(ids):
             raise InputError(
                 f"The sample ids head the columns of {sheet.name}. If the two files were swapped, "
-                "give the measurements first and the sample sheet as --labels."
+                f"give the measurements first and the sample sheet as {option('labels')}."
             )
         count = f"Only {len(pairing.pairs)}" if pairing.pairs else "None"
         unmatched = [name for name in ids if name not in pairing.pairs]
         raise InputError(
             f"{count} of the {len(ids):,} sample ids are in {sheet.name}. The data has "
             f"{listed(unmatched, 3)}; the sheet has {theirs}. Write the ids the same way in both, "
-            "or see --id-column and --samples-in."
+            f"or see {option('id_column')} and {option('samples_in')}."
         )
     assert title is not None
     matched = set(pairing.pairs)
@@ -117,7 +120,7 @@ def _check_pairing(ids: list[str], sheet: Sheet, title: str | None, pairing: Pai
         if rivals and any(rival[name] != rows.get(name) for name in matched):
             raise InputError(
                 f"The columns {title!r} and {other!r} of {sheet.name} both hold the sample ids, "
-                "in different orders. Choose one with --id-column."
+                f"in different orders. Choose one with {option('id_column')}."
             )
 
 
@@ -138,6 +141,8 @@ def _merge(draft: Draft, columns: dict[str, list[str]]) -> None:
     titles = {folded(title): title for title in columns}
     for title, texts in own.items():
         if folded(title) in titles and columns[titles[folded(title)]] != texts:
-            draft.notes.append(f"Took {title!r} from the sheet; the data file's own differs.")
+            draft.notes.append(
+                DataChange(f"Took {title!r} from the sheet; the data file's own differs.")
+            )
     kept = {title: texts for title, texts in own.items() if folded(title) not in titles}
     draft.samples.annotations = {**columns, **kept}

@@ -1,8 +1,8 @@
 """Readable names for features, from a table that lists them by id."""
 
+from hdlss.data.labels import MISSING
 from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
-from hdlss.io.cells.numbers import MISSING
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.unfinished_dataset import Draft
 

@@ -9,7 +9,7 @@ from hdlss.data.names import find_column, folded
 from hdlss.data.pairing import Pairing
 from hdlss.errors import InputError
 from hdlss.io import size_limits, vocabulary
-from hdlss.io.cells.header import from_header, missing_corner
+from hdlss.io.cells.header import SkippedLines, from_header, missing_corner
 from hdlss.io.cells.numbers import MARKED_NUMBER
 from hdlss.io.cells.parsing import too_many_cells
 from hdlss.io.cells.records import CELL, Records, cells, is_comment
@@ -151,7 +151,9 @@ def sheet_from_records(name: str, records: Records, options: Options) -> Sheet:
         if title or any(texts)
     ]
     columns, ambiguous = by_title(filled)
-    notes = [f"{name}: {note}" if note.startswith("Skipped") else note for note in records.notes]
+    notes = [
+        f"{name}: {note}" if isinstance(note, SkippedLines) else note for note in records.notes
+    ]
     return Sheet(name, columns, id_column=options.id_column, notes=notes, ambiguous=ambiguous)
 
 

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from hdlss.audience import option
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Table
 from hdlss.numerics.distances import terms
@@ -43,8 +44,8 @@ def aitchison(A: Table, B: Table | None, n_jobs: Jobs, *, pseudocount: float = 0
     if min(each(lambda X: X.min(), A, B)) + pseudocount <= 0:
         raise InputError(
             "The Aitchison distance takes logarithms, and the table has zeros or negative values. "
-            "Give a pseudocount, such as 0.5 for counts, or use 'braycurtis'. On the command "
-            "line, use --transform clr in place of this metric."
+            "Give a pseudocount, such as 0.5 for counts, or use 'braycurtis'. In an analysis, "
+            f"use {option('transform', 'clr')} in place of this metric."
         )
 
     def centred_logs(X: Table, blocks: list[slice]) -> Blocks:

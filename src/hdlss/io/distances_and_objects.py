@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hdlss.audience import option
 from hdlss.data.dataset import Kind
 from hdlss.data.names import squeezed
 from hdlss.errors import InputError, counted, listed
@@ -68,7 +69,8 @@ def _mend_nearly_square(draft: Draft) -> None:
     if odd := sorted(set(samples.names).symmetric_difference(features.names)):
         raise InputError(
             "The rows and columns name the same samples, as in a distance matrix, except for "
-            f"{listed(odd)}. Complete the matrix or, if these are measurements, use --kind table."
+            f"{listed(odd)}. Complete the matrix or, if these are measurements, use "
+            f"{option('kind', 'table')}."
         )
 
 
@@ -143,7 +145,8 @@ def as_series(X: NDArray[Any], draft: Draft) -> NDArray[Any]:
         row = int(np.argmax(gaps))
         raise InputError(
             f"The series {draft.samples.names[row]!r} has no value at point "
-            f"{np.argmin(present[row]) + 1}. Fill the gap, or leave the series out with --exclude."
+            f"{np.argmin(present[row]) + 1}. Fill the gap, or leave the series out with "
+            f"{option('exclude')}."
         )
     if lengths.min() == lengths.max():
         return np.ascontiguousarray(X[:, : lengths[0]])
