@@ -42,4 +42,4 @@ class Doubts:
         for name, reasons in zip(ids, self.reasons(), strict=True):
             if reasons:
                 samples[reasons].append(name)
-        return [Finding("doubtful", samples=samples[key], reasons=key) for key in samples]
+        return [Finding("doubtful-samples", samples=samples[key], reasons=key) for key in samples]

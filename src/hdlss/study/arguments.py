@@ -86,7 +86,7 @@ def _labelled_dataset(
     if not is_read:  # reading has already settled which words are classes
         keep = _classes(settings)
         labels = without_unknown(blanked(written, NO_VALUE - set(keep)), keep)
-    remedy = f"{option('classes')}, naming every class"
+    remedy = "classes=[...], naming every class"
     notes = dataset.notes + blanking_notes(written, labels, target or "y", lambda _: remedy)
     texts = np.array(labels)
     values = dict(zip(texts.tolist(), given.tolist(), strict=True))

@@ -25,7 +25,7 @@ def worded_doubts(reasons: Sequence[str]) -> str:
     return "; ".join(REMARKS.say(Finding(code)) for code in reasons)
 
 
-@REMARKS.entry("doubtful")
+@REMARKS.entry("doubtful-samples")
 def _doubtful(reasons: Sequence[str], samples: Sequence[str]) -> str:
     return f"Doubtful ({worded_doubts(reasons)}): {listed(samples, 20)}."
 
