@@ -46,8 +46,7 @@ def frame():
 
 
 def test_each_audience_gets_advice_that_it_can_type(frame):
-    frame = frame.astype({"g15": str})
-    frame.loc["s3", "g15"] = "-inf"
+    frame.iloc[0, 0] = -np.inf
     with pytest.raises(hdlss.InputError, match=re.escape("missing=['-inf']")):
         hdlss.read(frame, target="status")
     with command_line(), pytest.raises(hdlss.InputError, match="--missing=-inf"):
@@ -78,3 +77,10 @@ def test_the_command_prints_changes_without_a_warning(frame, tmp_path, capsys):
         warnings.simplefilter("error", hdlss.ReadingWarning)
         main(["inspect", str(tmp_path / "data.csv"), "--target", "status"])
     assert "typo" in capsys.readouterr().out
+
+
+def test_labels_given_apart_are_blanked_as_in_a_file_but_for_words(frame):
+    y = ["wt"] * 5 + ["null"] * 4 + ["?", "n/a", "[Not Available]"]
+    with pytest.warns(hdlss.ReadingWarning, match="no label, in 3 samples"):
+        study = hdlss.analyze(frame.iloc[:, :30].to_numpy(), y, repeats=1, method="dbda")
+    assert set(study.cohort.classes) == {"null", "wt"}

@@ -33,7 +33,7 @@ def test_every_public_name_is_in_the_reference(package):
 
 @pytest.mark.parametrize("package", [hdlss, hdlss.preprocessing])
 def test_editors_see_the_names_that_load_on_first_use(package):
-    source = Path(package.__file__).read_text("utf-8")
-    seen = re.findall(r"^    from (\S+) import (\w+) as", source, re.M)
+    source = Path(package.__file__).with_suffix(".pyi").read_text("utf-8")
+    seen = re.findall(r"^from (\S+) import (\w+) as", source, re.M)
     lazy = [(f"{package.__name__}.{module}", name) for name, module in package._MODULE_OF.items()]
     assert sorted(seen) == sorted(lazy)

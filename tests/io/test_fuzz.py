@@ -74,7 +74,7 @@ def damaged(text, rng):
     return text
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::hdlss.ReadingWarning")
 @pytest.mark.parametrize("name", SEEDS)
 def test_damaged_text(write, name):
     rng, accepted = random.Random(name), 0

@@ -73,15 +73,7 @@ def _find_bad_value(X: Table, allow_nan: bool) -> None:
 
 def check_columns(estimator: Any, X: Any, checked: Table, reset: bool) -> None:
     """Record the number and names of the columns when fitting; compare with them afterwards."""
-    if not is_frame(X):
-        validate_data(estimator, checked, reset=reset, skip_check_array=True)
-        return
-    # scikit-learn takes milliseconds over 20,000 names, so it gets only the odd cases.
-    names = np.array(X.columns, dtype=object)
-    if reset and set(map(type, names)) == {str} and len(set(names)) == len(names):
-        estimator.feature_names_in_, estimator.n_features_in_ = names, len(names)
-    elif reset or not np.array_equal(names, getattr(estimator, "feature_names_in_", ())):
-        validate_data(estimator, X, reset=reset, skip_check_array=True)
+    validate_data(estimator, X if is_frame(X) else checked, reset=reset, skip_check_array=True)
 
 
 def encode_labels(y: Any, n_samples: int) -> tuple[NDArray[Any], Ints]:

@@ -1,19 +1,7 @@
 """Transformers that prepare raw measurements for a classifier."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:  # the same names, for editors and the manual
-    from hdlss.preprocessing.filters import MissingFilter as MissingFilter
-    from hdlss.preprocessing.filters import QCFilter as QCFilter
-    from hdlss.preprocessing.imputation import Imputer as Imputer
-    from hdlss.preprocessing.normalisation import CLR as CLR
-    from hdlss.preprocessing.normalisation import PQN as PQN
-    from hdlss.preprocessing.normalisation import LibrarySize as LibrarySize
-    from hdlss.preprocessing.normalisation import LogTransform as LogTransform
-    from hdlss.preprocessing.normalisation import MedianNormalizer as MedianNormalizer
-    from hdlss.preprocessing.spectra import SNV as SNV
-    from hdlss.preprocessing.spectra import SavitzkyGolay as SavitzkyGolay
+from typing import Any
 
 # Names load on first use, so that the command's help can list transforms without scikit-learn.
 _EXPORTS = {

@@ -117,6 +117,7 @@ def _grid(frame: Any, options: Options) -> tuple[Grid, list[int]]:
     style = NumberStyle(options.decimal or ".", bool(options.decimal), options.missing)
     style.blank_codes(values)
     words |= np.isinf(values)
+    values[words] = np.nan
     values[0], words[0] = NumberStyle().parse(joined(header))
     for at in sorted(set(range(width)) - set(numeric)):
         values[1:, at], words[1:, at] = style.parse(joined(_column(frame, at)))

@@ -1,0 +1,41 @@
+# The names that load on first use, spelt out for editors and the manual.
+from hdlss.api.analyze import analyze as analyze
+from hdlss.api.results import Study as Study
+from hdlss.api.results import Validation as Validation
+from hdlss.api.validate import validate as validate
+from hdlss.data.dataset import Dataset as Dataset
+from hdlss.errors import InputError as InputError
+from hdlss.errors import ReadingWarning as ReadingWarning
+from hdlss.evaluation.cross_validation import CrossValidation as CrossValidation
+from hdlss.evaluation.cross_validation import cross_validate as cross_validate
+from hdlss.evaluation.geometry import hubness as hubness
+from hdlss.evaluation.geometry import negative_eigenfraction as negative_eigenfraction
+from hdlss.evaluation.permutation import PermutationTest as PermutationTest
+from hdlss.evaluation.permutation import permutation_test as permutation_test
+from hdlss.io.model_file import load as load
+from hdlss.io.model_file import save as save
+from hdlss.io.read import read as read
+from hdlss.model.model import Model as Model
+from hdlss.model.model import Prediction as Prediction
+from hdlss.numerics.distances import pairwise_distances as pairwise_distances
+from hdlss.rules.auto.classifier import AutoClassifier as AutoClassifier
+from hdlss.rules.canonical import CanonicalLDA as CanonicalLDA
+from hdlss.rules.diagonal import DiagonalLDA as DiagonalLDA
+from hdlss.rules.diagonal import DiagonalQDA as DiagonalQDA
+from hdlss.rules.dissimilarity_space import DissimilaritySpace as DissimilaritySpace
+from hdlss.rules.embedding import PseudoEuclideanEmbedding as PseudoEuclideanEmbedding
+from hdlss.rules.fair import FAIR as FAIR
+from hdlss.rules.fisher import FisherLDA as FisherLDA
+from hdlss.rules.geometric import DBDA as DBDA
+from hdlss.rules.geometric import GQDA as GQDA
+from hdlss.rules.neighbours import MADD as MADD
+from hdlss.rules.neighbours import DissimilarityNN as DissimilarityNN
+from hdlss.rules.neighbours import NearestNeighbor as NearestNeighbor
+from hdlss.rules.selectors import SelectCAT as SelectCAT
+from hdlss.rules.selectors import SelectModeratedF as SelectModeratedF
+from hdlss.rules.selectors import cat_scores as cat_scores
+from hdlss.rules.selectors import moderated_f as moderated_f
+from hdlss.rules.shrinkage import ShrinkageLDA as ShrinkageLDA
+from hdlss.rules.shrunken_centroids import ShrunkenCentroids as ShrunkenCentroids
+
+__version__: str
