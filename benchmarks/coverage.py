@@ -2,6 +2,7 @@
 
     python benchmarks/coverage.py            # the whole grid with two quick rules
     python benchmarks/coverage.py --auto     # six cells with AutoClassifier
+    python benchmarks/coverage.py --rates    # AUC, sensitivity, specificity and predictive values
 
 A cell is a sample size, a design and a signal. The true error is measured on fresh samples.
 """
@@ -18,12 +19,23 @@ from sklearn.base import clone
 from hdlss import AutoClassifier, DiagonalLDA
 from hdlss.engine.fold_scores import held_out_scores
 from hdlss.engine.folds import make_folds
+from hdlss.evaluation.discrimination import fold_roc
+from hdlss.evaluation.held_out import HeldOut
 from hdlss.evaluation.interval import effective_size, error_interval, wilson
+from hdlss.evaluation.rate_intervals import (
+    auc_interval,
+    predictive_value_intervals,
+    sensitivity_intervals,
+    specificity_intervals,
+)
+from hdlss.model.calls import class_odds
+from hdlss.model.step import apply_steps
 from hdlss.numerics.parallel import parallel_map
 from hdlss.numerics.probability import balanced_weights
 from hdlss.study.setup import default_repeats
 
 D, SHIFTED, BLOCK, FRESH = 300, 15, 30, 2_000
+PREVALENCE = 0.1
 DESIGNS = ("plain", "correlated", "imbalanced", "groups", "paired", "four classes")
 #: How far apart, in standard deviations, a good rule's scores should put two classes.
 SIGNALS = {"none": 0.0, "weak": 1.0, "strong": 2.7}
@@ -91,27 +103,88 @@ def intervals(wrong, labels, subjects, folds):
     }
 
 
-def simulate(rules, runs, cell):
-    """Return for each rule and method an array of runs x (low, high, true error)."""
+def trials(rules, runs, cell, seed):
+    """Yield a rule's name, its held-out scores, and the final model's on new samples.
+
+    Those come twice: for very many of each class, and for a cohort laid out like the study.
+    """
     n, design, signal = cell
-    rng = np.random.default_rng([n, DESIGNS.index(design), list(SIGNALS).index(signal)])
+    key = [n, DESIGNS.index(design), list(SIGNALS).index(signal)]
+    rng, cohort_rng = np.random.default_rng([*key, seed]), np.random.default_rng([*key, seed, 1])
     labels, subjects = layout(n, design, rng)
     groups = subjects if subjects.max() + 1 < len(labels) else None
     means = class_means(labels, subjects, signal)
     fresh = noise(np.arange(FRESH), design, rng)
     # The same noise in every class makes the true error exactly chance when there is no signal.
-    fresh_by_class = [(fresh + mean).astype(np.float32) for mean in means]
-    results = defaultdict(list)
+    fresh_by_class = [fresh + mean for mean in means]
     for _ in range(runs):
         X = noise(subjects, design, rng) + means[labels]
+        new = noise(subjects, design, cohort_rng) + means[labels]
         folds = make_folds(labels, 5, default_repeats(X.shape), groups, rng)
         held_out = held_out_scores(list(rules.values()), X, folds, groups)
         for (name, rule), scores in zip(rules.items(), held_out, strict=True):
             model = clone(rule)._fit(X, labels, groups).predictor_
-            true = np.mean([model.predict(new) != k for k, new in enumerate(fresh_by_class)])
-            wrong = folds.pool(scores.argmax(axis=2)) != labels
-            for method, interval in intervals(wrong, labels, subjects, folds).items():
-                results[name, method].append((*interval, true))
+            truth = np.array([apply_steps(model.steps, many) for many in fresh_by_class])
+            cohort = HeldOut.of_cohort(model.scores(new), labels, folds.classes, subjects)
+            yield name, HeldOut(folds, scores, subjects), truth, cohort
+
+
+def simulate(rules, runs, seed, cell):
+    """Return for each rule and method an array of runs x (low, high, true error)."""
+    results = defaultdict(list)
+    for name, held_out, truth, _ in trials(rules, runs, cell, seed):
+        true = np.mean(truth.argmax(axis=2) != np.arange(len(truth))[:, None])
+        found = intervals(held_out.wrong, held_out.labels, held_out.units, held_out.folds)
+        for method, interval in found.items():
+            results[name, method].append((*interval, true))
+    return {key: np.array(rows) for key, rows in results.items()}
+
+
+def true_rates(truth):
+    """Return each rate's values, from the K x samples x K scores of very many new samples."""
+    n_classes, calls = len(truth), truth.argmax(axis=2)
+    shares = np.array([np.bincount(row, minlength=n_classes) for row in calls]) / FRESH
+    right = shares.diagonal()
+    rates = {
+        "sensitivity": right,
+        "specificity": 1 - (shares.sum(axis=0) - right) / (n_classes - 1),
+    }
+    odds, areas = class_odds(truth), []
+    for k in range(1 if n_classes == 2 else n_classes):
+        others = np.sort(np.delete(odds[..., k], k, axis=0), axis=None)
+        areas.append(others.searchsorted(np.sort(odds[k, :, k])).mean() / len(others))
+    rates["AUC"] = [np.mean(areas)]
+    if n_classes == 2:
+        joint = shares * [[1 - PREVALENCE], [PREVALENCE]] + 1e-12
+        rates["predictive values"] = (joint.diagonal() / joint.sum(axis=0))[::-1]
+    return rates
+
+
+def rate_limits(held_out):
+    n_classes, odds = held_out.folds.n_classes, class_odds(held_out.scores)
+    areas = [
+        fold_roc(odds[..., k], held_out.labels == k, held_out.fold_of)[1]
+        for k in range(1 if n_classes == 2 else n_classes)
+    ]
+    limits = {
+        "sensitivity": sensitivity_intervals(held_out),
+        "specificity": specificity_intervals(held_out),
+        "AUC": [auc_interval(held_out, np.mean(areas))],
+    }
+    if n_classes == 2:
+        limits["predictive values"] = predictive_value_intervals(held_out, 1, PREVALENCE)
+    return limits
+
+
+def simulate_rates(rules, runs, seed, cell):
+    """Return runs x (low, high, truth) for each rule and class, and each rate and source."""
+    results = defaultdict(list)
+    for name, held_out, truth, cohort in trials(rules, runs, cell, seed):
+        true = true_rates(truth)
+        for source, scores in (("cross-validated", held_out), ("cohort", cohort)):
+            for rate, limits in rate_limits(scores).items():
+                for k, interval in enumerate(limits):
+                    results[(name, k), f"{rate}, {source}"].append((*interval, true[rate][k]))
     return {key: np.array(rows) for key, rows in results.items()}
 
 
@@ -125,6 +198,8 @@ def measures(result):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--auto", action="store_true")
+    parser.add_argument("--rates", action="store_true")
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--runs", type=int, default=400)
     parser.add_argument("--jobs", type=int, default=-1)
     args = parser.parse_args()
@@ -133,10 +208,12 @@ def main():
     else:
         rules = {"best 10": DiagonalLDA(10), "all": DiagonalLDA()}
         cells = list(product((20, 50, 100, 200), DESIGNS, SIGNALS))
-    results = parallel_map(simulate, cells, shared=(rules, args.runs), n_jobs=args.jobs)
+    job, shared = simulate_rates if args.rates else simulate, (rules, args.runs, args.seed)
+    results = parallel_map(job, cells, shared=shared, n_jobs=args.jobs)
 
-    print("| n | design | signal | rule | true error | coverage | too low | width |")
-    print("|---" * 8 + "|")
+    if not args.rates:
+        print("| n | design | signal | rule | true error | coverage | too low | width |")
+        print("|---" * 8 + "|")
     by_method = defaultdict(list)
     for cell, found in zip(cells, results, strict=True):
         for (rule, method), result in found.items():

@@ -1,0 +1,45 @@
+"""What a cut-off, a list of markers and the plausible classes mean for a clinic."""
+
+import math
+
+from hdlss.audience import option
+from hdlss.errors import counted
+from hdlss.wording.checks import CHECKS, Text
+from hdlss.wording.numbers import percent
+from hdlss.wording.phrasebook import REMARKS
+
+
+@CHECKS.entry("too-few-for-cut-off")
+def _too_few_for_cut_off(
+    rate: str, share: float, name: str, have: int, needed: int, grouped: bool
+) -> Text:
+    noun = "subject" if grouped else "sample"
+    return (
+        f"Too few {noun}s to promise that {rate}",
+        f"A {rate} of {100 * share:g}% needs at least {counted(needed, noun)} of {name!r}, and "
+        f"there are {have:,}. The cut-off lies beyond them all, and assumes that their scores "
+        "follow a normal curve.",
+        f"Add {counted(needed - have, noun)} of that class, or ask for no more than "
+        f"{option(rate, math.floor(100 * have / (have + 1)) / 100)}.",
+    )
+
+
+@CHECKS.entry("given-markers")
+def _given_markers() -> Text:
+    return (
+        "The markers were given, not chosen in the folds",
+        f"The error is honest only if the features in {option('markers')} were chosen on other "
+        "samples. If these samples helped to choose them, it is too low, perhaps by far.",
+        f"If they did, use {option('panel')}, which chooses again in every fold.",
+    )
+
+
+@REMARKS.entry("clear-calls")
+def _clear_calls(share: float, error: float, coverage: float) -> str:
+    level = f"At {percent(coverage)} for each class"
+    if not share:
+        return f"{level}, no held-out sample got one clear class."
+    return (
+        f"{level}, {percent(share)} of held-out samples got one clear class, which was wrong for "
+        f"{percent(error)} of them."
+    )
