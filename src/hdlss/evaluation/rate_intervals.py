@@ -21,7 +21,7 @@ Interval = tuple[float, float]
 
 #: Cross-validation multiplies the variance by this much, since the folds share their training
 #: rows and the final model leans towards a class in a way of its own.
-RATE_INFLATION, AUC_INFLATION = 1.25, 1.7
+RATE_INFLATION, AUC_INFLATION = 1.15, 1.7
 #: The AUC's variance is only a model, which a small class can belie.
 AUC_MARGIN = 1.2
 _EDGE = 1e-9
@@ -68,8 +68,7 @@ def auc_interval(held_out: HeldOut, auc: float, level: float = 0.95) -> Interval
     if not refitted:
         return lowest(auc), 1 - lowest(1 - auc)
     # Doing worse than chance is an accident of the folds, not a property of the final model.
-    high = 1 - lowest(1 - max(auc, 0.5))
-    return lowest(auc), float(ndtr(ndtri(high) * (1 + FULL_DATA_GAIN / size**0.25)))
+    return lowest(auc), _with_all_samples(1 - lowest(1 - max(auc, 0.5)), size)
 
 
 def predictive_value_intervals(
@@ -102,7 +101,15 @@ def _share(held_out: HeldOut, among: Bools, label: int, wanted: bool, level: flo
         betaincinv(part * size, (1 - part) * size + 1, (1 - level) / 2) if part else 0.0
         for part in (share, 1 - share)
     )
-    return np.array([share, low, 1 - miss])
+    high = 1 - miss
+    if refitted:
+        high = _with_all_samples(high, effective_size(held_out.labels, held_out.units))
+    return np.array([share, low, high])
+
+
+def _with_all_samples(high: float, size: float) -> float:
+    """Raise an upper limit by what the final model may gain from its larger training set."""
+    return max(high, float(ndtr(ndtri(high) * (1 + FULL_DATA_GAIN / size**0.25))))
 
 
 def _placement_variance(odds: Floats, labels: Ints, units: Ints) -> float:
