@@ -72,10 +72,9 @@ def test_an_unrelated_column_is_not_taken_for_subjects(table, quick):
     assert study.cohort.n_units == 36
 
 
-def test_subtypes_and_restarting_numbers_are_not_taken_for_subjects(table, quick, checks):
+def test_restarting_numbers_are_not_taken_for_subjects(table, quick, checks):
     X, y = table(60)
-    X += 0.5 * table(6, shift=0, seed=1)[0][np.arange(60) % 6] * (np.arange(200) >= 180)
-    sheet = {"subtype": (np.arange(60) % 6).astype(str), "mouse": (np.arange(60) // 2).astype(str)}
+    sheet = {"mouse": (np.arange(60) // 2).astype(str)}
     study = quick(hdlss.Dataset(X, y.astype(str), sheet=sheet))
     assert study.cohort.n_units == 60
     assert "groups='mouse'" in checks(study)["subject-column"].advice

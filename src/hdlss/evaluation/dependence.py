@@ -5,8 +5,7 @@ from collections import Counter
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
-from scipy.special import gammainc, ndtr
-from scipy.stats import rankdata
+from scipy.special import gammainc
 
 from hdlss.numerics.arrays import Bools, Floats, Ints
 from hdlss.numerics.gram import squared_distances
@@ -15,6 +14,8 @@ from hdlss.numerics.gram import squared_distances
 FALSE_ALARM = 0.002
 #: A cluster is tight only if its width is at most this share of its distance from the rest.
 LOOSEST = 0.95
+#: Copies lie within this share of their distance from all other samples.
+COPY_RATIO = 0.2
 #: The share of samples that must be in clusters before they are taken for a design.
 DESIGN_SHARE = 0.8
 FEWEST_CLUSTERS = 6
@@ -75,7 +76,7 @@ def replicate_design(values: Floats, axes: Floats) -> list[tuple[Ints, float]]:
     return best
 
 
-def near_copies(across: Floats, distances: Floats, units: Ints) -> Bools:
+def near_copies(across: Floats, distances: Floats, units: Ints, loosest: float) -> Bools:
     """Return which new samples are as close to one old unit as `tight_clusters` finds remarkable.
 
     `across` is new x old, and `distances` is among the old samples.
@@ -83,34 +84,7 @@ def near_copies(across: Floats, distances: Floats, units: Ints) -> Bools:
     own = units[across.argmin(axis=1)]
     gaps = np.where(own[:, None] == units, np.inf, across).min(axis=1)
     limit = (FALSE_ALARM / len(across)) ** (1 / _intrinsic_dimension(distances))
-    return across.min(axis=1) < min(limit, LOOSEST) * gaps
-
-
-def likeness_p_value(distances: Floats, labels: Ints, candidate: Ints) -> float:
-    """Test whether samples with the same `candidate` code are closer than their classes explain.
-
-    The statistic is the mean rank of their distances, among pairs of the same two classes. Its
-    null distribution comes from shuffling the codes within each class.
-    """
-    first, second = np.triu_indices(len(labels), 1)
-    kind = np.maximum(labels[first], labels[second]) ** 2 + np.minimum(
-        labels[first], labels[second]
-    )
-    ranks = np.zeros_like(distances, dtype=np.float64)
-    for pairs in (kind == value for value in np.unique(kind)):
-        rows, columns = first[pairs], second[pairs]
-        ranks[rows, columns] = rankdata(distances[rows, columns]) / (len(rows) + 1) - 0.5
-    ranks += ranks.T
-
-    together = np.nonzero(np.triu(candidate[:, None] == candidate, 1))
-    by_class = np.argsort(labels, kind="stable")
-    keys = labels + np.random.default_rng(0).random((200, len(labels)))
-    moved = np.empty(keys.shape, dtype=np.intp)
-    moved[:, by_class] = keys.argsort(axis=1)
-    null = np.array([ranks[rows[together[0]], rows[together[1]]].mean() for rows in moved])
-    if null.std() < 1e-12:
-        return 1.0
-    return float(ndtr((ranks[together].mean() - null.mean()) / null.std()))
+    return across.min(axis=1) < min(limit, loosest) * gaps
 
 
 def _remarkable_clusters(distances: Floats, loosest: float) -> list[tuple[Ints, float]]:

@@ -12,7 +12,7 @@ from hdlss.data.finding import Finding
 from hdlss.engine.design import Design
 from hdlss.engine.input_checks import check_table
 from hdlss.errors import InputError, listed
-from hdlss.evaluation.dependence import near_copies
+from hdlss.evaluation.dependence import COPY_RATIO, LOOSEST, near_copies
 from hdlss.model.preparation import prepared
 from hdlss.numerics.arrays import Bools, Ints, Table
 from hdlss.numerics.codes import codes
@@ -79,7 +79,8 @@ def without_copies(
     if test.kind != "distances":
         new = prepared(training.steps, test.X)
         across = pairwise_distances(new, training.data.X, metric=metric, **params or {})
-    copies = near_copies(across, cloud.distances, design.units)
+    loosest = COPY_RATIO if "group" in design.stated else LOOSEST
+    copies = near_copies(across, cloud.distances, design.units, loosest)
     if copies.all():
         raise InputError(
             "Every test sample is a near duplicate of a training sample, so they cannot test the "

@@ -5,26 +5,50 @@ from collections.abc import Sequence
 from hdlss.audience import option
 from hdlss.errors import counted, listed
 from hdlss.wording.checks import CHECKS, Ids, Text
+from hdlss.wording.numbers import percent
 
 
 @CHECKS.entry("subject-column")
 def _subject_column(
-    column: str | None, pattern: str | None, n_values: int, n: int, alike: bool, used: bool | None
+    column: str | None,
+    pattern: str | None,
+    named: bool,
+    example: Ids,
+    n_values: int,
+    n: int,
+    alike: bool,
+    used: bool | None,
 ) -> Text:
-    source = "The start of each sample id" if column is None else f"The column {column!r}"
+    source = "A part of the sample ids" if column is None else f"The column {column!r}"
     how = option("group_pattern", pattern) if column is None else option("groups", column)
-    evidence = ", and samples that share a value are unusually alike" * alike
+    evidence = ", and the samples of a set are unusually alike" * alike
     done = {
-        True: "so each subject was kept in one fold",
+        True: "so each set was kept in one fold",
         False: "though nothing here suggests that",
         None: "and a class with a single subject cannot be tested on a new one",
     }[used]
+    unrelated = option("independent", True)
+    advice = f"Confirm this with {how}, or give {unrelated} if the samples are unrelated."
+    if column is not None and not named:
+        advice += f" If it names subtypes or stages, list it in {option('consequences')}."
     return (
         "Samples seem to share subjects",
-        f"{source} looks like a subject id: it has {n_values:,} values for {n:,} samples"
-        f"{evidence}. A model can recognise a subject and so seem to recognise the class, {done}.",
-        f"Confirm this with {how}, or give {option('independent', True)} if the samples are "
-        "unrelated.",
+        f"{source} seems to name subjects, cages or families: it puts {n:,} samples into "
+        f"{n_values:,} sets, such as {listed(example, 4)}{evidence}. A model can recognise a set "
+        f"and so seem to recognise the class, {done}.",
+        advice,
+    )
+
+
+@CHECKS.entry("hidden-relatives")
+def _hidden_relatives(sets: Sequence[Ids], before: float, after: float) -> Text:
+    return (
+        "The result may rest on related samples",
+        "Each class falls into small sets of similar samples, as repeat samples of subjects would: "
+        f"{_sets(sets)}. With each set held out whole, the balanced error rises from "
+        f"{percent(before)} to {percent(after)}, which is not clearly better than guessing.",
+        f"Name the subjects, cages or runs that samples share with {option('groups')}, or give "
+        f"{option('independent', True)} if the samples are unrelated.",
     )
 
 
