@@ -30,7 +30,8 @@ def kin_clusters(gram: Floats, labels: Ints) -> Ints | None:
     labels = crossed(labels)
     less_means = np.eye(len(labels)) - same / same.sum(axis=1)
     gram = less_means @ gram @ less_means
-    lengths = np.sqrt(np.maximum(np.diag(gram), 1e-12))
+    # Noisy samples would make close pairs, so all get the same length apart from the factors.
+    lengths = np.sqrt(np.maximum(np.diag(gram @ flattening(gram)), 1e-12))
     gram /= np.outer(lengths, lengths)
     similarity = centred(gram @ flattening(gram), labels)
     if similarity[same].std() < 1e-9:
