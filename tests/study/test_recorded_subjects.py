@@ -109,3 +109,16 @@ def test_groups_override_every_guess_but_true_copies():
     assert settled(X, HALVES)[0] == 12
     X[1] = X[0]
     assert settled(X, HALVES, (), {"groups": ROWS}, patient=ROWS // 4) == (47, [])
+
+
+def test_a_cohort_on_a_smaller_scale_is_no_set_of_copies():
+    X = alike((ROWS, 0)) + 10
+    X[:18] /= 50
+    assert settled(X, ROWS % 2)[0] == 48
+
+
+def test_a_subject_stays_whole_although_its_periods_are_more_alike():
+    rows = np.arange(96)
+    subject, spell = rows // 12, rows // 4
+    X = alike((subject, 0.25), (spell, 0.4), (spell % 3, 1))
+    assert settled(X, subject % 2, a=spell, b=subject)[0] == 8

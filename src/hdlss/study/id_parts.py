@@ -52,7 +52,6 @@ def _patterns(ids: Sequence[str]) -> Iterator[str]:
             yield f"^.*?({piece}){after}"
             places.append((before, inside))
     for count in range(1, MOST_CHARACTERS + 1):
-        yield f"^(.+).{{{count}}}$"
         for before, inside in places:
             yield f"^({before}{inside}{{{count}}})"
             yield f"^{before}({inside}{{{count}}})"

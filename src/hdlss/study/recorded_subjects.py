@@ -227,7 +227,8 @@ def _clearest(judged: Sequence[_Judged], likeness: Likeness, rows: Ints) -> _Jud
     if named := [one for one in used if one.suspect.named]:
         return min(named, key=lambda one: one.units.max())
     best, *others = sorted(used, key=lambda one: -one.evidence.score)
-    view = likeness.views[best.evidence.view]
+    views = likeness.views
+    spread = views.std(axis=(1, 2))
     for other in others:
         # Of two nested groupings the coarser is right if the pairs that it adds are alike too.
         coarse, fine = sorted((best, other), key=lambda one: one.units.max())
@@ -235,7 +236,10 @@ def _clearest(judged: Sequence[_Judged], likeness: Likeness, rows: Ints) -> _Jud
             np.triu(one.units[rows, None] == one.units[rows], 1) for one in (coarse, fine)
         )
         if (added := wide & ~narrow).any() and not (narrow & ~wide).any():
-            best = coarse if view[added].mean() >= view[narrow].mean() / 2 else fine
+            needed = np.minimum(
+                views[:, narrow].mean(axis=1).max() / 2, 3 * spread / added.sum() ** 0.5
+            )
+            best = coarse if (views[:, added].mean(axis=1) >= needed).any() else fine
     return best
 
 

@@ -11,7 +11,7 @@ from hdlss.evaluation.dependence import COPY_RATIO, replicate_design, tight_clus
 from hdlss.evaluation.likeness import Likeness, flattening
 from hdlss.numerics.arrays import Ints
 from hdlss.numerics.codes import crossed, joined
-from hdlss.study.recorded_subjects import find_subjects, leaves_two_units, suspects
+from hdlss.study.recorded_subjects import MOST_PAIRED, find_subjects, leaves_two_units, suspects
 from hdlss.study.sample_cloud import SampleCloud
 from hdlss.study.sample_selection import SampleSelection
 from hdlss.study.settings import Settings
@@ -19,6 +19,8 @@ from hdlss.study.stated_design import safe_specimens
 
 #: A cluster of more samples than this may be a subtype, so it is joined only on strong evidence.
 MOST_ORDINARY_REPLICATES = 4
+#: Samples this close, as a share of their distance from the rest, differ only by rounding.
+IDENTICAL_RATIO = 1e-4
 
 
 def final_design(
@@ -41,7 +43,15 @@ def _relatives(
     """Return the units and the specimens."""
     labels, units = given.labels, given.units
     checks: list[Finding] = []
-    clusters = tight_clusters(cloud.distances)
+    # A cohort on a smaller scale is as tight as copies are, but it is large.
+    most = max(MOST_PAIRED, len(labels) ** 0.5)
+    clusters = [
+        (rows, ratio)
+        for rows, ratio in tight_clusters(cloud.distances)
+        if len(rows) <= most
+        or ratio <= IDENTICAL_RATIO
+        or not ("group" in given.stated or np.ptp(labels[rows]))
+    ]
     if "group" in given.stated:
         clusters = [(rows, ratio) for rows, ratio in clusters if ratio <= COPY_RATIO]
     else:
