@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _facts(data: "Dataset") -> Iterator[tuple[str, str]]:
-    yield "file", f"{data.source} ({data.format})"
+    yield "file", f"{listed(data.sources, 3) if data.sources[1:] else data.source} ({data.format})"
     yield "holds", f"{data.kind} of {data.assay}" if data.assay else data.kind
     yield "samples", f"{len(data.samples):,}: {listed(data.samples, 3)}"
     if data.kind == "table":

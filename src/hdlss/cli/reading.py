@@ -4,7 +4,7 @@ import argparse
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hdlss.errors import ReadingWarning
 
@@ -15,13 +15,22 @@ if TYPE_CHECKING:
 _DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 
+class _DataFiles(argparse.Action):
+    """Keep the first path as ``args.data``, and all of them as ``args.data_files``."""
+
+    def __call__(self, parser: Any, args: Any, paths: Any, option: Any = None) -> None:
+        args.data_files = list(paths or ())
+        args.data = next(iter(args.data_files), None)
+
+
 def add_reading_arguments(parser: argparse.ArgumentParser, required: bool = True) -> None:
-    """Add the data file, as ``args.data``, and the options for reading it."""
+    """Add the data files and the options for reading it."""
     parser.add_argument(
         "data",
         metavar="DATA",
-        nargs=None if required else "?",
-        help="a table, a distance matrix or a FASTA file",
+        nargs="+" if required else "*",
+        action=_DataFiles,
+        help="a table, a distance matrix or a FASTA file; several are stacked by feature name",
     )
     add = parser.add_argument_group("the samples and their classes").add_argument
     add("--labels", metavar="SHEET", help="sample sheet, matched to the data by id")
@@ -65,7 +74,7 @@ def read_from_arguments(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ReadingWarning)  # each command prints the notes
         return read(
-            args.data,
+            list(map(Path, args.data_files)),
             args.labels,
             args.target,
             args.groups,
@@ -90,7 +99,7 @@ def input_files(args: argparse.Namespace) -> list[str | None]:
     """The files that these options name, which no result may replace."""
     lists = [*(args.metadata or ()), *(args.keep or ()), *(args.exclude or ())]
     named = (argument[1:] for argument in lists if argument.startswith("@"))
-    return [args.data, args.labels, args.annotations, *named]
+    return [*args.data_files, args.labels, args.annotations, *named]
 
 
 def _names(arguments: list[str] | None) -> list[str]:

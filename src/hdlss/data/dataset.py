@@ -48,7 +48,9 @@ class Dataset:
     target : str or None
         The annotation that `y` came from.
     source : str or None
-        The path of the data file.
+        The path of the data file, or of the first of several.
+    sources : list of str
+        The paths of all the data files.
     format : str or None
         The name of the file's format.
     """
@@ -66,6 +68,7 @@ class Dataset:
     target: str | None = None
     source: str | None = None
     format: str | None = None
+    sources: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         shape = self.X.shape if hasattr(self.X, "shape") else (len(self.X),)

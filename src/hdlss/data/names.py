@@ -26,6 +26,11 @@ def squeezed(title: str) -> str:
     return title if title.isalnum() else _PUNCTUATION.sub("", title)
 
 
+def without_version(name: str) -> str:
+    """Return an Ensembl or RefSeq id without its version, and any other name as it is."""
+    return re.sub(r"^(ENS[A-Z]*\d+|[NX][MRP]_\d+)\.\d+", r"\1", name)
+
+
 def find_name(name: str, names: Collection[str]) -> str | None:
     """Return `name` if it is among `names`, or else the only one that folds as it does."""
     if name in names:

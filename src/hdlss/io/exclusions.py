@@ -1,6 +1,7 @@
 """Strike off what is excluded, empty or listed twice, and give the rest distinct names."""
 
 from collections import Counter
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 import numpy as np
@@ -21,10 +22,11 @@ def refuse_long_table(draft: Draft) -> None:
         )
 
 
-def exclude_named(draft: Draft, patterns: list[str], square: bool) -> None:
-    """Leave out the samples and features that match an id, a readable name or a pattern."""
+def exclude_named(draft: Draft, patterns: Sequence[str]) -> set[str]:
+    """Leave out what matches an id, a readable name or a pattern; return the patterns unused."""
     if not patterns:
-        return
+        return set()
+    square = draft.kind == "distances"
     exact, unused = set(patterns), set(patterns)
     wild = [pattern for pattern in patterns if "*" in pattern]
     short = pair_ids(draft.samples.names, patterns).pairs
@@ -39,10 +41,7 @@ def exclude_named(draft: Draft, patterns: list[str], square: bool) -> None:
                 mask[at] |= bool(found)
                 unused.difference_update(found)
         draft.drop(axis, mask, "as asked")
-    if unused := {name for name in unused if name not in draft.samples.annotations}:
-        raise InputError(f"There is no sample or feature {listed(sorted(unused))} to exclude.")
-    if not len(draft.samples):
-        raise InputError("Every sample was excluded.")
+    return unused - draft.samples.annotations.keys()
 
 
 def drop_summaries(draft: Draft, measured: set[str]) -> None:
@@ -79,16 +78,7 @@ def tell_samples_apart(draft: Draft) -> None:
     """Drop exact copies under one id, and number the different records that share one."""
     samples = draft.samples
     repeated = {name for name, count in Counter(samples.names).items() if count > 1}
-    seen, copies = set(), np.zeros(len(samples), bool)
-    for at, (name, place) in enumerate(zip(samples.names, samples.places, strict=True)):
-        if name in repeated:
-            values = draft.values[place]
-            values = values[draft.features.places] if draft.values.ndim == 2 else values
-            labels = [texts[at] for texts in samples.annotations.values()]
-            record = (name, np.asarray(values).tobytes(), *labels)
-            copies[at] = record in seen
-            seen.add(record)
-    draft.drop(samples, copies, "listed twice with the same values")
+    draft.drop_copies(repeated)
     samples.names = distinct_names(samples.names, "sample", draft.notes)
 
 

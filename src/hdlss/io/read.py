@@ -1,7 +1,7 @@
 """Read a data file, with its sample sheet, into a `Dataset`."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args
@@ -12,7 +12,7 @@ from hdlss.audience import option
 from hdlss.data.changes import warn_of_changes
 from hdlss.data.dataset import Dataset, Kind
 from hdlss.data.labels import MISSING, blanked
-from hdlss.errors import InputError, check_choice
+from hdlss.errors import InputError, check_choice, listed
 from hdlss.io.cell_checks import check_cells
 from hdlss.io.distances_and_objects import as_series, complete_distances, settle_kind
 from hdlss.io.exclusions import (
@@ -30,6 +30,7 @@ from hdlss.io.recodings import set_aside_recodings
 from hdlss.io.sheets.attach import attach_sheet
 from hdlss.io.sheets.feature_names import name_features
 from hdlss.io.sheets.sheet import Sheet
+from hdlss.io.stacking import listed_files, short_names, stack
 from hdlss.io.targets import settle_labels
 from hdlss.io.unfinished_dataset import Draft
 
@@ -62,8 +63,9 @@ def read(
 
     Parameters
     ----------
-    source : path, data frame, AnnData, array, or list of sequences or of series
-        The measurements.
+    source : path, list of paths, data frame, AnnData, array, or list of sequences or of series
+        The measurements. The samples of several files are stacked by feature name, and the
+        annotation ``file`` names each one's file.
     labels : path, data frame, pandas Series, dict or list, optional
         The sample sheet, matched by id. A list or a CLS file is matched by position.
     target : str, optional
@@ -155,12 +157,18 @@ def read_quietly(
             if annotations is None
             else load_sheet(annotations, Options(encoding=options.encoding))
         )
-    with _naming(source):
-        draft, sheet = load_data(source, options, sheet)
-        data = _finished(draft, sheet, names, list(exclude), options)
-        if data.kind == "table":
-            check_undeclared_codes(data.X, options.keep, data.notes)
-    data.source = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    paths = listed_files(source) or []
+    if len(paths) > 1:
+        draft, sheet = _stacked(paths, options, sheet, exclude)
+        data = _finished(draft, sheet, names, options)
+    else:
+        source = paths[0] if paths else source
+        paths = [os.fspath(source)] if isinstance(source, str | os.PathLike) else []
+        with _naming(source):
+            draft, sheet = load_data(source, options, sheet)
+            _check_excluded(_trim(draft, options, exclude), [draft])
+            data = _finished(draft, sheet, names, options)
+    data.source, data.sources = next(iter(paths), None), paths
     return data
 
 
@@ -195,30 +203,62 @@ def _naming(source: Any) -> Iterator[None]:
         raise InputError(f"{Path(source)}: {error}") from error.__cause__
 
 
-def _finished(
-    draft: Draft, sheet: Sheet | None, names: Sheet | None, exclude: list[str], options: Options
-) -> Dataset:
+def _stacked(
+    paths: list[str], options: Options, sheet: Sheet | None, exclude: Sequence[str]
+) -> tuple[Draft, Sheet | None]:
+    drafts, unused = {}, set(exclude)
+    for path, name in zip(paths, short_names(paths), strict=True):
+        with _naming(path):
+            draft, own = load_data(path, options, sheet)
+            unused &= _trim(draft, options, exclude)
+            if own and own is not sheet:
+                attach_sheet(draft, own, options)
+            _check_features(draft)
+            check_cells(draft, ragged=options.kind == "series")
+        drafts[name] = draft
+    _check_excluded(unused, drafts.values())
+    return stack(drafts, sheet, options)
+
+
+def _trim(draft: Draft, options: Options, exclude: Sequence[str]) -> set[str]:
+    """Strike off what is excluded or no measurement; return the exclusions that met nothing."""
     if not len(draft.samples):
         raise InputError(f"No samples were found. Check the table, or see {option('samples_in')}.")
     kind = settle_kind(draft, options)
     refuse_long_table(draft)
-    square = draft.kind == "distances"
-    exclude_named(draft, exclude, square)
-    if square:
-        check_cells(draft, ragged=True)
-        complete_distances(draft)
-    elif kind == "table" and draft.features.named:
+    unused = exclude_named(draft, exclude)
+    if draft.kind != "distances" and kind == "table" and draft.features.named:
         drop_summaries(draft, options.measured)
-    if sheet:
-        attach_sheet(draft, sheet, options)
-    target, groups = settle_labels(draft, options, sheet)
-    if kind != "distances":
-        set_aside_recodings(draft, target, options)
+    return unused
+
+
+def _check_excluded(unused: set[str], drafts: Iterable[Draft]) -> None:
+    if unused:
+        raise InputError(f"There is no sample or feature {listed(sorted(unused))} to exclude.")
+    if not any(len(draft.samples) for draft in drafts):
+        raise InputError("Every sample was excluded.")
+
+
+def _check_features(draft: Draft) -> None:
     if draft.values.ndim == 2 and not len(draft.features):
         raise InputError(
             "No features were found: the table has no columns of numbers. Check its separator and "
             f"decimal mark ({option('decimal')}), and that this is not the sample sheet."
         )
+
+
+def _finished(draft: Draft, sheet: Sheet | None, names: Sheet | None, options: Options) -> Dataset:
+    kind = options.kind or draft.kind or "table"
+    square = draft.kind == "distances"
+    if square:
+        check_cells(draft, ragged=True)
+        complete_distances(draft)
+    if sheet:
+        attach_sheet(draft, sheet, options)
+    target, groups = settle_labels(draft, options, sheet)
+    if kind != "distances":
+        set_aside_recodings(draft, target, options)
+    _check_features(draft)
     if not square:
         drop_empty_samples(draft)
         check_cells(draft, ragged=kind == "series")
@@ -227,7 +267,10 @@ def _finished(
         draft.features.places, draft.features.names = draft.samples.places, draft.samples.names
     if names:
         name_features(draft, names)
-    return _dataset(draft, kind, target, groups)
+    data = _dataset(draft, kind, target, groups)
+    if kind == "table":
+        check_undeclared_codes(data.X, options.keep, data.notes)
+    return data
 
 
 def _dataset(draft: Draft, kind: Kind, target: str | None, groups: str | None) -> Dataset:

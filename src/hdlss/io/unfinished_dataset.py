@@ -80,6 +80,20 @@ class Draft:
             )
             axis.keep(~np.asarray(mask, bool))
 
+    def drop_copies(self, names: set[str], ignoring: str | None = None) -> None:
+        """Strike off the samples of some names that repeat an earlier one in every respect."""
+        samples = self.samples
+        columns = [texts for title, texts in samples.annotations.items() if title != ignoring]
+        seen, copies = set(), np.zeros(len(samples), bool)
+        for at, (name, place) in enumerate(zip(samples.names, samples.places, strict=True)):
+            if name in names:
+                values = self.values[place]
+                values = values[self.features.places] if self.values.ndim == 2 else values
+                record = (name, np.asarray(values).tobytes(), *(texts[at] for texts in columns))
+                copies[at] = record in seen
+                seen.add(record)
+        self.drop(samples, copies, "listed twice with the same values")
+
     def take_values(self) -> NDArray[Any]:
         """Return the values of the remaining samples and features. The draft is spent."""
         values, rows, columns = self.values, self.samples.places, self.features.places

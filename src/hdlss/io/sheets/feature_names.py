@@ -1,6 +1,7 @@
 """Readable names for features, from a table that lists them by id."""
 
 from hdlss.data.labels import MISSING
+from hdlss.data.names import without_version
 from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
 from hdlss.io.sheets.sheet import Sheet
@@ -9,9 +10,9 @@ from hdlss.io.unfinished_dataset import Draft
 
 def name_features(draft: Draft, table: Sheet, required: bool = True) -> None:
     """Look each feature up in a table; unless `required`, one that does not fit is passed over."""
-    ids = [_without_version(name) for name in draft.features.names]
+    ids = [without_version(name) for name in draft.features.names]
     wanted = set(ids)
-    keys = {title: list(map(_without_version, texts)) for title, texts in table.columns.items()}
+    keys = {title: list(map(without_version, texts)) for title, texts in table.columns.items()}
     found = {title: len(wanted.intersection(texts)) for title, texts in keys.items()}
     id_title = max(found, key=found.__getitem__)
     others = [title for title in table.columns if title != id_title]
@@ -32,7 +33,3 @@ def name_features(draft: Draft, table: Sheet, required: bool = True) -> None:
     draft.features.annotations = {title: [names.get(name, "") for name in ids]}
     count = sum(name in names for name in ids)
     draft.notes.append(f"Named {count:,} of {len(ids):,} features by {title!r} in {table.name}.")
-
-
-def _without_version(name: str) -> str:
-    return name.partition(".")[0] if name.startswith(("ENS", "NM_", "NR_")) else name
