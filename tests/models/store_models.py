@@ -9,6 +9,7 @@ add a case that uses it and run this.
 
 import json
 import warnings
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from hdlss.model.predictor import Predictor
 from hdlss.model.scores import Temperature
 from hdlss.preprocessing.preparation import choose_preparation
 from hdlss.procedure.model_builder import build_model
+from hdlss.procedure.scorecard import Scorecard
 
 FOLDER = Path(__file__).parent / "stored" / f"format-{FORMAT_VERSION}"
 N_TRAIN, N_NEW, WIDTH = 12, 4, 60
@@ -71,6 +73,14 @@ def panel_of(X):
     return hdlss.analyze(X, Y, method="diagonal-lda", panel=3, repeats=1, n_permutations=19).model
 
 
+def scorecard_of(X):
+    plan = choose_preparation(X, panel=True)
+    rule = Scorecard(3).fit(plan.fit(X)[1], Y)
+    inputs = Inputs(X, [], [f"feature {number}" for number in range(WIDTH)])
+    predictor = replace(rule.predictor_, steps=(*rule.predictor_.steps, Temperature(0.05)))
+    return build_model(predictor, inputs, LABELS[:N_TRAIN], plan, plan.fit(X)[0])
+
+
 def voting_on(kind, metric, X):
     predictor = hdlss.AutoClassifier(metric).fit(X, Y).predictor_
     return build_model(predictor, Inputs(X, [f"s{row}" for row in range(len(X))], [], kind))
@@ -98,6 +108,7 @@ CASES = {
     "madd": ("series", partial(fitted, hdlss.MADD("dtw", metric_params={"window": 5}))),
     "gqda": ("table", partial(fitted, hdlss.GQDA())),
     "gqda-distances": ("distances", partial(fitted, hdlss.GQDA("precomputed"))),
+    "scorecard": ("proteins", scorecard_of),
     "panel": ("taxa", panel_of),
     "auto-taxa": ("taxa", partial(with_plan, hdlss.AutoClassifier())),
     "shrunken": ("table", partial(fitted, hdlss.ShrunkenCentroids(0.5))),
