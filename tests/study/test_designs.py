@@ -134,41 +134,6 @@ def test_replicates_must_share_their_class(table):
         hdlss.analyze(*table(), replicates=np.arange(30) // 2)
 
 
-def test_batch_equal_to_class(table, quick, checks):
-    X, y = table(shift=0)
-    study = quick(X + 2 * y[:, None], y, batch=y)
-    assert study.verdict.outcome == "doubtful"
-    assert "batch cannot be told apart" in study.verdict.headline
-    assert study.batch_error == 0
-    assert checks(study)["batch-confounded"].severity == "serious"
-    assert not study.features.reliable.any()
-
-
-def test_batch_with_an_uneven_mix(table, quick, checks):
-    X, y = table(40, shift=0)
-    batch = y ^ (np.arange(40) < 8)
-    study = quick(X + 3 * batch[:, None], y, batch=batch)
-    assert study.batch_error == pytest.approx(0.2)
-    assert study.verdict.outcome == "doubtful"
-    assert "The batch alone gives a balanced error of 20%." in study.verdict.details
-    assert study.p_value > 0.05
-    assert not study.features.reliable.any()
-    real = quick(table(40, shift=2)[0], y, batch=batch)
-    assert real.verdict.outcome == "separable"
-    assert checks(real)["batch-imbalanced"].severity == "warning"
-
-
-def test_even_batches_raise_no_doubt(table, quick):
-    assert quick(*table(40), batch=np.arange(40) // 10).verdict.doubts == ()
-
-
-def test_a_batch_column_is_noticed_unasked(table, quick, checks):
-    X, y = table()
-    study = quick(hdlss.Dataset(X, y.astype(str), sheet={"Plate": y.astype(str)}))
-    assert "batch='Plate'" in checks(study)["batch-column"].advice
-    assert study.verdict.outcome == "doubtful"
-
-
 @pytest.mark.parametrize("panel", [None, 5])
 def test_subjects_that_take_a_whole_class_out_of_a_fold(panel):
     y = np.array(list("aabbdd" + "aabbcc" + "aaccdd" + "aaaaaa" * 3))

@@ -58,7 +58,8 @@ def run(args: argparse.Namespace) -> None:
     prediction = model.classify(data, force=args.force)
     print_notes(prediction.notes)
 
-    if scored:
+    # A sheet may be there for its covariates alone.
+    if scored and (data.y is not None or model.covariates is None or not args.labels):
         _score(model, data, args, out)
     elif out:
         with out.writing() as folder:

@@ -1,9 +1,12 @@
 """All that is known of some samples before their labels. Fitting and predicting both take it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from hdlss.data.dataset import Dataset, Kind, numbered
+from hdlss.data.dataset import Dataset, Kind, Texts, numbered
+from hdlss.data.variables import Variable, as_variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,11 +19,19 @@ class Inputs:
     kind: Kind = "table"
     #: The file that they came from.
     source: str | None = None
+    #: Variables such as age and sex, as written; empty where missing.
+    covariates: Mapping[str, Texts] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, data: Dataset) -> "Inputs":
+    def of(cls, data: Dataset, covariates: Iterable[str] = ()) -> "Inputs":
         """Leave a data set's labels behind."""
-        return cls(data.X, data.samples, data.features, data.kind, data.source)
+        known = {name: data.sheet[name] for name in covariates}
+        return cls(data.X, data.samples, data.features, data.kind, data.source, known)
+
+    @cached_property
+    def variables(self) -> list[Variable]:
+        """The covariates, read as numbers, dates or categories."""
+        return [as_variable(name, texts) for name, texts in self.covariates.items()]
 
     @property
     def column_names(self) -> list[str]:

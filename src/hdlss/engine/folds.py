@@ -167,6 +167,11 @@ def from_assignment(labellings: Ints, fold_of: Ints, classes: NDArray[Any]) -> F
     return Folds(labellings, np.arange(runs).repeat(n_folds), train, _padded(~train), classes)
 
 
+def from_masks(labellings: Ints, train: Bools, classes: NDArray[Any]) -> Folds:
+    """Build folds that are each a run of their own, and test all rows that they do not train on."""
+    return Folds(labellings, np.arange(len(train)), train, _padded(~train), classes)
+
+
 def from_splits(labels: Ints, splits: list[Any], classes: NDArray[Any]) -> Folds:
     """Build folds from (train, test) pairs; a new run starts when a row is tested again."""
     if not splits:

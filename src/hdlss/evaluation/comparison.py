@@ -4,11 +4,10 @@ import numpy as np
 from scipy.special import stdtr
 
 from hdlss.numerics.arrays import Bools, Floats, Ints
-from hdlss.numerics.probability import balanced_weights
 
 
 def difference_p_value(
-    wrong: Bools, other: Bools, labels: Ints, units: Ints, n_folds: int
+    wrong: Bools, other: Bools, weights: Floats, units: Ints, n_folds: int
 ) -> float:
     """Test the difference in balanced error between two sets of mistakes, each repeats x n.
 
@@ -16,7 +15,7 @@ def difference_p_value(
     training sets as Nadeau and Bengio (2003) raise it. They estimate the variance from the
     folds, which leaves a single repeat only four degrees of freedom.
     """
-    shares = (wrong.astype(float) - other) * balanced_weights(labels)
+    shares = (wrong.astype(float) - other) * weights
     by_unit = np.array([np.bincount(units, repeat) for repeat in shares])
     variance = (by_unit**2).sum(axis=1).mean() * (1 / len(shares) + n_folds / (n_folds - 1))
     if variance < 1e-20:

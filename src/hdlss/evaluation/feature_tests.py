@@ -1,11 +1,13 @@
 """Moderated F tests of every feature that count specimens and allow for pairing and batches."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import orth
 from scipy.sparse import csr_array
 
+from hdlss.evaluation.adjustment import indicators
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, column_blocks, dense
 from hdlss.numerics.moderation import moderated_test
 from hdlss.numerics.moments import VARIANCE_FLOOR
@@ -43,7 +45,7 @@ def feature_tests(
     X: Table,
     labels: Ints,
     items: Ints,
-    blocks: list[Ints],
+    blocks: Sequence[Ints | Floats],
     train: Bools,
     testable: Bools | None = None,
     n_jobs: int | None = None,
@@ -51,13 +53,13 @@ def feature_tests(
     """Test every feature on all rows, and rank the features in each of B x n training sets.
 
     Rows with the same code in `items` are averaged first. Each array in `blocks` is a factor,
-    such as the subject or the batch, whose effect is removed. A feature that is not `testable`
-    gets a statistic of 0, and has no part in moderating the others.
+    such as the subject or the batch, or a matrix of covariates, whose effect is removed. A feature
+    that is not `testable` gets a statistic of 0, and has no part in moderating the others.
     """
     _, first, sizes = np.unique(items, return_index=True, return_counts=True)
     averaging = csr_array((1 / sizes[items], (items, np.arange(len(items)))))
     classes = np.eye(labels.max() + 1)[labels[first]]
-    factors = [np.eye(block.max() + 1)[block[first]] for block in blocks]
+    factors = [averaging @ one if one.ndim == 2 else indicators(one[first]) for one in blocks]
     nuisance = np.column_stack([np.ones(len(first)), *factors])
     subsets = np.vstack([np.ones(len(first), dtype=bool), train[:, first]])
     models = [_linear_model(nuisance, classes, rows) for rows in subsets]

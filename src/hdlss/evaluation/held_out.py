@@ -11,10 +11,16 @@ from hdlss.engine.folds import Folds
 from hdlss.evaluation.comparison import difference_p_value
 from hdlss.evaluation.error_rates import error_rates
 from hdlss.evaluation.interval import balanced_mean_variance, error_interval, external_interval
+from hdlss.evaluation.weights import even_weights
 from hdlss.numerics.arrays import Bools, Floats, Ints
 
 #: A class that a fold's model never saw gets this score below the best.
 UNSEEN_GAP = 50.0
+
+
+def without_infinities(scores: Floats) -> Floats:
+    """Give the classes that a fold never saw a score that can be multiplied and added."""
+    return np.where(np.isneginf(scores), scores.max(axis=-1, keepdims=True) - UNSEEN_GAP, scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +32,8 @@ class HeldOut:
     raw_scores: Floats
     #: The independent unit of each sample.
     units: Ints
+    #: If given, errors are those on samples whose batch says nothing of their class.
+    batches: Ints | None = None
     #: For each fold, the factor that calibrates its scores.
     temperatures: Floats | None = None
 
@@ -41,7 +49,9 @@ class HeldOut:
     def __getitem__(self, which: slice | Ints | Bools) -> "HeldOut":
         """Keep some of the folds."""
         factors = None if self.temperatures is None else self.temperatures[which]
-        return HeldOut(self.folds[which], self.raw_scores[which], self.units, factors)
+        return replace(
+            self, folds=self.folds[which], raw_scores=self.raw_scores[which], temperatures=factors
+        )
 
     @property
     def labels(self) -> Ints:
@@ -51,10 +61,7 @@ class HeldOut:
     @cached_property
     def scores(self) -> Floats:
         """R x n x K scores, whose softmax is the probabilities; NaN where a row was not tested."""
-        scores = self.raw_scores
-        scores = np.where(
-            np.isneginf(scores), scores.max(axis=2, keepdims=True) - UNSEEN_GAP, scores
-        )
+        scores = without_infinities(self.raw_scores)
         factors = 1.0 if self.temperatures is None else self.temperatures[:, None, None]
         return self.folds.pool(scores * factors)
 
@@ -83,7 +90,23 @@ class HeldOut:
     def repeat_errors(self) -> tuple[Floats, Floats]:
         """The plain and the balanced error of each repeat that has any fold."""
         runs = np.unique(self.folds.run)
-        return error_rates(self.predicted[runs], self.folds.labels[runs], self.folds.n_classes)
+        predicted, labellings = self.predicted[runs], self.folds.labels[runs]
+        plain, balanced = error_rates(predicted, labellings, self.folds.n_classes)
+        if self.batches is not None:
+            for run, (calls, labels) in enumerate(zip(predicted, labellings, strict=True)):
+                rows = calls >= 0
+                balanced[run] = (calls != labels)[rows] @ even_weights(
+                    labels[rows], self.batches[rows]
+                )
+        return plain, balanced
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each sample's share in the balanced error; 0 if it was never tested."""
+        rows, weights = (self.predicted >= 0).any(axis=0), np.zeros(len(self.labels))
+        batches = None if self.batches is None else self.batches[rows]
+        weights[rows] = even_weights(self.labels[rows], batches)
+        return weights
 
     def balanced_error(self) -> float:
         """Return the mean over classes of the share misclassified."""
@@ -91,20 +114,20 @@ class HeldOut:
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """Return an interval for the balanced error of the final model on new samples."""
-        rows = (self.predicted >= 0).any(axis=0)
+        rows = self.weights > 0
         method = error_interval if self.folds.train.any() else external_interval
         labels = np.unique(self.labels[rows], return_inverse=True)[1]
-        return method(self.miss_rate[rows], labels, self.units[rows], level)
+        return method(self.miss_rate[rows], labels, self.units[rows], level, self.weights[rows])
 
     def standard_error(self, less: "HeldOut | None" = None) -> float:
         """Return that of the balanced error, or of its difference from another's."""
         misses = self.miss_rate if less is None else self.miss_rate - less.miss_rate
-        return float(np.sqrt(balanced_mean_variance(misses, self.labels, self.units)))
+        return float(np.sqrt(balanced_mean_variance(misses, self.labels, self.units, self.weights)))
 
     def against(self, other: "HeldOut") -> float:
         """Return the p-value of the difference in balanced error from another on the same folds."""
         return difference_p_value(
-            self.wrong, other.wrong, self.labels, self.units, self.folds.per_run
+            self.wrong, other.wrong, self.weights, self.units, self.folds.per_run
         )
 
     def between(self, classes: tuple[int, ...]) -> "HeldOut":

@@ -19,14 +19,19 @@ FULL_DATA_GAIN = 0.85
 
 
 def error_interval(
-    wrong: Bools | Floats, labels: Ints, units: Ints | None = None, level: float = 0.95
+    wrong: Bools | Floats,
+    labels: Ints,
+    units: Ints | None = None,
+    level: float = 0.95,
+    weights: Floats | None = None,
 ) -> tuple[float, float]:
     """Return an interval for the balanced error of the model fitted to all samples.
 
     `wrong` is repeats x n, true where cross-validation misclassified a sample, or n such shares.
-    `units` names the independent unit of each sample.
+    `units` names the independent unit of each sample. `weights` are the samples' shares in the
+    error, by default equal within each class.
     """
-    error, size, design_effect = _error_and_size(wrong, labels, units)
+    error, size, design_effect = _error_and_size(wrong, labels, units, weights)
     chance = 1 - 1 / len(np.unique(labels))
     effective = size / (design_effect + SHARED_TRAINING)
     # Doing worse than chance is an accident of the folds, not a property of the final model.
@@ -37,10 +42,14 @@ def error_interval(
 
 
 def external_interval(
-    wrong: Bools | Floats, labels: Ints, units: Ints | None = None, level: float = 0.95
+    wrong: Bools | Floats,
+    labels: Ints,
+    units: Ints | None = None,
+    level: float = 0.95,
+    weights: Floats | None = None,
 ) -> tuple[float, float]:
     """Return an interval for the balanced error of one fixed model, from its n mistakes."""
-    error, size, design_effect = _error_and_size(wrong, labels, units)
+    error, size, design_effect = _error_and_size(wrong, labels, units, weights)
     # Without repeats in a unit, the few samples of a test cohort cannot be trusted to show that
     # their variance is below the binomial one.
     repeated = units is not None and len(np.unique(crossed(units, labels))) < len(labels)
@@ -55,32 +64,34 @@ def wilson(share: float, size: float, level: float = 0.95) -> tuple[float, float
     return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
 
 
-def balanced_mean_variance(values: Floats, labels: Ints, units: Ints) -> float:
+def balanced_mean_variance(values: Floats, labels: Ints, units: Ints, weights: Floats) -> float:
     """Return the variance of the mean of the class means of `values`, if units are independent."""
     residuals = np.zeros(len(labels))
     for label in np.unique(labels):
         rows = labels == label
         count = len(np.unique(units[rows]))
-        residuals[rows] = (values[rows] - values[rows].mean()) * np.sqrt(count / max(count - 1, 1))
-    return float((np.bincount(units, residuals * balanced_weights(labels)) ** 2).sum())
+        gaps = values[rows] - np.average(values[rows], weights=weights[rows])
+        residuals[rows] = gaps * np.sqrt(count / max(count - 1, 1))
+    return float((np.bincount(units, residuals * weights) ** 2).sum())
 
 
-def effective_size(labels: Ints, units: Ints) -> float:
+def effective_size(labels: Ints, units: Ints, weights: Floats) -> float:
     """Return the number of equally weighted trials that a balanced mean is worth.
 
     A unit counts once for each class that it holds, however often it was measured.
     """
-    return float(1 / (np.bincount(crossed(units, labels), balanced_weights(labels)) ** 2).sum())
+    return float(1 / (np.bincount(crossed(units, labels), weights) ** 2).sum())
 
 
 def _error_and_size(
-    wrong: Bools | Floats, labels: Ints, units: Ints | None
+    wrong: Bools | Floats, labels: Ints, units: Ints | None, weights: Floats | None
 ) -> tuple[float, float, float]:
     """Return the balanced error, the effective size, and the variance over the binomial one."""
     units = np.arange(len(labels)) if units is None else np.unique(units, return_inverse=True)[1]
+    weights = balanced_weights(labels) if weights is None else weights
     misses = np.atleast_2d(wrong).mean(axis=0)
-    error = float(np.clip(misses @ balanced_weights(labels), 0, 1))
-    size = effective_size(labels, units)
-    variance = balanced_mean_variance(misses, labels, units)
+    error = float(np.clip(misses @ weights, 0, 1))
+    size = effective_size(labels, units, weights)
+    variance = balanced_mean_variance(misses, labels, units, weights)
     # One imagined mistake on each side pulls the ratio to 1 when real mistakes are few.
     return error, size, (variance * size**2 + 1) / (error * (1 - error) * size + 1)

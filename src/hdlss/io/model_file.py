@@ -17,6 +17,7 @@ from hdlss.errors import InputError
 from hdlss.io.model_codec import Decoder, Encoder
 from hdlss.io.model_migration import from_format_1
 from hdlss.io.output import PathLike, new_file
+from hdlss.model.covariates import Covariates
 from hdlss.model.gaps import Plausible
 from hdlss.model.guards import Guard
 from hdlss.model.matching import Absence
@@ -81,6 +82,7 @@ def write_model(model: Model, path: Path) -> None:
         "plausible": encoder.encode(model.plausible),
         "shifts": encoder.encode(model.shifts),
         "witnesses": encoder.encode(model.witnesses),
+        "covariates": encoder.encode(model.covariates),
         "features": model.features,
     }
     text = json.dumps(document, allow_nan=False).encode()
@@ -163,6 +165,7 @@ def _read(archive: zipfile.ZipFile, file_size: int) -> Model:
         plausible=decode(document["plausible"]),
         shifts=decode(document["shifts"]),
         witnesses=decode(document["witnesses"]),
+        covariates=decode(document.get("covariates")),
     )
 
 
@@ -213,6 +216,7 @@ def _check_consistency(model: Model) -> None:
         or (
             isinstance(model.witnesses, Witnesses) and model.witnesses.features[:width] == features
         ),
+        "covariates": isinstance(model.covariates, Covariates | None),
         "provenance": isinstance(model.provenance.get("settings", {}), dict),
     }
     if not all(sound.values()):
@@ -226,7 +230,9 @@ def _check_consistency(model: Model) -> None:
                 wider = Inputs(np.linspace(1, 2, len(names))[None], [""], names)
                 even = np.zeros((1, len(classes)))
                 model.witnesses.shift_decides(wider, even, width or 0, model.predictor)
-            trial = replace(model, features=None, witnesses=None).classify(sample, force=True)
+            known = model.covariates and {name: ["1"] for name in model.covariates.names}
+            unnamed = replace(model, features=None, witnesses=None)
+            trial = unnamed.classify(sample, covariates=known, force=True)
     except InputError:  # the made-up sample does not suit the metric, which is no fault
         return
     if trial.probabilities.shape != (1, len(classes)) or np.isnan(trial.probabilities).any():

@@ -15,13 +15,14 @@ from hdlss.data.dataset import Kind, is_numbered, numbered
 from hdlss.data.finding import Finding
 from hdlss.data.inputs import Inputs
 from hdlss.errors import InputError, listed
+from hdlss.model.covariates import Covariates
 from hdlss.model.doubts import Doubt, Doubts
 from hdlss.model.gaps import NARROW, Plausible
 from hdlss.model.guards import Guard
 from hdlss.model.matching import Absence, match_columns
 from hdlss.model.predictor import Predictor
 from hdlss.model.preparation import InPlace, float_type, prepared, prepared_rows
-from hdlss.model.samples import KINDS, as_numbers, take_samples
+from hdlss.model.samples import KINDS, as_numbers, covariates_of, take_samples
 from hdlss.model.shifts import Shift
 from hdlss.model.step import Step
 from hdlss.model.witnesses import Witnesses
@@ -99,6 +100,7 @@ class Model:
     shifts: tuple[Shift, ...] = ()
     #: What a panel knows of the table that it was chosen from.
     witnesses: Witnesses | None = None
+    covariates: Covariates | None = None
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -114,34 +116,38 @@ class Model:
         """Whether the model contains training samples, which sharing it would disclose."""
         return any(step.holds_training_rows for step in nested_steps(self.predictor.steps))
 
-    def predict(self, data: Any, *, force: bool = False) -> NDArray[Any]:
+    def predict(self, data: Any, *, covariates: Any = None, force: bool = False) -> NDArray[Any]:
         """Return the class of each sample, with a warning of filled values or unusual samples."""
-        return self._warning_of(data, force).predicted
+        return self._warning_of(data, covariates, force).predicted
 
-    def predict_proba(self, data: Any, *, force: bool = False) -> Floats:
+    def predict_proba(self, data: Any, *, covariates: Any = None, force: bool = False) -> Floats:
         """Return each sample's probabilities, in the order of `classes_`."""
-        return self._warning_of(data, force).probabilities
+        return self._warning_of(data, covariates, force).probabilities
 
-    def classify(self, data: Any, *, force: bool = False) -> Prediction:
+    def classify(self, data: Any, *, covariates: Any = None, force: bool = False) -> Prediction:
         """Return classes and probabilities, with what was noticed about the data.
 
         Parameters
         ----------
         data : Dataset, data frame, array or list of sequences
+        covariates : data frame or dict, optional
+            For a model that uses covariates, if they are not among the data's own columns.
         force : bool
             Classify even if most samples are on another scale than the training data, or
             lack most of their values.
         """
-        return self._classified(data, force)[0]
+        return self._classified(data, covariates, force)[0]
 
-    def _warning_of(self, data: Any, force: bool) -> Prediction:
-        prediction, notes = self._classified(data, force)
+    def _warning_of(self, data: Any, covariates: Any, force: bool) -> Prediction:
+        prediction, notes = self._classified(data, covariates, force)
         for note in notes:
             if note.code not in _NOT_WORTH_A_WARNING:
                 warnings.warn(wording.sentence(note), stacklevel=3)
         return prediction
 
-    def _classified(self, data: Any, force: bool) -> tuple[Prediction, list[Finding]]:
+    def _classified(
+        self, data: Any, covariates: Any, force: bool
+    ) -> tuple[Prediction, list[Finding]]:
         new = take_samples(data, self.kind)
         ids, X = new.ids, new.X
         notes: list[Finding] = []
@@ -166,6 +172,11 @@ class Model:
         if self.witnesses is not None:
             marks = self.witnesses.shift_decides(new, scores, X.shape[1], self.predictor)
             doubts[Doubt.SHIFT_DECIDES][marks] = True
+        if self.covariates is not None:
+            known = covariates_of(data, covariates, new, self.covariates.names)
+            scores, marks, found = self.covariates.join(scores, known, ids)
+            doubts[Doubt.GAPS_DECIDE][marks] = True
+            notes += found
         notes += doubts.findings(ids)
         predicted, said = self.classes_[scores.argmax(axis=1)], list(wording.sentences(notes))
         texts = list(map(worded_doubts, doubts.reasons()))

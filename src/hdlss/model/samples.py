@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from hdlss.data.dataset import Kind, numbered
-from hdlss.data.frames import is_pandas, values_and_names
+from hdlss.data.dataset import Dataset, Kind, Texts, numbered
+from hdlss.data.frames import is_pandas, row_index, values_and_names
 from hdlss.data.inputs import Inputs
+from hdlss.data.names import find_name
+from hdlss.data.per_sample import covariate_columns, texts_per_sample
 from hdlss.errors import InputError
-from hdlss.numerics.arrays import Table
+from hdlss.numerics.arrays import Table, dense
 from hdlss.numerics.distances.containers import as_sequences, as_series
 
 KINDS = {
@@ -38,6 +40,21 @@ def take_samples(data: Any, kind: Kind) -> Inputs:
     if ids is None:
         ids = numbered("row", X.shape[0])
     return Inputs(X, list(map(str, ids)), list(map(str, features)), kind)
+
+
+def covariates_of(data: Any, given: Any, new: Inputs, names: list[str]) -> dict[str, Texts]:
+    """Return those of the covariates that are given apart, annotated, or columns of the data."""
+    offered = dict(data.sheet) if isinstance(data, Dataset) else {}
+    if given is not None:
+        offered |= covariate_columns(given, new.ids, row_index(data))
+    known = {}
+    for name in names:
+        if (title := find_name(name, offered)) is not None:
+            known[name] = offered[title]
+        elif new.kind == "table" and (title := find_name(name, new.features)) is not None:
+            column = dense(new.X[:, [new.features.index(title)]])
+            known[name] = texts_per_sample(column, new.ids, None, name)
+    return known
 
 
 def as_numbers(X: Table) -> Table:

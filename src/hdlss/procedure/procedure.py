@@ -14,14 +14,17 @@ from hdlss.engine.fold_scores import Score, Scorer, fold_scores, over_known_clas
 from hdlss.engine.folds import Folds
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
-from hdlss.evaluation.held_out import HeldOut
+from hdlss.evaluation.held_out import HeldOut, without_infinities
+from hdlss.model.covariates import Covariates
 from hdlss.model.model import Model
 from hdlss.model.preparation import InPlace
 from hdlss.model.scores import Temperature
-from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.arrays import Bools, Floats, Ints
 from hdlss.preprocessing.preparation import Preparation
 from hdlss.procedure.calibration import calibrated, temperature
+from hdlss.procedure.covariates import fit_blend, terms_of
 from hdlss.procedure.model_builder import build_model
+from hdlss.procedure.nested import inner_scores
 from hdlss.procedure.panel import on_panel
 from hdlss.procedure.workspace import Workspace
 from hdlss.rules.base import Rule
@@ -37,6 +40,8 @@ class Procedure:
     panel: int | None = None
     #: Whether scores get a temperature. A procedure that only gives classes needs none.
     calibrate: bool = False
+    #: Whether the inputs' covariates are blended with the rule's scores.
+    covariates: bool = False
 
     def fit(self, workspace: Workspace, design: Design) -> "Fit":
         """Learn from all rows."""
@@ -45,7 +50,7 @@ class Procedure:
         if self.panel is not None:
             columns, data = on_panel(data, design.labels, self.panel)
         rule = clone(self.rule).fit_codes(data, design.class_values, design.labels, design.groups)
-        return Fit(self, workspace.inputs, design.labels, steps, columns, rule)
+        return Fit(self, workspace.inputs, design, steps, columns, rule)
 
     def held_out(
         self, workspace: Workspace, design: Design, folds: Folds, label: str | None = None
@@ -53,7 +58,45 @@ class Procedure:
         """Score each fold's test rows, with everything learned from its training rows."""
         (result,) = held_out_together([self], workspace, design, folds, label)
         assert result is not None
-        return result
+        return self.finished(result, workspace, design)
+
+    def finished(self, features: HeldOut, workspace: Workspace, design: Design) -> HeldOut:
+        """Complete what `held_out_together` gave, with all that is fitted to held-out scores.
+
+        That needs a cross-validation inside each fold, as it changes the classes given.
+        """
+        if not self.covariates:
+            return features
+        variables, folds = workspace.inputs.variables, features.folds
+
+        def rescore(inner: Folds) -> HeldOut | None:
+            return held_out_together(
+                [self.bare()], workspace, design, inner, "Inner folds", required=0
+            )[0]
+
+        scores = folds.blank_scores()
+        for b, inner in enumerate(inner_scores(features, rescore)):
+            factor, blend = self.ending(workspace.inputs, design, folds.train[b], inner)
+            assert blend is not None
+            own = factor * without_infinities(features.raw_scores[b])
+            scores[b] = blend.blended(own, terms_of(blend, variables, folds.test[b]))
+        return replace(features, raw_scores=scores, temperatures=None)
+
+    def ending(
+        self, inputs: Inputs, design: Design, train: Bools, held_out: HeldOut | None
+    ) -> tuple[float, Covariates | None]:
+        """Return the temperature and the blend, from the rule's held-out scores of some rows."""
+        factor = 1.0
+        if held_out is not None:
+            factor = temperature(held_out) if self.calibrate else 1.0
+            held_out = replace(held_out, temperatures=np.full(len(held_out.folds), factor))
+        if not self.covariates:
+            return factor, None
+        return factor, fit_blend(inputs.variables, design, train, held_out)
+
+    def bare(self) -> "Procedure":
+        """Return the procedure up to the rule's own scores, which is all that its classes need."""
+        return Procedure(self.rule, self.preparation, self.panel)
 
     def scorer(self, design: Design) -> Scorer:
         """Return the way to score folds of prepared samples."""
@@ -70,7 +113,7 @@ class Fit:
 
     procedure: Procedure
     inputs: Inputs
-    labels: Ints
+    design: Design
     steps: Sequence[InPlace]
     #: The only columns that the rule takes, if there is a panel.
     columns: Ints | None
@@ -87,18 +130,19 @@ class Fit:
         return weights
 
     def model(self, held_out: HeldOut, record: Mapping[str, Any] | None = None) -> Model:
-        """Return the model that takes raw values, given the held-out scores of the same samples.
+        """Return the model that takes raw values.
 
-        `record` is kept in its provenance.
+        `held_out` is what `held_out_together` gave for the same samples, and `record` is kept in
+        the model's provenance.
         """
-        predictor = self.rule.predictor_
-        if self.procedure.calibrate:
-            steps = (*predictor.steps, Temperature(temperature(held_out)))
-            predictor = replace(predictor, steps=steps)
-        preparation = self.procedure.preparation
-        return build_model(
-            predictor, self.inputs, self.labels, preparation, self.steps, self.columns, record
+        procedure, predictor, labels = self.procedure, self.rule.predictor_, self.design.labels
+        factor, blend = procedure.ending(self.inputs, self.design, labels >= 0, held_out)
+        if procedure.calibrate:
+            predictor = replace(predictor, steps=(*predictor.steps, Temperature(factor)))
+        model = build_model(
+            predictor, self.inputs, labels, procedure.preparation, self.steps, self.columns, record
         )
+        return replace(model, covariates=blend)
 
 
 def held_out_together(
@@ -128,7 +172,7 @@ def held_out_together(
     all_scores = fold_scores(tasks, data, prepare, workspace.fold_jobs(preparation), label)
     results: list[HeldOut | None] = []
     for procedure, (_, own), scores in zip(procedures, tasks, all_scores, strict=True):
-        result = HeldOut(own, scores, design.units)
+        result = HeldOut(own, scores, design.units, design.batches)
         if np.isnan(scores).any() and len(results) >= required:
             results.append(None)
         else:

@@ -1,6 +1,7 @@
 """A result's leading numbers and short tables, rounded for the page and the terminal alike."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import PurePath
 from typing import Any
 
@@ -8,10 +9,11 @@ import numpy as np
 
 from hdlss.audience import by_audience
 from hdlss.errors import counted
+from hdlss.numerics.arrays import Floats, Ints
 from hdlss.report import tables
 from hdlss.report.text import TextTable, shorten
 from hdlss.study.results import StudyResult, ValidationResult
-from hdlss.wording.numbers import area, decimal, percent, percent_range, probability
+from hdlss.wording.numbers import MISSING, area, decimal, percent, percent_range, probability
 
 _STANDINGS = {
     "chosen": "reported here",
@@ -159,6 +161,51 @@ def features(study: StudyResult, count: int) -> TextTable | None:
     ]
     names = ["Feature", "Highest in", *("Detected in" for _ in detected(records[0]))]
     return TextTable([*names, "Effect (SD)", "FDR", "Chosen", "Reliable"], rows, len(names))
+
+
+def characteristics(study: StudyResult) -> TextTable | None:
+    """Each class's recorded variables: medians with quartiles, or counts with shares."""
+    if study.sheet is None or not study.sheet.characteristics:
+        return None
+    sizes, rows = study.cohort.class_sizes, []
+    totals = np.array(list(sizes.values()))
+
+    def counts(level: str, each: Ints) -> list[str]:
+        cells = (f"{n:,} ({percent(n / total)})" for n, total in zip(each, totals, strict=True))
+        return ["", shorten(level, NAME_WIDTH // 2), *cells, ""]
+
+    for one in study.sheet.characteristics:
+        own = [counts(level, each) for level, each in one.counts.items()]
+        if one.quartiles is not None:
+            cells = (_quartiles(each, one.kind == "date") for each in one.quartiles.T)
+            own = [["", "median (quartiles)", *cells, ""]]
+        own += [counts("missing", one.missing)] * bool(one.missing.any())
+        own[0][0], own[0][-1] = shorten(one.name, NAME_WIDTH // 2), probability(one.p_value)
+        rows += own
+    classes = (f"{shorten(name, NAME_WIDTH // 2)} (n = {size:,})" for name, size in sizes.items())
+    return TextTable(["Variable", "", *classes, "p"], rows, 2)
+
+
+def _quartiles(values: Floats, are_days: bool) -> str:
+    if np.isnan(values).any():
+        return MISSING
+    low, middle, high = (
+        date.fromordinal(round(value)) if are_days else f"{float(f'{value:.3g}'):,.10g}"
+        for value in values
+    )
+    return f"{middle} ({low} to {high})"
+
+
+def with_covariates(study: StudyResult) -> TextTable | None:
+    """The errors of the covariates, of the features, and of both."""
+    if (found := study.covariates) is None:
+        return None
+    titles = {"alone": "Covariates alone", "features": "Features alone", "both": "Both (saved)"}
+    rows = [
+        [title, percent(getattr(found, key), 1), percent_range(found.intervals[key])]
+        for key, title in titles.items()
+    ]
+    return TextTable(["Model", "Balanced error", "95% interval"], rows)
 
 
 def prototypes(study: StudyResult, count: int) -> TextTable | None:

@@ -65,6 +65,8 @@ def _study_parts(study: StudyResult) -> dict[str, Any]:
         "repeat_errors": study.performance.repeat_errors,
         "permutation_test": {key: getattr(test, key) for key in _TEST_KEYS},
         "batch_error": study.batch_error,
+        "covariates": study.covariates,
+        "sheet": study.sheet,
         "rules": study.rules,
         "features": _features(study),
         "carriers": study.carriers,

@@ -90,6 +90,8 @@ def features(study: StudyResult, count: int | None = None) -> Columns | None:
     if study.panel is not None:
         panel = set(study.panel)
         columns["in_panel"] = np.array([name in panel for name in ids])
+    if found.unadjusted_fdr is not None:
+        columns["unadjusted_fdr"] = found.unadjusted_fdr[order]
     if found.detected is not None:
         for name, counts in zip(study.cohort.classes, found.detected, strict=True):
             columns[f"detected({name})"] = counts[order]
@@ -125,6 +127,13 @@ def neighbours(study: StudyResult) -> Columns | None:
     }
 
 
+def characteristics(study: StudyResult) -> Columns | None:
+    """One row for each recorded variable."""
+    if study.sheet is None or not (described := study.sheet.characteristics):
+        return None
+    return _fields(described, "name", "kind", "p_value", "of_class", "of_variation")
+
+
 def curve(points: Curve | None, size: str) -> Columns | None:
     """Error against a size."""
     if points is None:
@@ -149,6 +158,7 @@ STUDY_TABLES: Tables = {
     **VALIDATION_TABLES,
     "rules": rules,
     "features": features,
+    "recorded": characteristics,
     "prototypes": prototypes,
     "neighbours": neighbours,
     "panel": lambda study: curve(study.panel_curve, "n_features"),

@@ -1,6 +1,7 @@
 """An analysis, stage by stage."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -11,11 +12,14 @@ from hdlss.model.model import Model
 from hdlss.numerics.block_map import block_threads
 from hdlss.numerics.parallel import local_workers
 from hdlss.study.arguments import given_samples
+from hdlss.study.batches import check_batches
 from hdlss.study.carriers import find_carriers
 from hdlss.study.checks import run_checks
 from hdlss.study.comparison import compare_candidates
+from hdlss.study.covariates import compare_with_covariates, covariates_p_value
 from hdlss.study.curves import learning_curve, panel_curve
 from hdlss.study.features import class_profiles, describe_features, values_to_test
+from hdlss.study.first_screen import further_details
 from hdlss.study.mean_or_spread import describe_difference
 from hdlss.study.performance import measure_performance
 from hdlss.study.provenance import model_record, study_provenance
@@ -23,6 +27,7 @@ from hdlss.study.results import StudyResult, ValidationResult
 from hdlss.study.sample_selection import select_samples
 from hdlss.study.settings import Settings
 from hdlss.study.setup import Setup, set_up
+from hdlss.study.sheet_screen import screen_sheet
 from hdlss.study.significance import fixed_test, refitted_test
 from hdlss.study.validation import score_cohort
 from hdlss.study.verdict import study_verdict, worded_checks
@@ -34,8 +39,9 @@ def run_study(
     """Choose the samples, settle the design, and gather and weigh the evidence."""
     # BLAS rounds differently on several threads, so only whole folds and blocks run in parallel.
     with threadpool_limits(1, user_api="blas"), block_threads(local_workers(settings.n_jobs)):
-        selection = select_samples(given_samples(data, y, settings), settings)
-        return _study(set_up(selection, settings), command)
+        given = given_samples(data, y, settings)
+        settings = replace(settings, covariates=given.covariates, consequences=given.consequences)
+        return _study(set_up(select_samples(given, settings), settings), command)
 
 
 def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
@@ -46,43 +52,42 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
         fit = method.procedure.fit(setup.workspace, design)
     values, pulled_in = values_to_test(setup)
     signal = fixed_test(setup, values)
-    features = describe_features(setup, values, signal, fit.importance)
+    added_p = covariates_p_value(setup, values)
+    features = describe_features(setup, values, signal, added_p, fit.importance)
+    sheet, followed = screen_sheet(setup, values, signal.significant)
     del values  # the folds need its room
     difference = describe_difference(setup, signal, features)
 
     # Every procedure on the same folds. Only the method, fixed in advance, gives the headline.
     comparison = compare_candidates(setup)
-    performance = measure_performance(comparison.method, design, settings.prevalence)
+    held_out = method.procedure.finished(comparison.method, setup.workspace, design)
+    performance = measure_performance(held_out, design, settings.prevalence)
     test = refitted_test(setup, comparison.method) if settings.refit else signal
+    covariates, suffice = compare_with_covariates(setup, comparison.method, held_out, added_p)
     by_panel = panel_curve(setup, comparison, test)
     by_size = learning_curve(setup, comparison, test)
-    carriers = find_carriers(setup, features, performance)
+    carriers = find_carriers(setup, features, comparison.method)
 
     # The saved model, and the samples that were set aside for it.
     model = fit.model(comparison.method, model_record(setup, performance))
     validation = _score_test_cohort(setup, model, command)
 
     # Doubts, the verdict, and only then words.
-    checked = run_checks(setup, comparison.method, features, performance, test, validation)
-    findings = [*setup.findings, *pulled_in, *comparison.findings, *checked.findings]
+    batch_error, uneven = check_batches(setup, performance, test.significant)
+    findings = [*uneven, *setup.findings, *pulled_in, *comparison.findings, *followed, *suffice]
+    findings += run_checks(
+        setup, comparison.method, features, performance, test, validation, findings
+    )
     findings += [Finding("holds-samples")] * model.holds_training_rows
-    tested = None if validation is None else validation.performance
+    further = list(further_details(findings, covariates, carriers, validation))
     return StudyResult(
         cohort=design,
-        verdict=study_verdict(
-            setup,
-            performance,
-            test,
-            findings,
-            checked.batch_error,
-            tested,
-            carriers,
-        ),
+        verdict=study_verdict(setup, performance, test, findings, further),
         performance=performance,
         findings=tuple(findings),
         checks=worded_checks(findings),
         notes=(*setup.data.notes, *wording.sentences(findings)),
-        provenance=study_provenance(setup, test, command),
+        provenance=study_provenance(setup, test, sheet is not None, command),
         kind=setup.data.kind,
         n_features=setup.n_features,
         method=method.name,
@@ -91,7 +96,9 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
         n_folds=setup.folds.per_run,
         n_repeats=len(setup.folds.labels),
         significance=test,
-        batch_error=checked.batch_error,
+        batch_error=batch_error,
+        covariates=covariates,
+        sheet=sheet,
         rules=comparison.rules,
         features=features,
         carriers=carriers,

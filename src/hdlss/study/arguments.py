@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hdlss.audience import by_audience, option
 from hdlss.data.changes import warn_of_changes
@@ -18,7 +17,9 @@ from hdlss.data.labels import (
     blanking_notes,
     without_unknown,
 )
-from hdlss.data.names import folded
+from hdlss.data.names import find_column, folded
+from hdlss.data.per_sample import Index, covariate_columns, per_sample, texts_per_sample
+from hdlss.data.variables import as_variable
 from hdlss.engine.input_checks import check_table
 from hdlss.errors import InputError, listed
 from hdlss.io.options import Options
@@ -26,11 +27,10 @@ from hdlss.io.read import read_as_it_is, read_quietly
 from hdlss.io.targets import candidate_targets
 from hdlss.numerics.arrays import Bools
 from hdlss.study.class_choice import is_technical
-from hdlss.study.settings import Settings
+from hdlss.study.settings import Settings, column_names
 from hdlss.study.stated_design import ids_to_groups
 
-#: The ids of a pandas frame's rows, which a series of labels or groups may go by.
-Index = list[str] | None
+MOST_COVARIATES, MOST_CATEGORIES = 100, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,9 @@ class GivenSamples:
     stated: dict[str, Texts]
     #: Which samples are set aside as a test cohort.
     tested: Bools
+    #: Annotations of `data`, by their exact names.
+    covariates: list[str] | None
+    consequences: list[str] | None
 
 
 def given_samples(data: Any, y: Any, settings: Settings) -> GivenSamples:
@@ -54,7 +57,38 @@ def given_samples(data: Any, y: Any, settings: Settings) -> GivenSamples:
         raise InputError(f"At least two classes are needed. {lost[0]}")
     warn_of_changes(dataset.notes[len(data.notes) if isinstance(data, Dataset) else 0 :])
     tested = _test_rows(dataset, in_row_order(settings.test, "test", index, dataset.samples))
-    return GivenSamples(dataset, values, _stated(dataset, index, settings), tested)
+    dataset, covariates = _with_covariates(dataset, index, settings.covariates)
+    consequences = [
+        find_column(name, dataset.sheet) for name in column_names(settings.consequences)
+    ]
+    stated = _stated(dataset, index, settings)
+    return GivenSamples(dataset, values, stated, tested, covariates or None, consequences or None)
+
+
+def _with_covariates(data: Dataset, index: Index, given: Any) -> tuple[Dataset, list[str]]:
+    """Return the data with the covariates among its annotations, and their names."""
+    names = list(dict.fromkeys(find_column(name, data.sheet) for name in column_names(given)))
+    if given is not None and not names and len(given):
+        columns = covariate_columns(given, data.samples, index)
+        data, names = replace(data, sheet=data.sheet | columns), list(columns)
+    for name in names:
+        variable = as_variable(name, data.sheet[name])
+        distinct = len(np.unique(variable.texts[variable.known]))
+        if name == data.target or np.array_equal(data.sheet[name], np.asarray(data.y)):
+            raise InputError(f"The covariate {name!r} is the class itself. Leave it out.")
+        if distinct < 2:
+            raise InputError(f"The covariate {name!r} has no two different values. Leave it out.")
+        if variable.numbers is None and distinct > max(MOST_CATEGORIES, len(data.samples) / 2):
+            raise InputError(
+                f"The covariate {name!r} is neither numbers nor a few categories: it has "
+                f"{distinct:,} different texts, such as {listed(variable.texts[:3])}."
+            )
+    if len(names) > MOST_COVARIATES:
+        raise InputError(
+            f"There are {len(names):,} covariates, and at most {MOST_COVARIATES} are taken. "
+            "Give so many as features."
+        )
+    return data, names
 
 
 def _labelled_dataset(
@@ -81,7 +115,7 @@ def _labelled_dataset(
         target = name if isinstance(name := getattr(y, "name", None), str) and name else None
     if y is None:
         raise InputError(_no_target_message(dataset))
-    given = _per_sample(y, dataset, index, "y")
+    given = per_sample(y, dataset.samples, index, "y")
     labels = written = as_texts(given).tolist()
     if not is_read:  # reading has already settled which words are classes
         keep = _classes(settings)
@@ -134,20 +168,6 @@ def _is_bare_table(data: Any) -> bool:
     return hasattr(data, "tocsc")
 
 
-def _per_sample(values: Any, data: Dataset, index: Index, keyword: str) -> NDArray[Any]:
-    """Return one value for each sample; a pandas series is matched to them by its index."""
-    values = in_row_order(values, keyword, index, data.samples)
-    # A list goes through objects, or NumPy would turn the numbers among words into words.
-    array = np.array(values, dtype=object) if isinstance(values, list) else np.asarray(values)
-    array = array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
-    if array.shape != (len(data.samples),):
-        raise InputError(
-            f"{keyword} needs one value for each of the {len(data.samples):,} samples, "
-            f"but has the shape {array.shape}."
-        )
-    return array
-
-
 def _no_target_message(data: Dataset) -> str:
     if candidates := candidate_targets(data):
         how = by_audience(command=option("target"), python=option("y"))
@@ -175,7 +195,7 @@ def _stated(data: Dataset, index: Index, settings: Settings) -> dict[str, Texts]
     def texts(keyword: str, value: Any) -> Texts:
         if isinstance(value, str):
             return data.column(value)
-        return np.array(blanked(as_texts(_per_sample(value, data, index, keyword)).tolist()))
+        return texts_per_sample(value, data.samples, index, keyword)
 
     given = [
         ("group", "groups", groups),

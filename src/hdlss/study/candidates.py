@@ -71,7 +71,7 @@ def chosen_method(
     workspace.fold_jobs(preparation)
     # A panel's inner folds see features chosen with their own test rows, and so are too sure.
     calibrate = settings.panel is not None or not isinstance(rule, AutoClassifier)
-    procedure = Procedure(rule, preparation, settings.panel, calibrate)
+    procedure = Procedure(rule, preparation, settings.panel, calibrate, bool(settings.covariates))
     return Candidate(name, Finding("rule-title", title=title, panel=settings.panel), procedure)
 
 
@@ -91,7 +91,7 @@ def rivals(method: Candidate, kind: str, metric: Metric) -> list[Candidate]:
 
 def panels(method: Candidate, d: int) -> list[Candidate]:
     """Return a quick rule on ever more features."""
-    quick = replace(method.procedure, rule=ShrinkageLDA(priors="equal"), calibrate=False)
+    quick = Procedure(ShrinkageLDA(priors="equal"), method.procedure.preparation)
     sizes = {min(size, d) for size in (*PANEL_SIZES, method.procedure.panel or 1)}
     return [
         Candidate(str(size), Finding("panel-rule", size=size, d=d), replace(quick, panel=size))

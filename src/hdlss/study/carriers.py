@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
+from hdlss.evaluation.held_out import HeldOut
 from hdlss.numerics.arrays import Ints
 from hdlss.study.features import RELIABLE_FDR, Features
-from hdlss.study.performance import Performance
 from hdlss.study.setup import Setup
 
 MOST_CARRIERS = 3
@@ -27,18 +27,16 @@ class Carriers:
     interval: tuple[float, float]
 
 
-def find_carriers(
-    setup: Setup, features: Features | None, performance: Performance
-) -> Carriers | None:
+def find_carriers(setup: Setup, features: Features | None, held_out: HeldOut) -> Carriers | None:
     """Cross-validate the method again without the features that stand out, if some do."""
-    if features is None or not performance.beats_chance:
+    if features is None or held_out.interval()[1] >= setup.design.chance:
         return None
     if not len(columns := _outstanding(features)):
         return None
-    method, chance = setup.method.procedure, performance.chance
-    without = replace(method, preparation=method.preparation.without(columns), calibrate=False)
+    method, chance = setup.method.procedure, setup.design.chance
+    without = replace(method.bare(), preparation=method.preparation.without(columns))
     rest = without.held_out(setup.workspace, setup.design, setup.folds, "Without the top features")
-    if chance - rest.balanced_error() >= LEFT_OVER * (chance - performance.balanced_error):
+    if chance - rest.balanced_error() >= LEFT_OVER * (chance - held_out.balanced_error()):
         return None
     return Carriers(tuple(map(features.title, columns)), rest.balanced_error(), rest.interval())
 

@@ -1,7 +1,5 @@
 """Things in the data that make a good result mean less than it seems."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.stats import kruskal
 
@@ -10,7 +8,6 @@ from hdlss.engine.design import Design
 from hdlss.evaluation.held_out import HeldOut
 from hdlss.model.preparation import prepared_rows
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.study import batches
 from hdlss.study.features import Features
 from hdlss.study.hidden_relatives import check_hidden_relatives
 from hdlss.study.performance import Performance
@@ -30,14 +27,6 @@ CONFIDENT_MISS = 0.2
 OUTLIER_SCORE, OUTLIER_RATIO = 5.0, 1.4
 
 
-class Checked(NamedTuple):
-    """What the checks found."""
-
-    findings: list[Finding]
-    #: The balanced error of guessing the class from the batch alone, if batches were given.
-    batch_error: float | None
-
-
 def run_checks(
     setup: Setup,
     held_out: HeldOut,
@@ -45,15 +34,10 @@ def run_checks(
     performance: Performance,
     test: Significance,
     validation: ValidationResult | None,
-) -> Checked:
-    """Run every check that applies."""
-    data, design, alone = setup.data, setup.design, None
-    if design.batches is None:
-        sheet = {name: values for name, values in data.sheet.items() if name != data.target}
-        found = batches.check_unnamed_batches(sheet, design, setup.folds, design.chance)
-    else:
-        alone = batches.batch_error(design.batches, design.labels, setup.folds)
-        found = batches.check_batches(design, alone, performance, test.significant)
+    earlier: list[Finding],
+) -> list[Finding]:
+    """Run the checks on the samples and the features; `earlier` is what other stages found."""
+    design, found = setup.design, list[Finding]()
     if features is not None:
         found += [Finding("preselected-features", "serious")] * features.preselected
         found += check_giveaways(features, design.labels)
@@ -65,11 +49,11 @@ def run_checks(
         found += check_hidden_relatives(setup, held_out)
     if validation is not None:
         found += [one for one in validation.findings if one.code in BROKEN_PROMISES]
-    serious = any(one.severity == "serious" for one in (*setup.findings, *found))
+    serious = any(one.severity == "serious" for one in (*earlier, *found))
     # A poorer model is no judge of a label.
     if test.significant and performance.beats_chance and not serious:
         found += check_misclassified(performance, design)
-    return Checked(found, alone)
+    return found
 
 
 def check_side_quantities(setup: Setup) -> list[Finding]:

@@ -102,6 +102,11 @@ def choose_positive(
     return positive, [Finding("positive-class", name=classes[positive])]
 
 
+def is_named_like_a_control(name: str) -> bool:
+    """Whether a label plainly names a reference class."""
+    return _control_signs(name)[0] > 0
+
+
 def _control_signs(name: str) -> list[int]:
     """Count each kind of sign; "not healthy" has none."""
     words = folded(_WORD_JOINT.sub(" ", name))

@@ -63,7 +63,7 @@ def learning_curve(setup: Setup, comparison: Comparison, test: Significance) -> 
     if not (thinned := _thinned_folds(whole.folds, setup.design.units, setup.rng(3))):
         return None
     results = held_out_together(
-        [replace(best.procedure, calibrate=False)] * len(thinned),
+        [best.procedure.bare()] * len(thinned),
         setup.workspace,
         setup.design,
         whole.folds,

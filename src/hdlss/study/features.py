@@ -7,7 +7,8 @@ from scipy.stats import false_discovery_control
 
 from hdlss.data.finding import Finding
 from hdlss.engine.folds import units_per_class
-from hdlss.evaluation.feature_tests import feature_tests, selection_frequency
+from hdlss.evaluation.adjustment import linear_design
+from hdlss.evaluation.feature_tests import FeatureTests, feature_tests, selection_frequency
 from hdlss.evaluation.preselection import first_factor_share, looks_preselected
 from hdlss.evaluation.tested_values import TestedValues, find_detections, wild_pulls
 from hdlss.numerics.arrays import Bools, Floats, Ints
@@ -46,6 +47,8 @@ class Features(Concluded):
     p_value: Floats
     #: Benjamini-Hochberg false discovery rate.
     fdr: Floats
+    #: The same before adjusting for the covariates, if there are any.
+    unadjusted_fdr: Floats | None
     #: The share of training folds in which the feature was among the best `n_selected`.
     frequency: Floats
     n_selected: int
@@ -91,37 +94,45 @@ def values_to_test(setup: Setup) -> tuple[TestedValues | None, list[Finding]]:
 
 
 def describe_features(
-    setup: Setup, values: TestedValues | None, test: Significance, importance: Floats | None
+    setup: Setup,
+    values: TestedValues | None,
+    test: Significance,
+    added_p: float | None,
+    importance: Floats | None,
 ) -> Features | None:
-    """Test and rank the features; `test` is the fixed permutation test."""
+    """Test and rank the features, given the fixed test and that beyond the covariates."""
     if values is None:
         return None
     data, design, settings = setup.data, setup.design, setup.settings
     labels, items = design.labels, design.items
-    blocks = [] if design.batches is None else [design.batches]
+    blocks: list[Ints | Floats] = [] if design.batches is None else [design.batches]
     # Removing subjects' effects discards the unpaired samples, so it pays only if they are few.
     if design.paired.mean() >= 0.5:
         blocks.append(design.units)
     detected, in_items = values.detections.counts(labels, items)
     smallest_class = units_per_class(labels, items, len(design.classes)).min()
     testable = in_items >= min(FEWEST_DETECTIONS, smallest_class)
-    tests = feature_tests(
-        values, labels, items, blocks, setup.folds.train, testable, settings.n_jobs
-    )
 
-    varies = tests.deviation > 0
-    tested = np.flatnonzero(varies & testable)
-    fdr = np.ones(len(varies))
-    fdr[tested] = false_discovery_control(tests.p_value[tested])
+    def run(blocks: list[Ints | Floats], train: Bools) -> tuple[FeatureTests, Ints, Floats]:
+        tests = feature_tests(values, labels, items, blocks, train, testable, settings.n_jobs)
+        tested, fdr = np.flatnonzero((tests.deviation > 0) & testable), np.ones(len(testable))
+        fdr[tested] = false_discovery_control(tests.p_value[tested])
+        return tests, tested, fdr
+
+    variables, train = setup.workspace.inputs.variables, setup.folds.train
+    tests, tested, fdr = run(blocks, train[:0] if variables else train)
     preselected = not settings.prespecified and looks_preselected(
         tests.p_value[tested],
         lambda: first_factor_share(values[:, tested[spaced(len(tested), 500)]], labels),
     )
+    # The F test assumes normal values; the permutation test does not.
+    confirmed, unadjusted = min(test.parts[FEW], test.parts[MANY]) <= LEVEL, None
+    if variables:
+        confirmed, unadjusted = added_p is not None and added_p <= LEVEL, fdr
+        tests, _, fdr = run([*blocks, linear_design(variables)], train)
     n_found = int((fdr <= RELIABLE_FDR).sum())
     n_selected = min(max(n_found, FEWEST_SELECTED), len(fdr))
     frequency, stability = selection_frequency(tests.strengths, n_selected)
-    # The F test assumes normal values; the permutation test does not.
-    confirmed = min(test.parts[FEW], test.parts[MANY]) <= LEVEL
     reliable = (fdr <= RELIABLE_FDR) & (frequency >= RELIABLE_FREQUENCY - 1e-9)
     reliable &= confirmed and fdr.min() <= CONVINCING_FDR and not preselected
     conclusion = Finding(
@@ -133,6 +144,7 @@ def describe_features(
         fdr=RELIABLE_FDR,
         frequency=RELIABLE_FREQUENCY,
         tiny=test.smallest_p > LEVEL,
+        adjusted=None if unadjusted is None else _changes(unadjusted, fdr),
     )
 
     if design.positive is None:
@@ -145,10 +157,11 @@ def describe_features(
         names=None if data.feature_labels is None else tuple(data.feature_labels),
         order=order,
         difference=difference,
-        effect=difference / np.where(varies, tests.deviation, 1),
+        effect=difference / np.where(tests.deviation > 0, tests.deviation, 1),
         highest=tests.means.argmax(axis=0),
         p_value=tests.p_value,
         fdr=fdr,
+        unadjusted_fdr=unadjusted,
         frequency=frequency,
         n_selected=n_selected,
         stability=stability,
@@ -159,6 +172,12 @@ def describe_features(
         top_values=values[:, order[:MOST_PICTURED]].astype(float),
         conclusion=Finding("features-preselected") if preselected else conclusion,
     )
+
+
+def _changes(unadjusted: Floats, adjusted: Floats) -> Finding:
+    before, after = unadjusted <= RELIABLE_FDR, adjusted <= RELIABLE_FDR
+    lost, gained = int(np.sum(before & ~after)), int(np.sum(after & ~before))
+    return Finding("features-adjusted", n_before=int(before.sum()), n_lost=lost, n_gained=gained)
 
 
 def class_profiles(setup: Setup) -> ClassProfiles | None:

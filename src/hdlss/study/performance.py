@@ -13,7 +13,7 @@ from hdlss.engine.design import Design
 from hdlss.evaluation.discrimination import ROC_GRID, fold_roc, reliability
 from hdlss.evaluation.held_out import HeldOut
 from hdlss.numerics.arrays import Floats, Ints
-from hdlss.numerics.probability import balanced_weights, log_softmax
+from hdlss.numerics.probability import log_softmax
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,19 +97,23 @@ def measure_performance(held_out: HeldOut, design: Design, prevalence: float | N
     labels, n_classes, scores = design.labels, len(design.classes), held_out.scores
     log_probabilities = log_softmax(scores)
     probabilities = np.exp(log_probabilities)
-    weights = balanced_weights(labels)
+    weights = held_out.weights
 
-    cells = np.bincount((labels * n_classes + held_out.predicted).ravel(), minlength=n_classes**2)
-    confusion = cells.reshape(n_classes, n_classes) / len(scores)
-    sizes, right = confusion.sum(axis=1), confusion.diagonal()
+    cells = (labels * n_classes + held_out.predicted).ravel()
+    confusion, weighed = (
+        np.bincount(cells, each, n_classes**2).reshape(n_classes, n_classes) / len(scores)
+        for each in (None, np.tile(weights * np.bincount(labels)[labels], len(scores)))
+    )
+    sizes, right = weighed.sum(axis=1), weighed.diagonal()
     with np.errstate(invalid="ignore", divide="ignore"):
-        sensitivity = right / sizes
-        specificity = 1 - (confusion.sum(axis=0) - right) / np.round(len(labels) - sizes)
+        sensitivity = (right / sizes).round(12)
+        others = np.round(sizes.sum() - sizes, 9)
+        specificity = (1 - (weighed.sum(axis=0) - right).round(12) / others).round(12)
 
     curves = _roc_curves(held_out, design)
     truth = np.eye(n_classes)[labels]
     calibration = Calibration(
-        *reliability(probabilities, labels, design.positive),
+        *reliability(probabilities, labels, design.positive, weights),
         brier=float(((probabilities - truth) ** 2).sum(axis=2).mean(axis=0) @ weights / 2),
         log_loss=float(-log_probabilities[:, truth == 1].mean(axis=0) @ weights),
     )
@@ -154,9 +158,10 @@ def predictive_values(
 def _roc_curves(held_out: HeldOut, design: Design) -> tuple[Roc, ...]:
     shown = range(len(design.classes)) if design.positive is None else [design.positive]
     curves, scores, fold_of = [], held_out.scores, held_out.fold_of
+    weights = held_out.weights * np.bincount(design.labels)[design.labels]
     for label in shown:
         # Log odds keep the order of samples whose probabilities round to 1.
         odds = scores[..., label] - np.logaddexp.reduce(np.delete(scores, label, axis=2), axis=2)
-        if found := fold_roc(odds, design.labels == label, fold_of):
+        if found := fold_roc(odds, design.labels == label, fold_of, weights):
             curves.append(Roc(label, ROC_GRID, *found))
     return tuple(curves)

@@ -47,9 +47,11 @@ def provenance(
     return Provenance(data.source, data.target, line, settings, versions, *paragraph)
 
 
-def study_provenance(setup: Setup, test: Significance, command: Sequence[str] | None) -> Provenance:
+def study_provenance(
+    setup: Setup, test: Significance, screened: bool, command: Sequence[str] | None
+) -> Provenance:
     """List what a cross-validated analysis did."""
-    design, folds = setup.design, setup.folds
+    design, folds, covariates = setup.design, setup.folds, setup.settings.covariates
     n_groups = None if design.groups is None else design.n_units
     methods = [
         Finding("samples-analysed", sizes=design.class_sizes, d=setup.n_features),
@@ -69,6 +71,9 @@ def study_provenance(setup: Setup, test: Significance, command: Sequence[str] | 
             refitted=test.refitted,
             signals=list(test.parts),
         ),
+        *[Finding("even-batches")] * (design.batches is not None),
+        *[Finding("sheet-screened")] * screened,
+        *[Finding("covariates-used", names=covariates)] * bool(covariates),
         Finding("rules-compared"),
         *[Finding("moderated-f")] * (setup.n_features is not None),
     ]

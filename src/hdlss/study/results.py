@@ -7,12 +7,14 @@ from hdlss.engine.design import Design
 from hdlss.model.model import Model
 from hdlss.study.carriers import Carriers
 from hdlss.study.comparison import RuleResult
+from hdlss.study.covariates import CovariateComparison
 from hdlss.study.curves import Curve
 from hdlss.study.features import ClassProfiles, Features
 from hdlss.study.mean_or_spread import Difference
 from hdlss.study.performance import Performance
 from hdlss.study.provenance import Provenance
 from hdlss.study.sample_cloud import Neighbours, SampleMap
+from hdlss.study.sheet_screen import SheetScreen
 from hdlss.study.significance import Significance
 from hdlss.study.verdict import Verdict
 from hdlss.wording import Check
@@ -66,6 +68,8 @@ class StudyResult(Result):
     significance: Significance
     #: The balanced error of guessing the class from the batch alone, if batches were given.
     batch_error: float | None
+    covariates: CovariateComparison | None
+    sheet: SheetScreen | None
     #: The chosen method first, then the others by error.
     rules: tuple[RuleResult, ...]
 

@@ -3,6 +3,7 @@
 The command's help imports this, so it needs no NumPy.
 """
 
+import csv
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Real
@@ -24,6 +25,10 @@ class Flag(NamedTuple):
     help: str
     metavar: str | None = None
     parse: Callable[[str], Any] = str
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in next(csv.reader([text])) if name.strip()]
 
 
 def _setting(default: Any, *flag: Any) -> Any:
@@ -55,6 +60,12 @@ class Settings:
         None, _DESIGN, "the specimen of each sample, if some were measured repeatedly", "COL"
     )
     batch: Any = _setting(None, _DESIGN, "the batch of each sample", "COL")
+    covariates: Any = _setting(
+        None, _DESIGN, "variables known for every sample, for the model to use", "A,B", _names
+    )
+    consequences: Any = _setting(
+        None, _DESIGN, "columns that follow from the class, such as stage", "A,B", _names
+    )
     independent: bool = _setting(False, _DESIGN, "do not join near duplicates or likely subjects")
     prespecified: bool = _setting(False, _DESIGN, "the features were fixed without these labels")
     test: Any = _setting(None, _DESIGN, "set these samples aside as a test cohort", "COL=VALUE")
@@ -104,7 +115,8 @@ class Settings:
     def columns(self) -> list[str]:
         """The annotations that the settings name, which are therefore no features."""
         test = self.test.partition("=")[0] if isinstance(self.test, str) else None
-        named = self.groups, self.replicates, self.batch, test
+        named = [self.groups, self.replicates, self.batch, test]
+        named += [*column_names(self.covariates), *column_names(self.consequences)]
         return [name for name in named if isinstance(name, str)]
 
     def plain(self) -> dict[str, object]:
@@ -116,6 +128,14 @@ class Settings:
 def flags() -> dict[str, tuple[Any, Flag]]:
     """Return each setting's default and flag, by its keyword."""
     return {one.name: (one.default, one.metadata["flag"]) for one in fields(Settings)}
+
+
+def column_names(value: Any) -> list[str]:
+    """Return the names that a setting lists, as one text or several; none if it holds values."""
+    if isinstance(value, str):
+        return _names(value)
+    is_names = isinstance(value, list | tuple) and all(isinstance(one, str) for one in value)
+    return list(value) if is_names else []
 
 
 def check_prevalence(prevalence: float | None, n_classes: int = 2) -> None:
@@ -139,6 +159,6 @@ def _plain(name: str, value: Any) -> object:
         value = value.item()
     if isinstance(value, str | int | float | None):
         return value
-    if name == "classes":
+    if name in ("classes", "covariates", "consequences"):
         return [str(one) for one in value]
     return repr(value) if name in ("method", "metric") else "(one value per sample)"

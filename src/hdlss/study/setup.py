@@ -66,7 +66,7 @@ def set_up(selection: SampleSelection, settings: Settings) -> Setup:
     """Choose the method, find the related samples without the labels' help, and deal the folds."""
     data = selection.data
     metric = study_metric(data, settings)
-    inputs = Inputs.of(data)
+    inputs = Inputs.of(data, settings.covariates or ())
     if data.kind in ("sequences", "series"):
         inputs = replace(inputs, X=check_objects(data.X, metric.metric))
     workspace = Workspace(inputs, len(selection.design.classes), settings.n_jobs)

@@ -1,6 +1,6 @@
 """The permutation test of a study."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -61,22 +61,10 @@ class Significance(Concluded):
 
 def fixed_test(setup: Setup, values: TestedValues | None) -> Significance:
     """Test the strongest of several kinds of signal; there are no `values` without features."""
-    cloud, runs = setup.cloud, setup.labellings
-    contrasts = signal.class_contrasts(runs)
-    whitened = signal.whitened_signal(cloud.values, cloud.axes, contrasts)
-    if values is None:
-        parts = {CENTRES: [signal.kernel_signal(cloud.gram, contrasts), whitened]}
-    else:
-        many, some, few = signal.feature_signal(values, contrasts, setup.settings.n_jobs).T
-        parts = {FEW: [some, few], MANY: [many, whitened]}
-    parts[REMOTE] = [signal.remoteness_signal(cloud.distances, contrasts)]
-    parts[NEIGHBOURS] = [signal.neighbour_signal(cloud.nearest(setup.design.units), runs)]
-
-    scaled = {
-        name: signal.standardised(np.column_stack(columns)).max(axis=1)
-        for name, columns in parts.items()
-    }
-    strongest = np.max(list(scaled.values()), axis=0)
+    runs = setup.labellings
+    parts = signal_parts(setup, values, signal.class_contrasts(runs))
+    parts[NEIGHBOURS] = [signal.neighbour_signal(setup.cloud.nearest(setup.design.units), runs)]
+    strongest, scaled = strongest_signal(parts)
     moves = _moves(setup.design, len(runs) - 1)
     return Significance(
         p_value=signal.permutation_p_value(strongest),
@@ -89,10 +77,33 @@ def fixed_test(setup: Setup, values: TestedValues | None) -> Significance:
     )
 
 
+def signal_parts(
+    setup: Setup, values: TestedValues | None, contrasts: Floats
+) -> dict[str, list[Floats]]:
+    """Return the statistics of each kind of signal, for every run's contrasts."""
+    cloud = setup.cloud
+    whitened = signal.whitened_signal(cloud.values, cloud.axes, contrasts)
+    if values is None:
+        parts = {CENTRES: [signal.kernel_signal(cloud.gram, contrasts), whitened]}
+    else:
+        many, some, few = signal.feature_signal(values, contrasts, setup.settings.n_jobs).T
+        parts = {FEW: [some, few], MANY: [many, whitened]}
+    return parts | {REMOTE: [signal.remoteness_signal(cloud.distances, contrasts)]}
+
+
+def strongest_signal(parts: dict[str, list[Floats]]) -> tuple[Floats, dict[str, Floats]]:
+    """Return each run's strongest standardised statistic, of all and of each kind."""
+    scaled = {
+        name: signal.standardised(np.column_stack(columns)).max(axis=1)
+        for name, columns in parts.items()
+    }
+    return np.max(list(scaled.values()), axis=0), scaled
+
+
 def refitted_test(setup: Setup, held_out: HeldOut) -> Significance:
     """Redo folds, preparation, tuning and fit under permuted labels, one repeat each."""
     design, folds = setup.design, setup.folds
-    procedure = replace(setup.method.procedure, calibrate=False)
+    procedure = setup.method.procedure.bare()
     permuted = setup.labellings[1 : setup.settings.permutations + 1]
     orders = setup.rng(2).random((len(permuted), design.n_units))
 

@@ -10,8 +10,7 @@ from hdlss import wording
 from hdlss.data.finding import Finding
 from hdlss.engine.design import Design
 from hdlss.evaluation.interval import wilson
-from hdlss.study.batches import CONFOUNDED, IMBALANCED
-from hdlss.study.carriers import Carriers
+from hdlss.study.batches import CONFOUNDED
 from hdlss.study.performance import Performance, predictive_values
 from hdlss.study.setup import Setup
 from hdlss.study.significance import LEVEL, Significance
@@ -51,11 +50,12 @@ def study_verdict(
     performance: Performance,
     test: Significance,
     findings: Sequence[Finding],
-    batch_error: float | None,
-    in_test_cohort: Performance | None,
-    carriers: Carriers | None,
+    further: Sequence[Finding],
 ) -> Verdict:
-    """Call the classes separable only if the test and the interval both say so."""
+    """Call the classes separable only if the test and the interval both say so.
+
+    `further` is what other stages have to say on the first screen.
+    """
     design, codes = setup.design, {one.code for one in findings}
     significant, beats_chance = test.significant, performance.beats_chance
     tested, doubts = Finding("p-value", p_value=test.p_value), []
@@ -76,15 +76,12 @@ def study_verdict(
         tested = Finding("p-value", p_value=test.p_value, may_miss=not beats_chance)
         doubts = [Finding("unconfirmed", refitted=test.refitted)] * beats_chance
 
-    details = [_error("folds", performance), tested]
+    details = [stated_error("folds", performance), tested]
+    if design.batches is not None and CONFOUNDED not in codes:
+        details[0] = stated_error("even", performance)
     if outcome != "separable" and setup.inferred_units:
         details.append(Finding("inferred-units", count=design.n_units))
-    if codes & {CONFOUNDED, IMBALANCED}:
-        details.append(Finding("batch-alone", error=batch_error))
-    if in_test_cohort is not None and np.count_nonzero(in_test_cohort.confusion.sum(axis=1)) > 1:
-        details.append(_error("test", in_test_cohort))
-    if carriers is not None:
-        details.append(Finding("carriers", **vars(carriers)))
+    details += further
     if outcome == "separable":
         details += _pairs(design, performance) + _rates(design, performance)
     return _worded(outcome, headline, details, findings, doubts)
@@ -113,7 +110,7 @@ def cohort_verdict(
         outcome, headline = "weak", "weak"
     else:
         outcome, headline = "no evidence", "no-evidence"
-    details = [_error("cohort", performance), Finding("p-value", p_value=p_value)]
+    details = [stated_error("cohort", performance), Finding("p-value", p_value=p_value)]
     if outcome == "separable":
         details += _pairs(design, performance)
     return _worded(outcome, f"cohort-{headline}", details + _rates(design, performance), findings)
@@ -139,7 +136,8 @@ def _any_serious(findings: Sequence[Finding]) -> bool:
     return any(one.severity == "serious" for one in findings)
 
 
-def _error(where: str, performance: Performance) -> Finding:
+def stated_error(where: str, performance: Performance) -> Finding:
+    """Give an error with its interval; `where` is the code of whose it is."""
     error, interval = performance.balanced_error, performance.interval
     return Finding("error", where=where, error=error, interval=interval, chance=performance.chance)
 

@@ -78,24 +78,13 @@ def _batch_confounded(alone: float) -> Text:
 
 
 @CHECKS.entry("batch-imbalanced")
-def _batch_imbalanced(alone: float, within: float, holds: bool) -> Text:
+def _batch_imbalanced(alone: float, holds: bool) -> Text:
     return (
         "Class is partly confounded with batch",
-        f"{_batch_alone(alone)}, so the headline error may be too low. Weighing the classes "
-        "equally within each batch, which takes that advantage away, the model's error is "
-        f"{percent(within)}{'' if holds else ', and it is not shown to beat guessing'}.",
-        "Rely on the error within batches and on the p-value, which allows for batches. "
+        f"{_batch_alone(alone)}. The errors reported take that advantage away, by weighing the "
+        "classes equally within each batch, so they rest on fewer samples"
+        f"{'' if holds else '; the model is then not shown to beat guessing'}.",
         "Spread the classes evenly over the batches of the next study.",
-    )
-
-
-@CHECKS.entry("batch-column")
-def _batch_column(column: str, alone: float) -> Text:
-    return (
-        f"The classes follow the column {column!r}",
-        f"{column!r} looks like a batch, and it alone gives a balanced error of {percent(alone)}. "
-        "The model may have learned that instead of the class.",
-        f"Run again with {option('batch', column)}.",
     )
 
 

@@ -70,7 +70,14 @@ def _exchanges(
 
 @REMARKS.entry("features-tested")
 def _features_tested(
-    n_reliable: int, n_found: int, n_rare: int, d: int, fdr: float, frequency: float, tiny: bool
+    n_reliable: int,
+    n_found: int,
+    n_rare: int,
+    d: int,
+    fdr: float,
+    frequency: float,
+    tiny: bool,
+    adjusted: Finding | None,
 ) -> str:
     rate = f"a false discovery rate of {percent(fdr)}"
     if n_reliable:
@@ -91,6 +98,8 @@ def _features_tested(
             f"No feature is reliable: none is within {rate}. Some feature must come first in a "
             "ranking, even in noise."
         )
+    if adjusted is not None:
+        text += f" {REMARKS.say(adjusted)}"
     if n_rare:
         verb = "was" if n_rare == 1 else "were"
         text += f" {counted(n_rare, 'feature')} {verb} detected in too few samples to be tested."

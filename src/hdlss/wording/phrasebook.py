@@ -16,6 +16,7 @@ class Phrasebook(Generic[Words]):
 
     def entry(self, code: str) -> Callable[[Callable[..., Words]], Callable[..., Words]]:
         """Return a decorator that enters a function under a code."""
+        assert code not in self.entries, code
         return lambda function: self.entries.setdefault(code, function)
 
     def fixed(self, words: dict[str, Words]) -> None:

@@ -12,6 +12,7 @@ Interval = tuple[float, float]
 MOST_NAMED = 8
 _PLACES = {
     "folds": "In cross-validation",
+    "even": "In cross-validation, with the classes weighed equally within each batch,",
     "test": "In the test cohort",
     "cohort": "On these samples",
 }

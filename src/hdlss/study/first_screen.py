@@ -1,0 +1,36 @@
+"""What the stages of an analysis add to the verdict's own sentences."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hdlss.data.finding import Finding
+from hdlss.study.batches import CONFOUNDED, IMBALANCED
+from hdlss.study.carriers import Carriers
+from hdlss.study.covariates import CovariateComparison
+from hdlss.study.results import ValidationResult
+from hdlss.study.verdict import stated_error
+
+
+def further_details(
+    findings: list[Finding],
+    covariates: CovariateComparison | None,
+    carriers: Carriers | None,
+    validation: ValidationResult | None,
+) -> Iterator[Finding]:
+    """Yield the figures that a reader should see beside the headline error."""
+    if validation is not None and np.ptp(validation.cohort.labels) > 0:
+        yield stated_error("test", validation.performance)
+    if covariates is not None:
+        facts = {name: value for name, value in vars(covariates).items() if name != "intervals"}
+        yield Finding("with-covariates", **facts)
+    columns = []
+    for one in findings:
+        if one.code in (CONFOUNDED, IMBALANCED):
+            yield Finding("batch-alone", error=one.facts["alone"])
+        elif one.code in ("confounder", "batch-column"):
+            columns += one.facts["columns"]
+    if columns:
+        yield Finding("follows-class", columns=columns)
+    if carriers is not None:
+        yield Finding("carriers", **vars(carriers))
