@@ -12,6 +12,7 @@ nav:
       - preparation.md
       - verdict.md
       - subjects.md
+      - recorded.md
       - report.md
       - models.md
       - objects.md

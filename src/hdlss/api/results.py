@@ -20,7 +20,8 @@ class _Shown:
         ----------
         name : str
             "scores", "confusion", "roc" or "calibration"; for a study also "permutation", "rules",
-            "profiles", "heatmap", "features", "panel", "learning", "map", "batches" or "spread".
+            "recorded", "profiles", "heatmap", "features", "panel", "learning", "map", "batches"
+            or "spread".
 
         Returns
         -------
@@ -37,7 +38,7 @@ class _Shown:
         ----------
         name : str
             "predictions", "classes", "confusion" or "checks"; for a study also "rules",
-            "features", "prototypes", "neighbours", "panel" or "learning".
+            "features", "recorded", "prototypes", "neighbours", "panel" or "learning".
 
         Returns
         -------

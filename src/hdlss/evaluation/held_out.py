@@ -108,6 +108,11 @@ class HeldOut:
         weights[rows] = even_weights(self.labels[rows], batches)
         return weights
 
+    @property
+    def relative_weights(self) -> Floats:
+        """The weights against those of the sample's class: all alike unless batches are uneven."""
+        return self.weights * np.bincount(self.labels, self.weights > 0)[self.labels]
+
     def balanced_error(self) -> float:
         """Return the mean over classes of the share misclassified."""
         return float(self.repeat_errors[1].mean())

@@ -16,6 +16,7 @@ from hdlss.evaluation.interval import (
 )
 from hdlss.model.calls import class_odds
 from hdlss.numerics.arrays import Bools, Floats, Ints
+from hdlss.numerics.probability import balanced_weights
 
 Interval = tuple[float, float]
 
@@ -45,9 +46,9 @@ def auc_interval(held_out: HeldOut, auc: float, level: float = 0.95) -> Interval
     They hold the true values from which it is not too far, by Newcombe's form of the variance of
     Hanley and McNeil. That is raised where the scores themselves show more.
     """
-    rows = (held_out.predicted >= 0).all(axis=0)
-    labels, units = held_out.labels[rows], held_out.units[rows]
-    size, n_folds = effective_size(labels, units), held_out.folds.per_run
+    rows = (held_out.predicted >= 0).all(axis=0) & (held_out.weights > 0)
+    labels, units, weights = held_out.labels[rows], held_out.units[rows], held_out.weights[rows]
+    size, n_folds = effective_size(labels, units, weights), held_out.folds.per_run
 
     def variance(area: float) -> float:
         shared = (1 - area) / (2 - area) + area / (1 + area)
@@ -91,19 +92,20 @@ def _share(held_out: HeldOut, among: Bools, label: int, wanted: bool, level: flo
 
     These are Clopper and Pearson's, with each unit as one trial however often it was measured.
     """
-    tested = (held_out.predicted >= 0) & among
-    if not tested.any():
+    tested, weights = held_out.predicted >= 0, held_out.relative_weights * among
+    if not weights.any():
         return np.full(3, np.nan)
-    share = ((held_out.predicted == label) == wanted)[tested].mean()
-    units, refitted = held_out.units[tested.any(axis=0)], held_out.folds.train.any()
-    size = effective_size(np.zeros_like(units), units) / (RATE_INFLATION if refitted else 1)
+    share = np.average((held_out.predicted == label) == wanted, weights=tested * weights)
+    units, refitted = held_out.units, held_out.folds.train.any()
+    size = effective_size(np.zeros_like(units), units, weights / weights.sum())
+    size /= RATE_INFLATION if refitted else 1
     low, miss = (
         betaincinv(part * size, (1 - part) * size + 1, (1 - level) / 2) if part else 0.0
         for part in (share, 1 - share)
     )
     high = 1 - miss
     if refitted:
-        high = _with_all_samples(high, effective_size(held_out.labels, held_out.units))
+        high = _with_all_samples(high, effective_size(held_out.labels, units, held_out.weights))
     return np.array([share, low, high])
 
 
@@ -124,7 +126,8 @@ def _placement_variance(odds: Floats, labels: Ints, units: Ints) -> float:
                     signed[side], "right"
                 )
                 beaten[side] += below / (2 * len(rivals) * len(odds))
-        variances.append(4 * balanced_mean_variance(beaten, own.astype(np.intp), units))
+        sides = own.astype(np.intp)
+        variances.append(4 * balanced_mean_variance(beaten, sides, units, balanced_weights(sides)))
     # Two classes give the same curve twice; more give curves that differ.
     return float(np.mean(variances) * 2 / len(variances))
 

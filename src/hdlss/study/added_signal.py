@@ -30,6 +30,8 @@ def added_p_value(
         columns = np.hstack([columns, adjustment.indicators(design.batches)])
     basis = adjustment.centred_basis(columns)
     strata = adjustment.like_strata(basis, design.labels, design.items)
+    # Within a subject or a family, few samples are alike enough; the residuals must do there.
+    strata = np.where(design.paired, -1, strata)
     runs = replace(design, batches=strata).permutations(PERMUTATIONS, setup.rng(4))
     contrasts = adjustment.residual_contrasts(signal.class_contrasts(runs), basis)
     return _p_value(setup, values, runs, contrasts)

@@ -31,6 +31,6 @@ def further_details(
         elif one.code in ("confounder", "batch-column"):
             columns += one.facts["columns"]
     if columns:
-        yield Finding("follows-class", columns=columns)
+        yield Finding("follows-class", columns=sorted(columns, key=lambda one: one["cleared"]))
     if carriers is not None:
         yield Finding("carriers", **vars(carriers))

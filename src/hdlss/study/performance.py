@@ -102,7 +102,7 @@ def measure_performance(held_out: HeldOut, design: Design, prevalence: float | N
     cells = (labels * n_classes + held_out.predicted).ravel()
     confusion, weighed = (
         np.bincount(cells, each, n_classes**2).reshape(n_classes, n_classes) / len(scores)
-        for each in (None, np.tile(weights * np.bincount(labels)[labels], len(scores)))
+        for each in (None, np.tile(held_out.relative_weights, len(scores)))
     )
     sizes, right = weighed.sum(axis=1), weighed.diagonal()
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -158,7 +158,7 @@ def predictive_values(
 def _roc_curves(held_out: HeldOut, design: Design) -> tuple[Roc, ...]:
     shown = range(len(design.classes)) if design.positive is None else [design.positive]
     curves, scores, fold_of = [], held_out.scores, held_out.fold_of
-    weights = held_out.weights * np.bincount(design.labels)[design.labels]
+    weights = held_out.relative_weights
     for label in shown:
         # Log odds keep the order of samples whose probabilities round to 1.
         odds = scores[..., label] - np.logaddexp.reduce(np.delete(scores, label, axis=2), axis=2)

@@ -9,7 +9,6 @@ from scipy.stats import rankdata
 
 from hdlss.data.finding import Finding, Severity
 from hdlss.data.variables import Variable, as_variable
-from hdlss.engine.design import Design
 from hdlss.evaluation import adjustment, signal
 from hdlss.evaluation.tested_values import TestedValues
 from hdlss.io import vocabulary
@@ -18,8 +17,7 @@ from hdlss.numerics.codes import crossed
 from hdlss.procedure.covariates import covariates_alone
 from hdlss.study.added_signal import added_p_value, between_levels_p_value
 from hdlss.study.characteristics import Characteristic, describe_columns
-from hdlss.study.id_parts import id_parts
-from hdlss.study.restatements import restates_class
+from hdlss.study.restatements import restates_class, telling_id_parts
 from hdlss.study.settings import PERMUTATIONS
 from hdlss.study.setup import Setup
 from hdlss.study.significance import LEVEL
@@ -78,11 +76,8 @@ def screen_sheet(
     columns = _columns(setup)
     restating = [one.name for one in columns if restates_class(one, design, setup.data.target)]
     columns = [one for one in columns if one.name not in restating]
-    parts = [Variable(*part) for part in id_parts(design.samples).items()]
     views = [_View(one, view, False) for one in columns for view in _ways_to_see(one)]
-    views += [
-        _View(one, one, True) for one in parts if _repeats(one) and not _names_class(one, design)
-    ]
+    views += [_View(one, one, True) for one in telling_id_parts(design) if _repeats(one)]
     if not views:
         return None, []
 
@@ -137,16 +132,6 @@ def _ways_to_see(variable: Variable) -> Iterator[Variable]:
         yield Variable(variable.name, runs.astype(str))
 
 
-def _names_class(part: Variable, design: Design) -> bool:
-    """People name and number their samples class by class, which says nothing of the work."""
-    pure = crossed(part.levels, design.labels).max() == part.levels.max()
-    runs = 1 + np.count_nonzero(np.diff(design.labels[np.argsort(design.samples, kind="stable")]))
-    counts_on = (
-        part.texts[0].isalnum() and part.texts[0][-1].isdigit() and runs <= 2 * len(design.classes)
-    )
-    return bool(pure or counts_on)
-
-
 def _is_technical(view: _View) -> bool:
     return not view.in_ids and bool(vocabulary.is_technical(view.column.name))
 
@@ -166,9 +151,8 @@ def _class_shares(setup: Setup, variables: list[Variable]) -> Floats:
 
 def _unlike(views: list[_View]) -> list[_View]:
     """Keep the first few, and of the ids only the first part, as their parts overlap."""
-    return [*(view for view in views if not view.in_ids)][:MOST_EXAMINED] + [
-        view for view in views if view.in_ids
-    ][:1]
+    columns, parts = ([view for view in views if view.in_ids == side] for side in (False, True))
+    return columns[:MOST_EXAMINED] + parts[:1]
 
 
 def _examine(

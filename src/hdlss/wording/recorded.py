@@ -12,16 +12,18 @@ from hdlss.wording.phrasebook import REMARKS
 from hdlss.wording.references import Citations
 
 Columns = Sequence[Mapping[str, Any]]
-MOST_NAMED = 11
+MOST_NAMED, MOST_ON_FIRST_SCREEN = 11, 5
 
 
 @CHECKS.entry("confounder")
 def _confounder(columns: Columns) -> Text:
     names = [one["name"] for one in columns if not one["in_ids"]]
-    advice = [
-        f"If it is a batch or a site, run again with {option('batch', names[0])}; if it is known "
-        f"for every patient, with {option('covariates', names)}."
-    ] * bool(names)
+    advice = []
+    if names:
+        advice.append(
+            f"If it is a batch or a site, run again with {option('batch', names[0])}; if it is "
+            f"known for every patient, with {option('covariates', names)}."
+        )
     if names and not all(one["cleared"] for one in columns):
         advice.append(
             "If it follows from the class, as a stage or a treatment does, say so with "
@@ -76,7 +78,9 @@ def _evidence(columns: Columns) -> str:
 
 @REMARKS.entry("follows-class")
 def _follows_class(columns: Columns) -> str:
-    errors = ", ".join(f"{_name(one)} {percent(one['balanced_error'])}" for one in columns)
+    shown = columns[:MOST_ON_FIRST_SCREEN]
+    errors = ", ".join(f"{_name(one)} {percent(one['balanced_error'])}" for one in shown)
+    errors += f" and {len(columns) - len(shown)} more" * (len(columns) > len(shown))
     adds = ""
     if all(one["cleared"] for one in columns):
         adds = f"; the features add to {'it' if len(columns) == 1 else 'each'}"
