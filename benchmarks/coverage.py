@@ -25,8 +25,8 @@ from hdlss.evaluation.interval import effective_size, error_interval, wilson
 from hdlss.evaluation.rate_intervals import (
     auc_interval,
     predictive_value_intervals,
-    sensitivity_intervals,
-    specificity_intervals,
+    sensitivities,
+    specificities,
 )
 from hdlss.model.calls import class_odds
 from hdlss.model.step import apply_steps
@@ -167,8 +167,8 @@ def rate_limits(held_out):
         for k in range(1 if n_classes == 2 else n_classes)
     ]
     limits = {
-        "sensitivity": sensitivity_intervals(held_out),
-        "specificity": specificity_intervals(held_out),
+        "sensitivity": sensitivities(held_out)[:, 1:],
+        "specificity": specificities(held_out)[:, 1:],
         "AUC": [auc_interval(held_out, np.mean(areas))],
     }
     if n_classes == 2:

@@ -11,8 +11,8 @@ from hdlss.evaluation.held_out import HeldOut
 from hdlss.evaluation.rate_intervals import (
     auc_interval,
     predictive_value_intervals,
-    sensitivity_intervals,
-    specificity_intervals,
+    sensitivities,
+    specificities,
 )
 
 LABELS = np.repeat([0, 1], [30, 12])
@@ -28,7 +28,7 @@ def draw(rng, spread=1.0):
 
 
 def all_limits(scores, auc):
-    rates = sensitivity_intervals(scores), specificity_intervals(scores)
+    rates = sensitivities(scores)[:, 1:], specificities(scores)[:, 1:]
     return np.vstack(
         [*rates, auc_interval(scores, auc), *predictive_value_intervals(scores, 1, 0.2)]
     )
@@ -37,8 +37,8 @@ def all_limits(scores, auc):
 def test_a_cohorts_rates_have_the_exact_binomial_interval():
     odds = draw(np.random.default_rng(0))
     exact = binomtest(int((odds[LABELS == 1] > 0).sum()), 12).proportion_ci()
-    assert sensitivity_intervals(cohort(odds))[1] == pytest.approx(exact)
-    assert specificity_intervals(cohort(odds))[0] == pytest.approx(exact)
+    assert sensitivities(cohort(odds))[:, 1:][1] == pytest.approx(exact)
+    assert specificities(cohort(odds))[:, 1:][0] == pytest.approx(exact)
 
 
 @pytest.mark.parametrize("spread", [1.0, 4.0])
@@ -76,5 +76,5 @@ def test_extreme_results_keep_a_width(odds, auc):
 
 def test_an_absent_class_has_no_interval():
     scores = cohort(np.ones(8), np.ones(8, dtype=int))
-    assert np.isnan(sensitivity_intervals(scores)).tolist() == [[True, True], [False, False]]
+    assert np.isnan(sensitivities(scores)[:, 1:]).tolist() == [[True, True], [False, False]]
     assert np.isnan(predictive_value_intervals(scores, 1, 0.1)).all()

@@ -96,12 +96,12 @@ def test_true_probabilities_are_reliable(rng):
 
 
 def test_rules_differ_only_on_enough_samples():
-    labels, rows = np.arange(60) % 2, np.arange(60)
+    weights, rows = np.full(60, 1 / 60), np.arange(60)
     right = np.zeros((3, 60), dtype=bool)
-    assert difference_p_value(right, right, labels, rows, 5) == 1
-    assert difference_p_value(right | (rows < 3), right, labels, rows, 5) > 0.1
-    assert difference_p_value(right | (rows < 20), right, labels, rows, 5) < 0.001
-    assert difference_p_value(right | (rows < 20), right, labels, rows // 10, 5) > 0.1
+    assert difference_p_value(right, right, weights, rows, 5) == 1
+    assert difference_p_value(right | (rows < 3), right, weights, rows, 5) > 0.1
+    assert difference_p_value(right | (rows < 20), right, weights, rows, 5) < 0.001
+    assert difference_p_value(right | (rows < 20), right, weights, rows // 10, 5) > 0.1
     np.testing.assert_allclose(holm(np.array([0.04, 0.01, 0.03])), [0.06, 0.03, 0.06])
 
 

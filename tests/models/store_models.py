@@ -86,9 +86,16 @@ def voting_on(kind, metric, X):
     return build_model(predictor, Inputs(X, [f"s{row}" for row in range(len(X))], [], kind))
 
 
+def with_covariates(X):
+    known = {name: values[:N_TRAIN] for name, values in COVARIATES.items()}
+    return hdlss.analyze(X, Y, covariates=known, sensitivity=0.8, method="fair", cv=3).model
+
+
 def pipeline(*estimators):
     return partial(fitted, make_pipeline(*estimators))
 
+
+COVARIATES = {"age": [40 + row * 7 % 31 for row in range(99)], "sex": [*"FMM" * 33]}
 
 #: Each name's kind of data, and what makes a model of it.
 CASES = {
@@ -111,6 +118,7 @@ CASES = {
     "scorecard": ("proteins", scorecard_of),
     "panel": ("taxa", panel_of),
     "auto-taxa": ("taxa", partial(with_plan, hdlss.AutoClassifier())),
+    "covariates": ("table", with_covariates),
     "shrunken": ("table", partial(fitted, hdlss.ShrunkenCentroids(0.5))),
 }
 
@@ -123,11 +131,13 @@ def main():
             continue
         X = simulate(kind, seed=0)
         model, new = make(X[:N_TRAIN]), X[N_TRAIN:]
-        with warnings.catch_warnings(action="ignore"):  # of filled values
-            answers = {"predicted": model.predict(new), "probabilities": model.predict_proba(new)}
+        known = {name: values[: len(new)] for name, values in COVARIATES.items()}
+        given = {"covariates": known} if model.covariates else {}
+        result = model.classify(new, **given)
+        answers = {"predicted": result.predicted, "probabilities": result.probabilities}
         hdlss.save(model, path)
         record = {key: value.tolist() for key, value in {"samples": new, **answers}.items()}
-        path.with_suffix(".json").write_text(json.dumps(record) + "\n")
+        path.with_suffix(".json").write_text(json.dumps(record | given) + "\n")
         print(f"stored {name}")
 
 

@@ -17,7 +17,7 @@ STORED = Path(__file__).parent / "stored"
 )
 def test_a_stored_model_predicts_what_it_did_when_saved(path):
     record = json.loads(path.with_suffix(".json").read_text())
-    prediction = hdlss.load(path).classify(record["samples"])
+    prediction = hdlss.load(path).classify(record["samples"], covariates=record.get("covariates"))
     assert prediction.predicted.tolist() == record["predicted"]
     assert_allclose(prediction.probabilities, record["probabilities"], atol=1e-4)
 

@@ -1,7 +1,5 @@
 """Cut-offs and plausible classes keep their promise on new samples, and never grade themselves."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -67,19 +65,6 @@ def test_the_threshold_is_on_the_calibrated_probability():
     calls = called(final, offsets)
     assert (calls == (softmax(final)[:, 1] > threshold(offsets, 1))).all()
     assert (calls[labels == 0] == 0).mean() == pytest.approx(0.9, abs=0.03)
-
-
-def test_a_folds_own_scores_do_not_move_its_cut_off():
-    labels = np.tile([0, 1], 30)
-    before = held_out(labels, draw(labels, np.random.default_rng(2)))
-    changed = before.raw_scores.copy()
-    changed[0] *= -5
-    one, other = (
-        CutOff("sensitivity", 0.9, 1).fold_offsets(calibrated(scores))
-        for scores in (before, replace(before, raw_scores=changed))
-    )
-    assert (one[0] == other[0]).all()
-    assert (one[1] != other[1]).any()
 
 
 def test_too_few_samples_are_counted():

@@ -12,10 +12,12 @@ import hdlss
 from hdlss.data.dataset import numbered
 from hdlss.data.inputs import Inputs
 from hdlss.engine.design import Design
+from hdlss.engine.folds import from_assignment
 from hdlss.io.model_file import write_model
 from hdlss.numerics.probability import softmax
 from hdlss.preprocessing.preparation import Preparation, choose_preparation
 from hdlss.procedure.calibration import other_folds
+from hdlss.procedure.cut_off import CutOff
 from hdlss.procedure.procedure import Procedure, held_out_together
 from hdlss.procedure.workspace import Workspace
 from hdlss.rules.catalogue import RULES
@@ -83,6 +85,37 @@ def test_for_distances(make, tmp_path):
     procedure = Procedure(make(metric="precomputed"), calibrate=True)
     design = design_of(labels, np.arange(N))
     assert_folds_equal_saved_models(procedure, distances, design, tmp_path / "m", "distances")
+
+
+@pytest.mark.parametrize("panel", [None, 4])
+@pytest.mark.parametrize(
+    ("covariates", "cut_off"), [(True, None), (False, 0.8), (True, 0.8)], ids=str
+)
+def test_for_covariates_and_a_cut_off(panel, covariates, cut_off):
+    rng, labels = np.random.default_rng(0), np.arange(N) % 2
+    X = rng.normal(labels, 4, (D, N)).T
+    known = {"age": rng.normal(labels).round(1).astype(str), "sex": rng.choice(["F", "M", ""], N)}
+    cut_off = cut_off and CutOff("sensitivity", cut_off, 1)
+    procedure = Procedure(hdlss.ShrinkageLDA(), Preparation(), panel, True, covariates, cut_off)
+
+    def setting(rows):
+        design = design_of(labels[rows], np.arange(N)[rows])
+        inputs = workspace_of(X[rows], design).inputs
+        some = {name: texts[rows] for name, texts in known.items()}
+        return Workspace(replace(inputs, covariates=some), 2), design
+
+    workspace, design = setting(slice(None))
+    held_out = procedure.held_out(workspace, design, design.folds(4, 1, seed=0))
+    for train, test in held_out.folds:
+        inner = np.unique(held_out.fold_of[:, train], return_inverse=True)[1].reshape(1, -1)
+        folds = from_assignment(labels[None, train], inner, design.class_values)
+        workspace, own = setting(train)
+        model = procedure.fit(workspace, own).model(
+            procedure.bare().held_out(workspace, own, folds)
+        )
+        saved = model.classify(X[test], covariates={k: v[test] for k, v in known.items()})
+        assert_allclose(saved.probabilities, softmax(held_out.scores[0, test]), atol=1e-6)
+        assert list(saved.predicted) == list(design.class_values[held_out.predicted[0, test]])
 
 
 def test_procedures_together_prepare_each_fold_once_and_score_as_alone(monkeypatch):

@@ -27,17 +27,17 @@ def test_rates_follow_the_predictions(table, quick):
     result = quick(X, y, positive=0, prevalence=0.1).performance
     counts = confusion_matrix(y, result.predicted)
     np.testing.assert_array_equal(result.confusion, counts)
-    assert result.sensitivity[0] == counts[0, 0] / 15
+    assert result.sensitivity[0] == pytest.approx(counts[0, 0] / 15)
     assert result.specificity[0] == pytest.approx(counts[1, 1] / 15)
-    assert result.predictive_values == predictive_values(
-        result.sensitivity[0], result.specificity[0], 0.1
-    )
+    values = result.predictive_values
+    expected = predictive_values(result.sensitivity[0], result.specificity[0], 0.1)
+    assert (values.positive, values.negative) == pytest.approx(expected)
+    assert values.positive_interval[0] < values.positive < values.positive_interval[1]
     assert result.calibration.counts.sum() == 30
 
 
 def test_predictive_values():
-    values = predictive_values(0.9, 0.8, 0.1)
-    assert (values.positive, values.negative) == pytest.approx((9 / 27, 72 / 73))
+    assert predictive_values(0.9, 0.8, 0.1) == pytest.approx((9 / 27, 72 / 73))
 
 
 def test_a_single_rule_is_calibrated_on_held_out_scores(table):

@@ -5,6 +5,7 @@ import io
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,8 +23,9 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     parser.epilog = (
-        "Prints CSV: sample, predicted, one probability per class, then any doubt about the call. "
-        "With --labels or --target the predictions are also scored against the known classes."
+        "Prints CSV: sample, predicted, one probability per class, any doubt about the call, and "
+        "the classes that stay plausible. With --labels or --target the predictions are also "
+        "scored against the known classes."
     )
     parser.add_argument("model", metavar="MODEL", help="the model.hdlss of an analysis")
     add_reading_arguments(parser)
@@ -37,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     scoring = parser.add_argument_group("scoring against known classes")
     scoring.add_argument("--positive", metavar="CLASS", help="by default, as in training")
     scoring.add_argument(
-        "--prevalence", type=float, metavar="P", help="give predictive values at this prevalence"
+        "--prevalence", type=float, metavar="P", help="give probabilities at this prevalence"
     )
 
 
@@ -49,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
 
     if Path(args.data).suffix == ".hdlss":
         raise InputError(f"The model comes first: hdlss predict {args.data} DATA")
-    scored = bool(args.labels or args.target or args.positive or args.prevalence is not None)
+    scored = bool(args.labels or args.target or args.positive)
     out = _folder(args, scored) if args.out else None
     model = load(args.model)
     target = model.provenance.get("settings", {}).get("target")
@@ -63,10 +65,10 @@ def run(args: argparse.Namespace) -> None:
         _score(model, data, args, out)
     elif out:
         with out.writing() as folder:
-            write_csv(folder / "predictions.csv", _columns(prediction, str))
+            write_csv(folder / "predictions.csv", _columns(prediction, str, args.prevalence))
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # a file, whatever the console's code page
-    write_csv(sys.stdout, _columns(prediction, visible))
+    write_csv(sys.stdout, _columns(prediction, visible, args.prevalence))
 
 
 def _folder(args: argparse.Namespace, scored: bool) -> "ResultFolder":
@@ -78,13 +80,21 @@ def _folder(args: argparse.Namespace, scored: bool) -> "ResultFolder":
     return ResultFolder(args.out, "predict", names, args.overwrite, inputs)
 
 
-def _columns(prediction: "Prediction", text: Callable[[object], str]) -> list[tuple[str, Any]]:
-    return [
+def _columns(
+    prediction: "Prediction", text: Callable[[object], str], prevalence: float | None
+) -> list[tuple[str, Any]]:
+    classes = list(map(text, prediction.classes))
+    columns = [
         ("sample", list(map(text, prediction.samples))),
         ("predicted", list(map(text, prediction.predicted))),
-        *zip(map(text, prediction.classes), prediction.probabilities.T, strict=True),
+        *zip(classes, prediction.probabilities.T, strict=True),
         ("doubt", list(map(text, prediction.doubts))),
+        ("plausible", [" or ".join(compress(classes, row)) for row in prediction.plausible]),
     ]
+    if prevalence is not None:
+        titles = [f"{name} at prevalence {prevalence:g}" for name in classes]
+        columns += zip(titles, prediction.at_prevalence(prevalence).T, strict=True)
+    return columns
 
 
 def _score(

@@ -36,6 +36,8 @@ class HeldOut:
     batches: Ints | None = None
     #: For each fold, the factor that calibrates its scores.
     temperatures: Floats | None = None
+    #: B x m classes, where a cut-off decides them instead of the highest score.
+    calls: Ints | None = None
 
     @classmethod
     def of_cohort(
@@ -48,9 +50,11 @@ class HeldOut:
 
     def __getitem__(self, which: slice | Ints | Bools) -> "HeldOut":
         """Keep some of the folds."""
-        factors = None if self.temperatures is None else self.temperatures[which]
+        by_fold = {
+            name: getattr(self, name) for name in ("folds", "raw_scores", "temperatures", "calls")
+        }
         return replace(
-            self, folds=self.folds[which], raw_scores=self.raw_scores[which], temperatures=factors
+            self, **{name: one[which] for name, one in by_fold.items() if one is not None}
         )
 
     @property
@@ -68,7 +72,7 @@ class HeldOut:
     @cached_property
     def predicted(self) -> Ints:
         """R x n classes; -1 where a row was not tested."""
-        return self.folds.pool(self.raw_scores.argmax(axis=2))
+        return self.folds.pool(self.raw_scores.argmax(axis=2) if self.calls is None else self.calls)
 
     @property
     def fold_of(self) -> Ints:
@@ -140,4 +144,4 @@ class HeldOut:
         scores = np.full_like(self.raw_scores, -np.inf)
         scores[..., classes] = np.maximum(self.raw_scores[..., classes], np.finfo(float).min)
         tested = np.where(np.isin(self.labels[self.folds.test], classes), self.folds.test, -1)
-        return replace(self, folds=replace(self.folds, test=tested), raw_scores=scores)
+        return replace(self, folds=replace(self.folds, test=tested), raw_scores=scores, calls=None)

@@ -75,11 +75,12 @@ def balanced_mean_variance(values: Floats, labels: Ints, units: Ints, weights: F
     return float((np.bincount(units, residuals * weights) ** 2).sum())
 
 
-def effective_size(labels: Ints, units: Ints, weights: Floats) -> float:
+def effective_size(labels: Ints, units: Ints, weights: Floats | None = None) -> float:
     """Return the number of equally weighted trials that a balanced mean is worth.
 
     A unit counts once for each class that it holds, however often it was measured.
     """
+    weights = balanced_weights(labels) if weights is None else weights
     return float(1 / (np.bincount(crossed(units, labels), weights) ** 2).sum())
 
 

@@ -28,16 +28,16 @@ AUC_MARGIN = 1.2
 _EDGE = 1e-9
 
 
-def sensitivity_intervals(held_out: HeldOut, level: float = 0.95) -> Floats:
-    """Return K x 2 limits for the share of each class that is called so; NaN if it is absent."""
+def sensitivities(held_out: HeldOut, level: float = 0.95) -> Floats:
+    """Return the share of each class that is called so, and its limits: K x 3, NaN if absent."""
     classes = range(held_out.folds.n_classes)
-    return np.array([_share(held_out, held_out.labels == k, k, True, level)[1:] for k in classes])
+    return np.array([_share(held_out, held_out.labels == k, k, True, level) for k in classes])
 
 
-def specificity_intervals(held_out: HeldOut, level: float = 0.95) -> Floats:
-    """Return K x 2 limits for the share of the other classes' samples that is not called so."""
+def specificities(held_out: HeldOut, level: float = 0.95) -> Floats:
+    """Return the share of the other classes' samples that is not called so, and its limits."""
     classes = range(held_out.folds.n_classes)
-    return np.array([_share(held_out, held_out.labels != k, k, False, level)[1:] for k in classes])
+    return np.array([_share(held_out, held_out.labels != k, k, False, level) for k in classes])
 
 
 def auc_interval(held_out: HeldOut, auc: float, level: float = 0.95) -> Interval:

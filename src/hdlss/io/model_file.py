@@ -18,6 +18,7 @@ from hdlss.io.model_codec import Decoder, Encoder
 from hdlss.io.model_migration import from_format_1
 from hdlss.io.output import PathLike, new_file
 from hdlss.model.covariates import Covariates
+from hdlss.model.decision import Decision
 from hdlss.model.gaps import Plausible
 from hdlss.model.guards import Guard
 from hdlss.model.matching import Absence
@@ -83,6 +84,7 @@ def write_model(model: Model, path: Path) -> None:
         "shifts": encoder.encode(model.shifts),
         "witnesses": encoder.encode(model.witnesses),
         "covariates": encoder.encode(model.covariates),
+        "decision": encoder.encode(model.decision),
         "features": model.features,
     }
     text = json.dumps(document, allow_nan=False).encode()
@@ -166,6 +168,7 @@ def _read(archive: zipfile.ZipFile, file_size: int) -> Model:
         shifts=decode(document["shifts"]),
         witnesses=decode(document["witnesses"]),
         covariates=decode(document.get("covariates")),
+        decision=decode(document.get("decision")),
     )
 
 
@@ -217,6 +220,7 @@ def _check_consistency(model: Model) -> None:
             isinstance(model.witnesses, Witnesses) and model.witnesses.features[:width] == features
         ),
         "covariates": isinstance(model.covariates, Covariates | None),
+        "decision": isinstance(model.decision, Decision | None),
         "provenance": isinstance(model.provenance.get("settings", {}), dict),
     }
     if not all(sound.values()):

@@ -10,8 +10,9 @@ from hdlss.data.dataset import Texts
 from hdlss.data.finding import Finding
 from hdlss.data.names import folded
 from hdlss.data.variables import as_numbers
+from hdlss.model.decision import Decision
 from hdlss.model.step import Step
-from hdlss.numerics.arrays import Bools, Floats
+from hdlss.numerics.arrays import Bools, Floats, Ints
 
 #: A number's square counts for less than the number, so that a bend needs more evidence.
 BEND = 0.3
@@ -68,6 +69,7 @@ class Covariates(Step, kind="covariates"):
     weights: Floats
     offsets: Floats
     trust: float = 0.0
+    decision: Decision | None = None
 
     @property
     def names(self) -> list[str]:
@@ -82,30 +84,30 @@ class Covariates(Step, kind="covariates"):
         """Return the covariates' part of the scores."""
         return np.nan_to_num(terms) @ self.weights.T + self.offsets
 
-    def blended(self, scores: Floats, terms: Floats) -> Floats:
-        """Return the scores from features and covariates together."""
-        unknown = np.isnan(terms).all(axis=1, keepdims=True)
-        return np.where(unknown, scores, self.trust * scores + self.alone(terms))
+    def decide(
+        self, scores: Floats, terms: Floats, without: Decision
+    ) -> tuple[Floats, Ints, Bools]:
+        """Return the scores, calls and plausible classes; `without` is for the features alone."""
+        unknown = np.isnan(np.fmax.reduce(terms, axis=1))
+        scores = np.where(unknown[:, None], scores, self.trust * scores + self.alone(terms))
+        calls, plausible = (self.decision or without).decide(scores)
+        calls[unknown], plausible[unknown] = without.decide(scores[unknown])
+        return scores, calls, plausible
 
-    def join(
-        self, scores: Floats, known: Mapping[str, Texts], ids: list[str]
-    ) -> tuple[Floats, Bools, list[Finding]]:
-        """Return new samples' scores, which of them a gap could decide, and what was lacking."""
+    def read(self, known: Mapping[str, Texts], ids: list[str]) -> tuple[Floats, list[Finding]]:
+        """Return new samples' terms, and what was lacking."""
         absent = [name for name in self.names if name not in known]
-        lacking = [Finding("covariates-absent", names=absent, every=not known)] * bool(absent)
-        if not known:
-            return scores, np.zeros(len(ids), dtype=bool), lacking
         terms = self.apply(dict.fromkeys(absent, np.full(len(ids), "")) | dict(known))
-        gappy = np.isnan(terms.sum(axis=1))
-        if not absent and gappy.any():
-            lacking.append(Finding("covariates-unknown", samples=compress(ids, gappy)))
-        blended = self.blended(scores, terms)
-        return blended, self._gaps_decide(blended, terms), lacking
+        if absent:
+            return terms, [Finding("covariates-absent", names=absent, every=not known)]
+        gappy = list(compress(ids, np.isnan(terms.sum(axis=1))))
+        return terms, [Finding("covariates-unknown", samples=gappy)] if gappy else []
 
-    def _gaps_decide(self, blended: Floats, terms: Floats) -> Bools:
-        """Mark the samples whose class a usual value of what is unknown would change."""
-        calls, rows = blended.argmax(axis=1), np.arange(len(blended))
-        margins, start = blended[rows, calls, None] - blended, 0
+    def gaps_decide(self, scores: Floats, terms: Floats, calls: Ints) -> Bools:
+        """Mark the calls that a usual unknown value would change; `scores` are the features'."""
+        both = self.trust * scores + self.alone(terms)
+        both = both if self.decision is None else self.decision.apply(both)
+        margins, start = both[np.arange(len(both)), calls, None] - both, 0
         for one in self.terms:
             possible = one.possible()
             moves = possible @ self.weights[:, start : start + possible.shape[1]].T

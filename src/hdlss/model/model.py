@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
 
@@ -15,7 +15,9 @@ from hdlss.data.dataset import Kind, is_numbered, numbered
 from hdlss.data.finding import Finding
 from hdlss.data.inputs import Inputs
 from hdlss.errors import InputError, listed
+from hdlss.model.calls import at_prevalence
 from hdlss.model.covariates import Covariates
+from hdlss.model.decision import Decision
 from hdlss.model.doubts import Doubt, Doubts
 from hdlss.model.gaps import NARROW, Plausible
 from hdlss.model.guards import Guard
@@ -51,6 +53,10 @@ class Prediction:
         Which samples have a doubt.
     notes : list of str
         What was ignored, filled or found unusual.
+    plausible : ndarray of bool, of shape (n_samples, n_classes)
+        The classes that cannot be ruled out. Each class stays plausible for 90% of its own samples.
+    positive : object or None
+        The positive one of two classes.
     """
 
     samples: list[str]
@@ -59,10 +65,17 @@ class Prediction:
     classes: NDArray[Any]
     doubts: list[str]
     notes: list[str]
+    plausible: Bools
+    positive: Any = None
 
     @property
     def unusual(self) -> Bools:
         return np.array([bool(text) for text in self.doubts])
+
+    def at_prevalence(self, prevalence: float) -> Floats:
+        """Return the probabilities where this share of samples is positive, rather than half."""
+        logs = np.log(np.maximum(self.probabilities, np.finfo(float).tiny))
+        return at_prevalence(logs, prevalence, int(np.argmax(self.classes == self.positive)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,6 +114,7 @@ class Model:
     #: What a panel knows of the table that it was chosen from.
     witnesses: Witnesses | None = None
     covariates: Covariates | None = None
+    decision: Decision | None = None
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -110,6 +124,14 @@ class Model:
     @property
     def classes_(self) -> NDArray[Any]:
         return self.predictor.classes
+
+    @property
+    def positive(self) -> Any:
+        """The positive one of two classes: as in the study, or else the second."""
+        if len(self.classes_) != 2:
+            return None
+        first = str(self.classes_[0]) == self.provenance.get("settings", {}).get("positive")
+        return self.classes_[0 if first else 1]
 
     @property
     def holds_training_rows(self) -> bool:
@@ -168,19 +190,35 @@ class Model:
             if total := missing.sum():
                 notes.append(Finding("gaps-filled", count=int(total)))
 
-        scores = self._scores(X, ids, absent, (missing > 0) | absent.any(), doubts, force)
+        decision = self.decision or Decision.plain(len(self.classes_))
+        # The checks ask whether the call would change, so they must see the cut-off.
+        deciding = replace(self.predictor, steps=(*self.predictor.steps, decision))
+        lacking = (missing > 0) | absent.any()
+        scores = replace(self, predictor=deciding)._scores(X, ids, absent, lacking, doubts, force)
         if self.witnesses is not None:
-            marks = self.witnesses.shift_decides(new, scores, X.shape[1], self.predictor)
+            marks = self.witnesses.shift_decides(new, scores, X.shape[1], deciding)
             doubts[Doubt.SHIFT_DECIDES][marks] = True
+        scores = alone = scores - decision.offsets
+        calls, plausible = decision.decide(scores)
         if self.covariates is not None:
             known = covariates_of(data, covariates, new, self.covariates.names)
-            scores, marks, found = self.covariates.join(scores, known, ids)
-            doubts[Doubt.GAPS_DECIDE][marks] = True
-            notes += found
+            terms, lacked = self.covariates.read(known, ids)
+            scores, calls, plausible = self.covariates.decide(alone, terms, decision)
+            if known:
+                doubts[Doubt.GAPS_DECIDE][self.covariates.gaps_decide(alone, terms, calls)] = True
+            notes += lacked
         notes += doubts.findings(ids)
-        predicted, said = self.classes_[scores.argmax(axis=1)], list(wording.sentences(notes))
-        texts = list(map(worded_doubts, doubts.reasons()))
-        return Prediction(ids, predicted, softmax(scores), self.classes_, texts, said), notes
+        prediction = Prediction(
+            samples=ids,
+            predicted=self.classes_[calls],
+            probabilities=softmax(scores),
+            classes=self.classes_,
+            doubts=list(map(worded_doubts, doubts.reasons())),
+            notes=list(wording.sentences(notes)),
+            plausible=plausible,
+            positive=self.positive,
+        )
+        return prediction, notes
 
     def _scores(
         self, X: Any, ids: list[str], absent: Bools, lacking: Bools, doubts: Doubts, force: bool

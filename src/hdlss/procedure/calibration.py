@@ -11,7 +11,7 @@ from hdlss.numerics.probability import fit_temperature
 def temperature(held_out: HeldOut) -> float:
     """Return the factor for a model whose rule scored these samples so."""
     scores, tested = replace(held_out, temperatures=None).scores, held_out.predicted >= 0
-    n_units = int(held_out.units.max()) + 1
+    n_units = len(np.unique(held_out.units[tested.any(axis=0)]))
     return float(fit_temperature(scores[tested], held_out.folds.labels[tested], n_units))
 
 

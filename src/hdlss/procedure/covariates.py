@@ -64,20 +64,25 @@ def covariates_alone(variables: Sequence[Variable], design: Design, folds: Folds
 
 def fit_blend(
     variables: Sequence[Variable], design: Design, train: Bools, features: HeldOut | None
-) -> Covariates:
+) -> tuple[Covariates, HeldOut | None]:
     """Fit the covariates' rule to the training rows, and weigh it against the features' rule.
 
     `features` are calibrated held-out scores of the training rows, if the rows allow any. With one
-    weight for each side, no number of features can drown a few covariates.
+    weight for each side, no number of features can drown a few covariates. The same rows'
+    held-out scores after blending come back too.
     """
     rule = fit_covariates(variables, np.where(train, design.labels, -1), len(design.classes))
     trust = weight = USUAL_WEIGHT
     if features is not None:
         tested = features.predicted >= 0
-        others = covariates_alone(variables, design, features.folds).scores
-        both = np.stack([features.scores[tested], others[tested]])
+        others = covariates_alone(variables, design, features.folds)
+        both = np.stack([features.scores[tested], others.scores[tested]])
         trust, weight = _two_weights(both, features.folds.labels[tested], int(train.sum()))
-    return replace(rule, weights=weight * rule.weights, offsets=weight * rule.offsets, trust=trust)
+        features = replace(
+            features, raw_scores=trust * features.raw_scores + weight * others.raw_scores
+        )
+    rule = replace(rule, weights=weight * rule.weights, offsets=weight * rule.offsets, trust=trust)
+    return rule, features
 
 
 def _two_weights(scores: Floats, labels: Ints, n: int) -> tuple[float, float]:

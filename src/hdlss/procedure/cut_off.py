@@ -59,10 +59,6 @@ class CutOff:
         """Return the K offsets of the model that learns from all samples."""
         return self._offsets(HeldOutOdds.for_model(held_out))
 
-    def fold_offsets(self, held_out: HeldOut) -> Floats:
-        """Return B x K offsets, each fold's from the other folds."""
-        return np.array([self._offsets(odds) for odds in HeldOutOdds.for_folds(held_out)])
-
     def findings(self, design: Design) -> list[Finding]:
         """Tell how many samples are needed, if there are too few to promise the share."""
         have, needed = int(design.units_per_class[self.label]), units_needed(self.share)

@@ -1,4 +1,4 @@
-"""The procedure: preparation, panel, rule and calibration, fitted or cross-validated."""
+"""The procedure: preparation, panel, rule, calibration and cut-off, fitted or cross-validated."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,15 +14,15 @@ from hdlss.engine.fold_scores import Score, Scorer, fold_scores, over_known_clas
 from hdlss.engine.folds import Folds
 from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError
-from hdlss.evaluation.held_out import HeldOut, without_infinities
-from hdlss.model.covariates import Covariates
+from hdlss.evaluation.held_out import HeldOut
 from hdlss.model.model import Model
 from hdlss.model.preparation import InPlace
 from hdlss.model.scores import Temperature
 from hdlss.numerics.arrays import Bools, Floats, Ints
 from hdlss.preprocessing.preparation import Preparation
-from hdlss.procedure.calibration import calibrated, temperature
-from hdlss.procedure.covariates import fit_blend, terms_of
+from hdlss.procedure.calibration import calibrated
+from hdlss.procedure.cut_off import CutOff
+from hdlss.procedure.ending import Ending, fit_ending
 from hdlss.procedure.model_builder import build_model
 from hdlss.procedure.nested import inner_scores
 from hdlss.procedure.panel import on_panel
@@ -42,6 +42,7 @@ class Procedure:
     calibrate: bool = False
     #: Whether the inputs' covariates are blended with the rule's scores.
     covariates: bool = False
+    cut_off: CutOff | None = None
 
     def fit(self, workspace: Workspace, design: Design) -> "Fit":
         """Learn from all rows."""
@@ -65,34 +66,28 @@ class Procedure:
 
         That needs a cross-validation inside each fold, as it changes the classes given.
         """
-        if not self.covariates:
+        if not self.covariates and self.cut_off is None:
             return features
-        variables, folds = workspace.inputs.variables, features.folds
+        inputs, folds = workspace.inputs, features.folds
 
         def rescore(inner: Folds) -> HeldOut | None:
-            return held_out_together(
-                [self.bare()], workspace, design, inner, "Inner folds", required=0
-            )[0]
+            bare = [self.bare()]
+            return held_out_together(bare, workspace, design, inner, "Inner folds", required=0)[0]
 
-        scores = folds.blank_scores()
+        scores, calls = folds.blank_scores(), np.zeros_like(folds.test)
         for b, inner in enumerate(inner_scores(features, rescore)):
-            factor, blend = self.ending(workspace.inputs, design, folds.train[b], inner)
-            assert blend is not None
-            own = factor * without_infinities(features.raw_scores[b])
-            scores[b] = blend.blended(own, terms_of(blend, variables, folds.test[b]))
-        return replace(features, raw_scores=scores, temperatures=None)
+            ending = self.ending(inputs, design, folds.train[b], inner)
+            scores[b], calls[b] = ending.apply(
+                features.raw_scores[b], inputs.variables, folds.test[b]
+            )
+        return replace(features, raw_scores=scores, temperatures=None, calls=calls)
 
     def ending(
         self, inputs: Inputs, design: Design, train: Bools, held_out: HeldOut | None
-    ) -> tuple[float, Covariates | None]:
-        """Return the temperature and the blend, from the rule's held-out scores of some rows."""
-        factor = 1.0
-        if held_out is not None:
-            factor = temperature(held_out) if self.calibrate else 1.0
-            held_out = replace(held_out, temperatures=np.full(len(held_out.folds), factor))
-        if not self.covariates:
-            return factor, None
-        return factor, fit_blend(inputs.variables, design, train, held_out)
+    ) -> Ending:
+        """Fit all that follows the rule, given its held-out scores of the training rows."""
+        variables = inputs.variables if self.covariates else []
+        return fit_ending(held_out, design, train, variables, self.calibrate, self.cut_off)
 
     def bare(self) -> "Procedure":
         """Return the procedure up to the rule's own scores, which is all that its classes need."""
@@ -136,13 +131,15 @@ class Fit:
         the model's provenance.
         """
         procedure, predictor, labels = self.procedure, self.rule.predictor_, self.design.labels
-        factor, blend = procedure.ending(self.inputs, self.design, labels >= 0, held_out)
+        ending = procedure.ending(self.inputs, self.design, labels >= 0, held_out)
         if procedure.calibrate:
-            predictor = replace(predictor, steps=(*predictor.steps, Temperature(factor)))
+            predictor = replace(
+                predictor, steps=(*predictor.steps, Temperature(ending.temperature))
+            )
         model = build_model(
             predictor, self.inputs, labels, procedure.preparation, self.steps, self.columns, record
         )
-        return replace(model, covariates=blend)
+        return replace(model, covariates=ending.covariates, decision=ending.decision)
 
 
 def held_out_together(

@@ -8,12 +8,24 @@ from typing import Any
 import numpy as np
 
 from hdlss.audience import by_audience
+from hdlss.data.finding import Finding
 from hdlss.errors import counted
 from hdlss.numerics.arrays import Floats, Ints
+from hdlss.procedure.plausible_classes import COVERAGE
 from hdlss.report import tables
 from hdlss.report.text import TextTable, shorten
 from hdlss.study.results import StudyResult, ValidationResult
-from hdlss.wording.numbers import MISSING, area, decimal, percent, percent_range, probability
+from hdlss.wording import sentence
+from hdlss.wording.numbers import (
+    MISSING,
+    area,
+    area_range,
+    decimal,
+    percent,
+    percent_range,
+    probability,
+    with_range,
+)
 
 _STANDINGS = {
     "chosen": "reported here",
@@ -73,8 +85,9 @@ def key_numbers(result: StudyResult | ValidationResult) -> list[KeyNumber]:
         if isinstance(result, StudyResult):
             shuffles = f"from {counted(result.significance.n_permutations, 'shuffle')}"
         numbers.append(KeyNumber("Permutation p-value", probability(result.p_value), shuffles))
-    if performance.auc is not None:
-        numbers.append(KeyNumber("AUC", area(performance.auc), "guessing gives 0.50"))
+    if performance.auc_interval is not None:
+        context = f"95% interval {area_range(performance.auc_interval)}"
+        numbers.append(KeyNumber("AUC", area(performance.auc), context))
     if isinstance(result, StudyResult) and result.features is not None:
         reliable = result.features.reliable
         numbers.append(
@@ -95,13 +108,19 @@ def classes(result: StudyResult | ValidationResult) -> TextTable:
         [
             shorten(row["class"], NAME_WIDTH) + " (positive)" * (label == result.cohort.positive),
             f"{row['n_samples']:,}",
-            percent(row["sensitivity"]),
-            percent(row["specificity"]),
+            with_range(row["sensitivity"], row["sensitivity_interval"]),
+            with_range(row["specificity"], row["specificity_interval"]),
             area(row["auc"]),
         ]
         for label, row in enumerate(tables.records(tables.classes(result)))
     ]
     return TextTable(["Class", "Samples", "Sensitivity", "Specificity", "AUC"], rows)
+
+
+def clear_calls(result: StudyResult | ValidationResult) -> str:
+    """How often just one class stays plausible."""
+    found = result.performance.clear_calls
+    return sentence(Finding("clear-calls", share=found.share, error=found.error, coverage=COVERAGE))
 
 
 def rules(study: StudyResult) -> TextTable:

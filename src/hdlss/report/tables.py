@@ -43,6 +43,8 @@ def classes(result: StudyResult | ValidationResult) -> Columns:
         "sensitivity": performance.sensitivity,
         "specificity": performance.specificity,
         "auc": aucs,
+        "sensitivity_interval": performance.sensitivity_intervals.tolist(),
+        "specificity_interval": performance.specificity_intervals.tolist(),
     }
 
 

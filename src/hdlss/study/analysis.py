@@ -21,6 +21,7 @@ from hdlss.study.curves import learning_curve, panel_curve
 from hdlss.study.features import class_profiles, describe_features, values_to_test
 from hdlss.study.first_screen import further_details
 from hdlss.study.mean_or_spread import describe_difference
+from hdlss.study.operating_point import operating_point
 from hdlss.study.performance import measure_performance
 from hdlss.study.provenance import model_record, study_provenance
 from hdlss.study.results import StudyResult, ValidationResult
@@ -70,6 +71,7 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
 
     # The saved model, and the samples that were set aside for it.
     model = fit.model(comparison.method, model_record(setup, performance))
+    point = operating_point(setup, model, performance)
     validation = _score_test_cohort(setup, model, command)
 
     # Doubts, the verdict, and only then words.
@@ -79,7 +81,7 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
         setup, comparison.method, features, performance, test, validation, findings
     )
     findings += [Finding("holds-samples")] * model.holds_training_rows
-    further = list(further_details(findings, covariates, carriers, validation))
+    further = list(further_details(findings, point, covariates, carriers, validation))
     return StudyResult(
         cohort=design,
         verdict=study_verdict(setup, performance, test, findings, further),
@@ -99,6 +101,7 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
         batch_error=batch_error,
         covariates=covariates,
         sheet=sheet,
+        operating_point=point,
         rules=comparison.rules,
         features=features,
         carriers=carriers,

@@ -14,6 +14,7 @@ from hdlss.engine.protocol import is_rule
 from hdlss.errors import InputError
 from hdlss.numerics.distances import metric_name
 from hdlss.preprocessing.preparation import Preparation, choose_preparation
+from hdlss.procedure.cut_off import CutOff
 from hdlss.procedure.panel import RANKED
 from hdlss.procedure.procedure import Fit, Procedure
 from hdlss.procedure.workspace import Workspace
@@ -71,7 +72,10 @@ def chosen_method(
     workspace.fold_jobs(preparation)
     # A panel's inner folds see features chosen with their own test rows, and so are too sure.
     calibrate = settings.panel is not None or not isinstance(rule, AutoClassifier)
-    procedure = Procedure(rule, preparation, settings.panel, calibrate, bool(settings.covariates))
+    cut_off = CutOff.asked(selection.design, settings.sensitivity, settings.specificity)
+    procedure = Procedure(
+        rule, preparation, settings.panel, calibrate, bool(settings.covariates), cut_off
+    )
     return Candidate(name, Finding("rule-title", title=title, panel=settings.panel), procedure)
 
 

@@ -47,6 +47,8 @@ def run_checks(
         found.append(Finding("few-subjects", "warning", count=design.n_units))
     if test.significant and performance.beats_chance and not setup.settings.independent:
         found += check_hidden_relatives(setup, held_out)
+    if (cut_off := setup.method.procedure.cut_off) is not None:
+        found += cut_off.findings(design)
     if validation is not None:
         found += [one for one in validation.findings if one.code in BROKEN_PROMISES]
     serious = any(one.severity == "serious" for one in (*earlier, *found))

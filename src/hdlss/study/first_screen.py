@@ -8,12 +8,14 @@ from hdlss.data.finding import Finding
 from hdlss.study.batches import CONFOUNDED, IMBALANCED
 from hdlss.study.carriers import Carriers
 from hdlss.study.covariates import CovariateComparison
+from hdlss.study.operating_point import OperatingPoint
 from hdlss.study.results import ValidationResult
 from hdlss.study.verdict import stated_error
 
 
 def further_details(
     findings: list[Finding],
+    point: OperatingPoint | None,
     covariates: CovariateComparison | None,
     carriers: Carriers | None,
     validation: ValidationResult | None,
@@ -21,6 +23,8 @@ def further_details(
     """Yield the figures that a reader should see beside the headline error."""
     if validation is not None and np.ptp(validation.cohort.labels) > 0:
         yield stated_error("test", validation.performance)
+    if point is not None:
+        yield Finding("cut-off", threshold=point.threshold)
     if covariates is not None:
         facts = {name: value for name, value in vars(covariates).items() if name != "intervals"}
         yield Finding("with-covariates", **facts)

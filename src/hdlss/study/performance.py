@@ -10,10 +10,12 @@ from itertools import combinations
 import numpy as np
 
 from hdlss.engine.design import Design
+from hdlss.evaluation import rate_intervals as rates
 from hdlss.evaluation.discrimination import ROC_GRID, fold_roc, reliability
 from hdlss.evaluation.held_out import HeldOut
-from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.arrays import Bools, Floats, Ints
 from hdlss.numerics.probability import log_softmax
+from hdlss.procedure.plausible_classes import ClearCalls, held_out_plausible
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,8 @@ class PredictiveValues:
     #: NaN when the model never makes that call.
     positive: float
     negative: float
+    positive_interval: tuple[float, float]
+    negative_interval: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +76,12 @@ class Performance:
     #: NaN for a class that an external cohort lacks.
     sensitivity: Floats
     specificity: Floats
+    #: K x 2 limits of 95% intervals.
+    sensitivity_intervals: Floats
+    specificity_intervals: Floats
     #: Counted within folds, and averaged over classes; None if no fold holds two classes.
     auc: float | None
+    auc_interval: tuple[float, float] | None
     #: One curve for two classes, else one for each class; empty when `auc` is None.
     roc: tuple[Roc, ...]
     calibration: Calibration
@@ -81,6 +89,8 @@ class Performance:
     #: n x K held-out probabilities (a mean over the repeats), and their most probable class.
     probabilities: Floats
     predicted: Ints
+    #: How often a single class stayed plausible, and how often that was wrong.
+    clear_calls: ClearCalls
     #: For each sample, the share of repeats in which it was misclassified.
     miss_rate: Floats
     #: The pairs of classes between which the model is not shown to beat guessing.
@@ -92,23 +102,21 @@ class Performance:
         return self.interval[1] < self.chance
 
 
-def measure_performance(held_out: HeldOut, design: Design, prevalence: float | None) -> Performance:
-    """Summarise held-out scores whose softmax is the model's probabilities."""
+def measure_performance(
+    held_out: HeldOut, design: Design, prevalence: float | None, plausible: Bools | None = None
+) -> Performance:
+    """Summarise held-out scores whose softmax is the model's probabilities.
+
+    `plausible` is the n x K plausible classes that a fixed model gave.
+    """
     labels, n_classes, scores = design.labels, len(design.classes), held_out.scores
     log_probabilities = log_softmax(scores)
     probabilities = np.exp(log_probabilities)
     weights = held_out.weights
 
     cells = (labels * n_classes + held_out.predicted).ravel()
-    confusion, weighed = (
-        np.bincount(cells, each, n_classes**2).reshape(n_classes, n_classes) / len(scores)
-        for each in (None, np.tile(held_out.relative_weights, len(scores)))
-    )
-    sizes, right = weighed.sum(axis=1), weighed.diagonal()
-    with np.errstate(invalid="ignore", divide="ignore"):
-        sensitivity = (right / sizes).round(12)
-        others = np.round(sizes.sum() - sizes, 9)
-        specificity = (1 - (weighed.sum(axis=0) - right).round(12) / others).round(12)
+    confusion = np.bincount(cells, minlength=n_classes**2).reshape(n_classes, -1) / len(scores)
+    sensitivity, specificity = rates.sensitivities(held_out), rates.specificities(held_out)
 
     curves = _roc_curves(held_out, design)
     truth = np.eye(n_classes)[labels]
@@ -119,10 +127,19 @@ def measure_performance(held_out: HeldOut, design: Design, prevalence: float | N
     )
     at_prevalence = None
     if prevalence is not None and design.positive is not None:
-        at_prevalence = predictive_values(
-            sensitivity[design.positive], specificity[design.positive], prevalence
+        found, cleared = sensitivity[[design.positive, 1 - design.positive], 0]
+        at_prevalence = PredictiveValues(
+            prevalence,
+            *predictive_values(found, cleared, prevalence),
+            *rates.predictive_value_intervals(held_out, design.positive, prevalence),
         )
+    auc = float(np.mean([curve.auc for curve in curves])) if curves else None
     mean_probabilities = probabilities.mean(axis=0)
+    predicted = mean_probabilities.argmax(axis=1)
+    if held_out.calls is not None:  # a cut-off may have moved them from the most probable
+        votes = np.eye(n_classes)[held_out.predicted].sum(axis=0)
+        predicted = (votes + mean_probabilities).argmax(axis=1)
+    plausible = held_out_plausible(held_out) if plausible is None else plausible[None]
     pairs = combinations(np.unique(labels).tolist(), 2)
     return Performance(
         balanced_error=held_out.balanced_error(),
@@ -131,14 +148,18 @@ def measure_performance(held_out: HeldOut, design: Design, prevalence: float | N
         error=float(held_out.repeat_errors[0].mean()),
         repeat_errors=held_out.repeat_errors[1],
         confusion=confusion,
-        sensitivity=sensitivity,
-        specificity=specificity,
-        auc=float(np.mean([curve.auc for curve in curves])) if curves else None,
+        sensitivity=sensitivity[:, 0],
+        specificity=specificity[:, 0],
+        sensitivity_intervals=sensitivity[:, 1:],
+        specificity_intervals=specificity[:, 1:],
+        auc=auc,
+        auc_interval=None if auc is None else rates.auc_interval(held_out, auc),
         roc=curves,
         calibration=calibration,
         predictive_values=at_prevalence,
         probabilities=mean_probabilities,
-        predicted=mean_probabilities.argmax(axis=1),
+        predicted=predicted,
+        clear_calls=ClearCalls.of(plausible, held_out),
         miss_rate=held_out.miss_rate,
         confused_pairs=tuple(pair for pair in pairs if held_out.between(pair).interval()[1] >= 0.5),
     )
@@ -146,13 +167,13 @@ def measure_performance(held_out: HeldOut, design: Design, prevalence: float | N
 
 def predictive_values(
     sensitivity: float, specificity: float, prevalence: float
-) -> PredictiveValues:
+) -> tuple[float, float]:
     """Apply Bayes' rule to a test's sensitivity and specificity."""
     right = np.array([sensitivity * prevalence, specificity * (1 - prevalence)])
     false = np.array([(1 - specificity) * (1 - prevalence), (1 - sensitivity) * prevalence])
     with np.errstate(invalid="ignore"):
         positive, negative = right / (right + false)
-    return PredictiveValues(prevalence, float(positive), float(negative))
+    return float(positive), float(negative)
 
 
 def _roc_curves(held_out: HeldOut, design: Design) -> tuple[Roc, ...]:

@@ -77,6 +77,12 @@ class Settings:
     panel: int | None = _setting(
         None, _MODEL, "evaluate and save a model of only this many features", "N", int
     )
+    sensitivity: float | None = _setting(
+        None, _MODEL, "set the cut-off so that this share of positives is found", "P", float
+    )
+    specificity: float | None = _setting(
+        None, _MODEL, "set the cut-off so that this share of negatives is cleared", "P", float
+    )
 
     cv: int = _setting(5, _EVALUATION, "folds of cross-validation (default: 5)", "K", int)
     repeats: int | None = _setting(

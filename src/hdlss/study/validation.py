@@ -62,8 +62,10 @@ def score_cohort(
     positive = trained.get("positive") if positive is None else positive
     design, assumed = _design(data, model, labels, scored, positive)
     scores = np.log(np.maximum(prediction.probabilities[scored], np.finfo(float).tiny))
+    calls = (prediction.predicted[scored, None] == model.classes_).argmax(axis=1)
     held_out = HeldOut.of_cohort(scores, design.labels, design.class_values, design.units)
-    performance = measure_performance(held_out, design, prevalence)
+    held_out = replace(held_out, calls=calls[None])
+    performance = measure_performance(held_out, design, prevalence, prediction.plausible[scored])
 
     findings = [*found, *findings, *assumed]
     findings += _check_cohort(design, performance, design.ids(prediction.unusual[scored]))

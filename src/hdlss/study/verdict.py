@@ -9,9 +9,8 @@ import numpy as np
 from hdlss import wording
 from hdlss.data.finding import Finding
 from hdlss.engine.design import Design
-from hdlss.evaluation.interval import wilson
 from hdlss.study.batches import CONFOUNDED
-from hdlss.study.performance import Performance, predictive_values
+from hdlss.study.performance import Performance
 from hdlss.study.setup import Setup
 from hdlss.study.significance import LEVEL, Significance
 
@@ -83,7 +82,9 @@ def study_verdict(
         details.append(Finding("inferred-units", count=design.n_units))
     details += further
     if outcome == "separable":
-        details += _pairs(design, performance) + _rates(design, performance)
+        details += _pairs(design, performance)
+    if outcome == "separable" or setup.method.procedure.cut_off is not None:
+        details += _rates(design, performance)
     return _worded(outcome, headline, details, findings, doubts)
 
 
@@ -159,28 +160,23 @@ def _pairs(design: Design, performance: Performance) -> list[Finding]:
 def _rates(design: Design, performance: Performance) -> list[Finding]:
     if (positive := design.positive) is None:
         return []
-    both = [positive, 1 - positive]
-    sensitivity, specificity = rates = performance.sensitivity[both]
     said = [
         Finding(
             "rates",
             positive=design.classes[positive],
-            sensitivity=sensitivity,
-            specificity=specificity,
+            sensitivity=(
+                performance.sensitivity[positive],
+                performance.sensitivity_intervals[positive],
+            ),
+            specificity=(
+                performance.specificity[positive],
+                performance.specificity_intervals[positive],
+            ),
             auc=performance.auc,
+            auc_interval=performance.auc_interval,
         )
     ]
     values = performance.predictive_values
     if values is not None and not np.isnan(values.positive + values.negative):
-        sizes = design.units_per_class[both]
-        lowest = [wilson(rate, size)[0] for rate, size in zip(rates, sizes, strict=True)]
-        least = predictive_values(lowest[0], lowest[1], values.prevalence)
-        said.append(
-            Finding(
-                "predictive-values",
-                prevalence=values.prevalence,
-                right=(values.positive, values.negative),
-                at_least=(least.positive, least.negative),
-            )
-        )
+        said.append(Finding("predictive-values", **vars(values)))
     return said

@@ -28,6 +28,11 @@ def percent_range(interval: tuple[float, float], digits: int = 0) -> str:
     return " to ".join(percent(end, digits) for end in interval)
 
 
+def with_range(fraction: float, interval: tuple[float, float]) -> str:
+    """Write ``8% (3% to 17%)``."""
+    return MISSING if is_missing(fraction) else f"{percent(fraction)} ({percent_range(interval)})"
+
+
 def decimal(value: float | None, digits: int = 2) -> str:
     """Write a number with a fixed count of decimals."""
     return MISSING if is_missing(value) else f"{value:z.{digits}f}"
@@ -36,6 +41,11 @@ def decimal(value: float | None, digits: int = 2) -> str:
 def area(auc: float | None) -> str:
     """Write an AUC that never rounds to a false 1."""
     return ">0.99" if auc is not None and 0.995 <= auc < 1 - 1e-9 else decimal(auc)
+
+
+def area_range(interval: tuple[float, float]) -> str:
+    """Write ``0.81 to 0.95``."""
+    return " to ".join(map(area, interval))
 
 
 def probability(value: float | None) -> str:

@@ -5,7 +5,7 @@ from math import comb
 
 from hdlss.audience import option
 from hdlss.errors import counted, listed
-from hdlss.wording.numbers import area, p_equals, percent, percent_range
+from hdlss.wording.numbers import area, area_range, p_equals, percent, percent_range, with_range
 from hdlss.wording.phrasebook import REMARKS
 
 Interval = tuple[float, float]
@@ -116,17 +116,38 @@ def _not_told_apart(pairs: Sequence[tuple[str, str]]) -> str:
 
 
 @REMARKS.entry("rates")
-def _rates(positive: str, sensitivity: float, specificity: float, auc: float | None) -> str:
+def _rates(
+    positive: str,
+    sensitivity: tuple[float, Interval],
+    specificity: tuple[float, Interval],
+    auc: float | None,
+    auc_interval: Interval | None,
+) -> str:
+    ranked = "" if auc_interval is None else f" and AUC {area(auc)} ({area_range(auc_interval)})"
     return (
-        f"With {positive!r} as positive, sensitivity is {percent(sensitivity)}, specificity "
-        f"{percent(specificity)} and AUC {area(auc)}."
+        f"With {positive!r} as positive, sensitivity is {with_range(*sensitivity)}, specificity "
+        f"{with_range(*specificity)}{ranked}."
+    )
+
+
+@REMARKS.entry("cut-off")
+def _cut_off(threshold: float) -> str:
+    return (
+        f"The model calls a sample positive above a probability of {threshold:.3g}; the errors are "
+        "those of such a cut-off, chosen inside each fold."
     )
 
 
 @REMARKS.entry("predictive-values")
-def _predictive_values(prevalence: float, right: Interval, at_least: Interval) -> str:
+def _predictive_values(
+    prevalence: float,
+    positive: float,
+    negative: float,
+    positive_interval: Interval,
+    negative_interval: Interval,
+) -> str:
     return (
-        f"At a prevalence of {100 * prevalence:g}%, {percent(right[0])} of positive calls and "
-        f"{percent(right[1])} of negative calls would be right; with both rates at their lower 95% "
-        f"limits, {percent(at_least[0])} and {percent(at_least[1])}."
+        f"At a prevalence of {100 * prevalence:g}%, {with_range(positive, positive_interval)} of "
+        f"positive calls and {with_range(negative, negative_interval)} of negative calls would be "
+        "right."
     )
