@@ -23,6 +23,7 @@ from hdlss.study import class_choice
 from hdlss.study.arguments import GivenSamples
 from hdlss.study.sample_cloud import SampleCloud
 from hdlss.study.settings import Settings, check_prevalence
+from hdlss.study.shared_subjects import shares_a_subject
 from hdlss.study.stated_design import check_group_sizes, names_subjects, stated_groupings
 
 
@@ -71,26 +72,34 @@ def select_samples(given: GivenSamples, settings: Settings) -> SampleSelection:
     return SampleSelection(_subset(data, kept), design, controls, test, findings)
 
 
-def without_copies(
-    test: Dataset, training: Prepared, cloud: SampleCloud, design: Design
+def without_relatives(
+    test: Dataset,
+    data: Dataset,
+    training: Prepared,
+    cloud: SampleCloud,
+    design: Design,
+    settings: Settings,
 ) -> tuple[Dataset, list[Finding]]:
-    """Drop the test samples that are near duplicates of a training sample."""
+    """Drop the test samples that seem to share a subject with a training sample, or to copy one."""
     across, (metric, params) = test.X, cloud.metric
     if test.kind != "distances":
         new = prepared(training.steps, test.X)
         across = pairwise_distances(new, training.data.X, metric=metric, **params or {})
+    shared = shares_a_subject(test, across, data, cloud, design, settings)
     loosest = COPY_RATIO if "group" in design.stated else LOOSEST
-    copies = near_copies(across, cloud.distances, design.units, loosest)
-    if copies.all():
+    copies = near_copies(across, cloud.distances, design.units, loosest) & ~shared
+    if (related := shared | copies).all():
         raise InputError(
-            "Every test sample is a near duplicate of a training sample, so they cannot test the "
-            f"model. Give {option('independent', True)} if they are unrelated."
+            "Every test sample is a near duplicate of a training sample or seems to share its "
+            f"subject, so they cannot test the model. Name the subjects with {option('groups')}, "
+            f"or give {option('independent', True)} if the samples are unrelated."
         )
-    if not copies.any():
-        return test, []
-    return test.subset(~copies), [
-        Finding("test-has-copies", samples=np.array(test.samples)[copies])
+    findings = [
+        Finding(code, samples=np.array(test.samples)[rows])
+        for code, rows in {"test-shares-subjects": shared, "test-has-copies": copies}.items()
+        if rows.any()
     ]
+    return test.subset(~related) if findings else test, findings
 
 
 def _some(stated: dict[str, Texts], rows: Bools) -> dict[str, Texts]:

@@ -16,7 +16,7 @@ from hdlss.procedure.workspace import Workspace
 from hdlss.study.candidates import Candidate, chosen_method, study_metric
 from hdlss.study.related_samples import final_design
 from hdlss.study.sample_cloud import SampleCloud, measure_cloud
-from hdlss.study.sample_selection import SampleSelection, without_copies
+from hdlss.study.sample_selection import SampleSelection, without_relatives
 from hdlss.study.settings import PERMUTATIONS, Settings
 
 #: Repeats are added until about this many held-out predictions have been made.
@@ -79,7 +79,7 @@ def set_up(selection: SampleSelection, settings: Settings) -> Setup:
 
     test, left_out = selection.test, list[Finding]()
     if test is not None and not settings.independent:
-        test, left_out = without_copies(test, prepared, cloud, design)
+        test, left_out = without_relatives(test, data, prepared, cloud, design, settings)
     return Setup(
         settings,
         data,
