@@ -190,7 +190,7 @@ def npy(array):
         ({"steps": [{"step": "linear", "fields": {}}]}, "damaged"),
         ({"steps": []}, "damaged"),
         ({"steps": [3]}, "damaged"),
-        ({"classes": {"objects": ["a", "b", "c"]}}, "one score per class"),
+        ({"classes": {"objects": ["a", "b", "c"]}}, "damaged"),
         ({"features": ["g1"] * 40}, "inconsistent features"),
         ({"n_features": 10**12, "features": None}, "inconsistent width"),
         ({"n_features": 39, "features": None}, "damaged"),

@@ -47,7 +47,7 @@ def predict(model, tmp_path, capsys):
 
 def test_the_output_has_ids_classes_and_probabilities(predict, cohorts, model):
     (header, *rows), _ = predict(cohorts[1])
-    assert header == ["sample", "predicted", "-1", "'=HER2+", "doubt"]
+    assert header == ["sample", "predicted", "-1", "'=HER2+", "doubt", "plausible"]
     assert [row[0] for row in rows] == list(cohorts[1].index)
     assert [row[1] for row in rows] == ["-1", "'=HER2+"] * 6
     assert_allclose(
@@ -69,14 +69,14 @@ def test_a_refusal_prints_nothing_but_its_cause(predict, cohorts):
     rows, message = predict(logs, status=2)
     assert not rows and "another scale" in message
     rows, notes = predict(logs, "--force")
-    assert len(rows) == 13 and all(row[-1] and row[-1] in notes for row in rows[1:])
+    assert len(rows) == 13 and all(row[4] and row[4] in notes for row in rows[1:])
 
 
 def test_a_doubt_stands_on_its_own_row(predict, cohorts, model, tmp_path):
     new = cohorts[1].iloc[:, 1:].astype(float)
     new.iloc[2] = np.log2(new.iloc[2] + 1)
     rows, _ = predict(new, "--out", tmp_path / "out")
-    doubts = [row[-1] for row in rows[1:]]
+    doubts = [row[4] for row in rows[1:]]
     assert doubts == hdlss.load(model).classify(new).doubts
     assert doubts[2] and doubts.count("") > 8
     assert list(csv.reader((tmp_path / "out" / "predictions.csv").read_text().splitlines())) == rows

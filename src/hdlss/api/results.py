@@ -20,8 +20,8 @@ class _Shown:
         ----------
         name : str
             "scores", "confusion", "roc" or "calibration"; for a study also "permutation", "rules",
-            "recorded", "profiles", "heatmap", "features", "panel", "learning", "map", "batches"
-            or "spread".
+            "sites", "agreement", "recorded", "profiles", "heatmap", "features", "panel",
+            "learning", "map", "batches" or "spread".
 
         Returns
         -------
@@ -38,7 +38,7 @@ class _Shown:
         ----------
         name : str
             "predictions", "classes", "confusion" or "checks"; for a study also "rules",
-            "features", "recorded", "prototypes", "neighbours", "panel" or "learning".
+            "features", "sites", "recorded", "prototypes", "neighbours", "panel" or "learning".
 
         Returns
         -------

@@ -1,17 +1,19 @@
 """The facts about a study's rows: their classes, which belong together, and how they may move."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hdlss.data.dataset import Texts
-from hdlss.engine.folds import Folds, make_folds, units_per_class
+from hdlss.engine.folds import Folds, from_assignment, make_folds, units_per_class
 from hdlss.engine.permutations import distinct_labellings, permuted_labels
 from hdlss.numerics.arrays import Bools, Ints
 from hdlss.numerics.codes import crossed, first_rows
+
+MOST_SITE_FOLDS, FEWEST_TO_LEARN_FROM = 10, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +31,9 @@ class Design:
     units: Ints
     #: Repeat measurements of one specimen share a code, and move together in permutations.
     specimens: Ints
+    #: Sites count as batches too.
     batches: Ints | None = None
-    #: What the user gave for each sample, under "group", "replicate" and "batch".
+    #: What the user gave for each sample, under "group", "replicate", "batch" and "site".
     stated: Mapping[str, Texts] = field(default_factory=dict)
 
     @property
@@ -42,6 +45,13 @@ class Design:
     def groups(self) -> Ints | None:
         """The units, or None when every row is its own."""
         return self.units if self.n_units < len(self.units) else None
+
+    @property
+    def sites(self) -> Ints | None:
+        """The sites, numbered in the order of their names."""
+        if "site" not in self.stated:
+            return None
+        return np.unique(self.stated["site"], return_inverse=True)[1]
 
     @property
     def chance(self) -> float:
@@ -79,6 +89,22 @@ class Design:
         return make_folds(
             self.labels, n_folds, repeats, self.groups, seed, classes=self.class_values
         )
+
+    def site_folds(self) -> tuple[Folds, bool]:
+        """Hold out each site that leaves two classes to learn from; of many, a few at a time.
+
+        Its subjects' samples at other sites leave the training rows too, unless that leaves too
+        few, as when every site measured the same subjects. The flag says that this happened.
+        """
+        assert self.sites is not None
+        folds = from_assignment(
+            self.labels[None], self.sites[None] % MOST_SITE_FOLDS, self.class_values
+        )
+        unseen = np.array([~np.isin(self.units, self.units[~train]) for train in folds.train])
+        apart = replace(folds, train=unseen)
+        enough = (apart.counts - np.minimum(folds.counts, FEWEST_TO_LEARN_FROM)).min(axis=1) >= 0
+        folds = replace(folds, train=np.where(enough[:, None], unseen, folds.train))
+        return folds[(folds.counts > 1).sum(axis=1) > 1], not enough.all()
 
     def permutations(self, count: int, rng: np.random.Generator) -> Ints:
         """Return the true labels above up to `count` different ones that the design allows."""

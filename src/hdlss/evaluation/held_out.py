@@ -143,5 +143,13 @@ class HeldOut:
         """Keep the samples of some classes, and the choice among just those."""
         scores = np.full_like(self.raw_scores, -np.inf)
         scores[..., classes] = np.maximum(self.raw_scores[..., classes], np.finfo(float).min)
-        tested = np.where(np.isin(self.labels[self.folds.test], classes), self.folds.test, -1)
-        return replace(self, folds=replace(self.folds, test=tested), raw_scores=scores, calls=None)
+        return replace(self._among(np.isin(self.labels, classes)), raw_scores=scores, calls=None)
+
+    def by(self, column: Ints) -> dict[int, "HeldOut"]:
+        """Split the tested samples by their codes in a column."""
+        codes = np.unique(column[self.weights > 0]).tolist()
+        return {code: self._among(column == code) for code in codes}
+
+    def _among(self, rows: Bools) -> "HeldOut":
+        test = np.where(rows[self.folds.test], self.folds.test, -1)
+        return replace(self, folds=replace(self.folds, test=test))

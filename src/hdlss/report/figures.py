@@ -6,7 +6,7 @@ from typing import Any
 from hdlss.errors import InputError
 from hdlss.report import style
 from hdlss.report.page import Exhibit
-from hdlss.report.plots import evidence, features, performance, recorded, samples
+from hdlss.report.plots import evidence, features, performance, recorded, samples, sites
 from hdlss.report.plots.drawing import Drawing
 from hdlss.study.results import StudyResult, ValidationResult
 
@@ -23,6 +23,8 @@ STUDY_PLOTS: Plots = {
     **VALIDATION_PLOTS,
     "permutation": evidence.permutation,
     "rules": evidence.rules,
+    "sites": sites.errors,
+    "agreement": sites.agreement,
     "recorded": recorded.explained,
     "profiles": features.profiles,
     "heatmap": features.heatmap,

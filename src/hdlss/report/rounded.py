@@ -75,6 +75,9 @@ def design(result: StudyResult | ValidationResult) -> list[str]:
 def key_numbers(result: StudyResult | ValidationResult) -> list[KeyNumber]:
     """The numbers that stand beside the balanced error."""
     performance, numbers = result.performance, []
+    if isinstance(result, StudyResult) and (forecast := result.new_site) is not None:
+        context = f"{percent_range(forecast.interval)} at any one"
+        numbers.append(KeyNumber("Error at a new site", percent(forecast.balanced_error), context))
     if isinstance(result, StudyResult) and result.verdict.outcome == "too small":
         least = f"the least possible is {probability(result.significance.smallest_p)}"
         numbers.append(KeyNumber("Permutation p-value", "too small to test", least))
@@ -213,6 +216,42 @@ def _quartiles(values: Floats, are_days: bool) -> str:
         for value in values
     )
     return f"{middle} ({low} to {high})"
+
+
+def sites(study: StudyResult) -> TextTable | None:
+    """Each held-out site's error."""
+    if study.new_site is None:
+        return None
+    rows = [
+        [
+            shorten(site.name, NAME_WIDTH),
+            "all"
+            if site.classes == study.cohort.classes
+            else shorten(", ".join(site.classes), NAME_WIDTH),
+            f"{site.n_samples:,}",
+            percent(site.balanced_error, 1),
+            percent_range(site.interval),
+        ]
+        for site in study.new_site.sites
+    ]
+    return TextTable(
+        ["Held-out site", "Classes", "Samples", "Balanced error", "95% interval"], rows, 2
+    )
+
+
+def site_agreement(study: StudyResult) -> TextTable | None:
+    """At how many sites each top feature points the same way."""
+    if study.new_site is None or not study.new_site.features:
+        return None
+    rows = [
+        [
+            shorten(one.feature, NAME_WIDTH),
+            f"{one.agreeing} of {one.compared}",
+            decimal(np.fmin.reduce(one.effects)),
+        ]
+        for one in study.new_site.features
+    ]
+    return TextTable(["Feature", "Sites that agree", "Weakest effect (SD)"], rows)
 
 
 def with_covariates(study: StudyResult) -> TextTable | None:

@@ -69,6 +69,7 @@ def _study_parts(study: StudyResult) -> dict[str, Any]:
         "batch_error": study.batch_error,
         "covariates": study.covariates,
         "sheet": study.sheet,
+        "new_site": study.new_site,
         "operating_point": study.operating_point,
         "rules": study.rules,
         "features": _features(study),

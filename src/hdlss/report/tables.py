@@ -129,6 +129,15 @@ def neighbours(study: StudyResult) -> Columns | None:
     }
 
 
+def sites(study: StudyResult) -> Columns | None:
+    """One row for each held-out site."""
+    if study.new_site is None:
+        return None
+    found = study.new_site.sites
+    low, high = np.transpose([site.interval for site in found])
+    return _fields(found, "name", "n_samples", "balanced_error") | {"low": low, "high": high}
+
+
 def characteristics(study: StudyResult) -> Columns | None:
     """One row for each recorded variable."""
     if study.sheet is None or not (described := study.sheet.characteristics):
@@ -160,6 +169,7 @@ STUDY_TABLES: Tables = {
     **VALIDATION_TABLES,
     "rules": rules,
     "features": features,
+    "sites": sites,
     "recorded": characteristics,
     "prototypes": prototypes,
     "neighbours": neighbours,

@@ -21,6 +21,7 @@ from hdlss.study.curves import learning_curve, panel_curve
 from hdlss.study.features import class_profiles, describe_features, values_to_test
 from hdlss.study.first_screen import further_details
 from hdlss.study.mean_or_spread import describe_difference
+from hdlss.study.new_site import forecast_new_site
 from hdlss.study.operating_point import operating_point
 from hdlss.study.performance import measure_performance
 from hdlss.study.provenance import model_record, study_provenance
@@ -67,6 +68,7 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
     covariates, suffice = compare_with_covariates(setup, comparison.method, held_out, added_p)
     by_panel = panel_curve(setup, comparison, test)
     by_size = learning_curve(setup, comparison, test)
+    new_site, travel = forecast_new_site(setup, features, held_out)
     carriers = find_carriers(setup, features, comparison.method)
 
     # The saved model, and the samples that were set aside for it.
@@ -76,12 +78,15 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
 
     # Doubts, the verdict, and only then words.
     batch_error, uneven = check_batches(setup, performance, test.significant)
-    findings = [*uneven, *setup.findings, *pulled_in, *comparison.findings, *followed, *suffice]
+    findings = [*uneven, *setup.findings, *pulled_in, *comparison.findings]
+    findings += [*followed, *suffice, *travel]
     findings += run_checks(
         setup, comparison.method, features, performance, test, validation, findings
     )
     findings += [Finding("holds-samples")] * model.holds_training_rows
-    further = list(further_details(findings, point, covariates, carriers, validation))
+    further = list(
+        further_details(findings, performance, new_site, point, covariates, carriers, validation)
+    )
     return StudyResult(
         cohort=design,
         verdict=study_verdict(setup, performance, test, findings, further),
@@ -89,7 +94,7 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
         findings=tuple(findings),
         checks=worded_checks(findings),
         notes=(*setup.data.notes, *wording.sentences(findings)),
-        provenance=study_provenance(setup, test, sheet is not None, command),
+        provenance=study_provenance(setup, test, sheet is not None, new_site, command),
         kind=setup.data.kind,
         n_features=setup.n_features,
         method=method.name,
@@ -101,6 +106,7 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
         batch_error=batch_error,
         covariates=covariates,
         sheet=sheet,
+        new_site=new_site,
         operating_point=point,
         rules=comparison.rules,
         features=features,

@@ -201,6 +201,7 @@ def _stated(data: Dataset, index: Index, settings: Settings) -> dict[str, Texts]
         ("group", "groups", groups),
         ("replicate", "replicates", settings.replicates),
         ("batch", "batch", settings.batch),
+        ("site", "site", settings.site),
     ]
     return {name: texts(keyword, value) for name, keyword, value in given if value is not None}
 

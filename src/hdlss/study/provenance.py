@@ -10,6 +10,7 @@ from typing import Any
 from hdlss import __version__, wording
 from hdlss.data.dataset import Dataset
 from hdlss.data.finding import Finding
+from hdlss.study.new_site import NewSite
 from hdlss.study.performance import Performance
 from hdlss.study.setup import Setup
 from hdlss.study.significance import Significance
@@ -48,7 +49,11 @@ def provenance(
 
 
 def study_provenance(
-    setup: Setup, test: Significance, screened: bool, command: Sequence[str] | None
+    setup: Setup,
+    test: Significance,
+    screened: bool,
+    new_site: NewSite | None,
+    command: Sequence[str] | None,
 ) -> Provenance:
     """List what a cross-validated analysis did."""
     design, folds, covariates = setup.design, setup.folds, setup.settings.covariates
@@ -72,6 +77,7 @@ def study_provenance(
             signals=list(test.parts),
         ),
         *[Finding("even-batches")] * (design.batches is not None),
+        *([Finding("sites-held-out", count=len(new_site.sites))] if new_site else []),
         *[Finding("sheet-screened")] * screened,
         *[Finding("covariates-used", names=covariates)] * bool(covariates),
         Finding("rules-compared"),

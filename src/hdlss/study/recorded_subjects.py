@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdlss.data.dataset import Dataset, Texts, find_column
+from hdlss.data.dataset import Dataset, Texts
 from hdlss.data.finding import Finding
 from hdlss.engine.design import Design
 from hdlss.engine.folds import units_per_class
@@ -57,8 +57,7 @@ def suspects(data: Dataset, design: Design, settings: Settings) -> list[Suspect]
 
     A column is no source of subjects once the user has said that it is something else.
     """
-    consequences = getattr(settings, "consequences", None) or ()
-    skipped = {data.target, *(find_column(name, list(data.sheet)) for name in consequences)}
+    skipped = {data.target, *(settings.consequences or ()), *(settings.covariates or ())}
     found = [
         Suspect(_places(values), name, None, names_subjects(name))
         for name, values in data.sheet.items()

@@ -11,6 +11,7 @@ from hdlss.study.covariates import CovariateComparison
 from hdlss.study.curves import Curve
 from hdlss.study.features import ClassProfiles, Features
 from hdlss.study.mean_or_spread import Difference
+from hdlss.study.new_site import NewSite
 from hdlss.study.operating_point import OperatingPoint
 from hdlss.study.performance import Performance
 from hdlss.study.provenance import Provenance
@@ -71,6 +72,7 @@ class StudyResult(Result):
     batch_error: float | None
     covariates: CovariateComparison | None
     sheet: SheetScreen | None
+    new_site: NewSite | None
     operating_point: OperatingPoint | None
     #: The chosen method first, then the others by error.
     rules: tuple[RuleResult, ...]

@@ -60,6 +60,7 @@ class Settings:
         None, _DESIGN, "the specimen of each sample, if some were measured repeatedly", "COL"
     )
     batch: Any = _setting(None, _DESIGN, "the batch of each sample", "COL")
+    site: Any = _setting(None, _DESIGN, "the lab, study or platform of each sample", "COL")
     covariates: Any = _setting(
         None, _DESIGN, "variables known for every sample, for the model to use", "A,B", _names
     )
@@ -121,7 +122,7 @@ class Settings:
     def columns(self) -> list[str]:
         """The annotations that the settings name, which are therefore no features."""
         test = self.test.partition("=")[0] if isinstance(self.test, str) else None
-        named = [self.groups, self.replicates, self.batch, test]
+        named = [self.groups, self.replicates, self.batch, self.site, test]
         named += [*column_names(self.covariates), *column_names(self.consequences)]
         return [name for name in named if isinstance(name, str)]
 

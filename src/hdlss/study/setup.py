@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from hdlss.audience import option
 from hdlss.data.dataset import Dataset
 from hdlss.data.finding import Finding
 from hdlss.data.inputs import Inputs
 from hdlss.engine.design import Design
 from hdlss.engine.folds import Folds
+from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Ints
 from hdlss.numerics.distances import check_objects
 from hdlss.procedure.workspace import Workspace
@@ -65,6 +67,11 @@ class Setup:
 def set_up(selection: SampleSelection, settings: Settings) -> Setup:
     """Choose the method, find the related samples without the labels' help, and deal the folds."""
     data = selection.data
+    if (unplaced := selection.design.stated.get("site", np.array(["-"])) == "").any():
+        raise InputError(
+            f"{option('site')} is empty for {listed(selection.design.ids(unplaced))}. Give every "
+            "sample a site, or leave these out."
+        )
     metric = study_metric(data, settings)
     inputs = Inputs.of(data, settings.covariates or ())
     if data.kind in ("sequences", "series"):

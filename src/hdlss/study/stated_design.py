@@ -39,7 +39,10 @@ def stated_groupings(labels: Ints, stated: Mapping[str, Texts]) -> tuple[Ints, I
                 f"that names subjects, use {option('groups')}; one that merely counts the repeats "
                 "(1, 2, 3) will not do."
             )
-    batches = np.unique(stated["batch"], return_inverse=True)[1] if "batch" in stated else None
+    places = [
+        np.unique(stated[one], return_inverse=True)[1] for one in ("batch", "site") if one in stated
+    ]
+    batches = crossed(*places) if places else None
     return joined(units, specimens), specimens, batches
 
 

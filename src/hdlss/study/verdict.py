@@ -75,9 +75,10 @@ def study_verdict(
         tested = Finding("p-value", p_value=test.p_value, may_miss=not beats_chance)
         doubts = [Finding("unconfirmed", refitted=test.refitted)] * beats_chance
 
-    details = [stated_error("folds", performance), tested]
+    details = [stated_error("folds", performance)]
     if design.batches is not None and CONFOUNDED not in codes:
-        details[0] = stated_error("even", performance)
+        details[0] = stated_error("even" if "batch" in design.stated else "sites", performance)
+    details.append(tested)
     if outcome != "separable" and setup.inferred_units:
         details.append(Finding("inferred-units", count=design.n_units))
     details += further

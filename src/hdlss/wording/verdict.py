@@ -13,6 +13,7 @@ MOST_NAMED = 8
 _PLACES = {
     "folds": "In cross-validation",
     "even": "In cross-validation, with the classes weighed equally within each batch,",
+    "sites": "In cross-validation, with the classes weighed equally within each site,",
     "test": "In the test cohort",
     "cohort": "On these samples",
 }

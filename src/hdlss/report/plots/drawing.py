@@ -49,12 +49,12 @@ def width_for(n_classes: int) -> float:
 
 
 def row_axes(
-    labels: Sequence[str], row_height: float, width: float = style.HALF
+    labels: Sequence[str], row_height: float, width: float = style.HALF, top: float = 0.2
 ) -> tuple[style.Picture, Axes]:
     """Start a figure with one named row for each label, the first on top."""
-    height = max(3.0, 0.6 + row_height * len(labels))
+    height = max(3.0, 0.4 + top + row_height * len(labels))
     figure, axes = style.new_axes(
-        width, height, left=style.text_width(labels) + 0.15, right=0.2, top=0.2
+        width, height, left=style.text_width(labels) + 0.15, right=0.2, top=top
     )
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.5, -0.5)

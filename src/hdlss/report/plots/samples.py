@@ -31,12 +31,13 @@ def batch_map(study: StudyResult) -> Drawing | None:
     """The same map, coloured by batch."""
     if study.cohort.batches is None:
         return None
-    names, batches = np.unique(study.cohort.stated["batch"], return_inverse=True)
+    noun = "batch" if "batch" in study.cohort.stated else "site"
+    names, batches = np.unique(study.cohort.stated[noun], return_inverse=True)
     if len(names) > MOST_BATCHES:
         return None
     return Drawing(
         _map(study.sample_map, batches, names.tolist(), first_colour=len(study.cohort.classes)),
-        "The same map, by batch",
+        f"The same map, by {noun}",
         "If batches form clusters of their own, how the samples were processed shows in the "
         "data. If those clusters match the classes, the classifier may be learning the batch.",
     )
