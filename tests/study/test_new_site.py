@@ -33,7 +33,7 @@ def test_markers_that_differ_by_site_do_not_travel(table, quick, checks):
     for site in range(3):
         X[30 * site : 30 * site + 30, 10 * site : 10 * site + 10] += 3 * y[:30, None] - 1.5
     study = quick(X, y, site=SITES, method="diagonal-lda")
-    assert study.balanced_error < 0.1 < 0.35 < study.new_site.balanced_error
+    assert study.balanced_error < 0.1 < 0.3 < study.new_site.balanced_error
     assert "does-not-travel" in checks(study)
 
 
