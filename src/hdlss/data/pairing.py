@@ -56,7 +56,7 @@ def pair_names(
 
 def pair_features(ours: Iterable[str], theirs: Iterable[str]) -> Pairing:
     """Pair features' names, in which any mark may carry meaning, as it does in a lipid's."""
-    pairing = pair_names(ours, theirs, [_after_export])
+    pairing = pair_names(ours, theirs, [_after_export, _without_version])
     for name, other in pairing.altered:
         if _marks(name) and _marks(other) and _marks(name) != _marks(other):
             del pairing.pairs[name]
@@ -70,6 +70,11 @@ def _after_export(name: str) -> str | float:
         return float(name)
     except ValueError:
         return dotted(name)
+
+
+def _without_version(name: str) -> str:
+    """Drop the version of an Ensembl id, which changes from one release to the next."""
+    return re.sub(r"^(ENS[A-Z]*\d{11})\.\d+", r"\1", name.strip())
 
 
 def _marks(name: str) -> list[str]:

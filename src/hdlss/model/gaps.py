@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hdlss.model.baseline import Baseline
 from hdlss.model.step import Step
 from hdlss.numerics.arrays import Floats, Ints
 
@@ -27,6 +28,8 @@ class Plausible(Step, kind="plausible"):
     spread: Floats
     lowest: float
     faint: bool
+    #: What adapting to another site needs, which only a cross-validated model knows.
+    baseline: Baseline | None = None
 
     def could_change(self, row: Floats, gaps: Ints, call: int, score: Scorer) -> bool:
         """Tell whether plausible values in the `gaps` of a prepared row give another class."""

@@ -9,9 +9,11 @@ import numpy as np
 from hdlss.data.finding import Finding
 from hdlss.data.pairing import pair_features
 from hdlss.errors import InputError, listed
+from hdlss.model.axes import on_axis
 from hdlss.model.preparation import float_type
 from hdlss.model.step import Step
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, dense
+from hdlss.wording.adaptation import adapt_command
 
 LEAST_COVERAGE = 0.5
 LEAST_DETECTED = 0.75
@@ -65,6 +67,18 @@ def match_columns(
         return X, [], np.zeros(len(wanted), dtype=bool)
     pairing = pair_features(wanted, names)
     _refuse_repeats(names, pairing.pairs.values(), noun)
+    if (
+        noun == "feature"
+        and len(pairing.pairs) < len(wanted)
+        and (moved_axis := on_axis(X, names, wanted))
+    ):
+        values, reached = moved_axis
+        X, notes, lacking = match_columns(values, reached, wanted, absence, noun)
+        return (
+            X,
+            [Finding("axis-interpolated", given=len(names), wanted=len(reached)), *notes],
+            lacking,
+        )
     where: dict[str | None, int] = {name: position for position, name in enumerate(names)}
     positions = np.array([where.get(pairing.pairs.get(name), -1) for name in wanted], np.intp)
     present = np.flatnonzero(positions >= 0)
@@ -88,7 +102,10 @@ def match_columns(
 
     lack = f"{len(absent):,} of the model's {len(wanted):,} {noun}s ({listed(absent)})"
     if absence is None:
-        raise InputError(f"The data lacks {lack}. Supply them, or train a model without them.")
+        adapt = f", adapt the model to the others with {adapt_command()}" * (noun == "feature")
+        raise InputError(
+            f"The data lacks {lack}. Supply them{adapt}, or train a model without them."
+        )
     matched: Floats = np.full((X.shape[0], len(wanted)), absence.value, float_type(X))
     matched[:, present] = dense(X[:, positions[present]])
     if not absence.explains(matched, present):

@@ -1,12 +1,12 @@
-"""Steps that hide from a rule what differs between sites, without knowing a sample's site."""
+"""Steps that hide from a rule what differs between sites. Each treats a sample alone."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from hdlss.model.preparation import InPlace
+from hdlss.model.preparation import InPlace, float_type
 from hdlss.model.step import Step
-from hdlss.numerics.arrays import Floats
+from hdlss.numerics.arrays import Floats, Ints, Table, dense
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,3 +34,30 @@ class Flatten(InPlace, Step, kind="flatten"):
     def rewrite(self, rows: Floats) -> None:
         along = ((rows - self.centre) / self.scale) @ self.directions.T
         rows -= (along @ self.directions) * self.scale
+
+
+@dataclass(frozen=True, eq=False)
+class Rescale(InPlace, Step, kind="rescale"):
+    """Take ``x * gain + offset``; each is one number, or one for each feature."""
+
+    gain: Floats | float
+    offset: Floats | float
+
+    keeps_zeros = False
+
+    def rewrite(self, rows: Floats) -> None:
+        rows *= self.gain
+        rows += self.offset
+
+
+@dataclass(frozen=True, eq=False)
+class Widen(Step, kind="widen"):
+    """Put a sample's values in some `columns` of a wider row, whose other `values` are fixed."""
+
+    columns: Ints
+    values: Floats
+
+    def apply(self, X: Table) -> Floats:
+        wide: Floats = np.tile(self.values.astype(float_type(X)), (X.shape[0], 1))
+        wide[:, self.columns] = dense(X)
+        return wide

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from hdlss.engine.summaries import Summaries
+from hdlss.model.baseline import floored
 from hdlss.model.preparation import CentreRows, InPlace, float_type, prepared
 from hdlss.model.scores import Select, Temperature
 from hdlss.model.site_views import Flatten, RowRanks
 from hdlss.model.step import Step
 from hdlss.model.views import row_moments
 from hdlss.model.voting import Vote
-from hdlss.numerics.arrays import Bools, Floats, Ints, Table, dense
+from hdlss.numerics.arrays import Bools, Floats, Ints, dense
 from hdlss.procedure.site_effects import SiteEffects, renumbered, site_effects
 from hdlss.procedure.travelling_ridge import calibrated_ridge
 from hdlss.rules.auto.classifier import AutoClassifier
@@ -41,7 +42,7 @@ def learn_across_sites(
     classifier is also joined by ridge discriminants. Rows labelled -1 have no influence.
     """
     rows = np.flatnonzero(labels >= 0)
-    X = np.asarray(dense(data.X[rows]), float_type(data.X), order="C")
+    X: Floats = np.asarray(dense(data.X[rows]), float_type(data.X), order="C")
     labels, sites = labels[rows], renumbered(sites[rows])
     units = np.arange(len(rows)) if groups is None else renumbered(groups[rows])
     leading: list[Any] = [CentreRows(True)] if _level_is_nuisance(X, labels, sites) else []
@@ -97,10 +98,12 @@ def _ridges(
 
 
 def _flattening(effects: SiteEffects, dtype: Any) -> InPlace:
-    scale = np.sqrt(effects.floored_variance)
+    scale = np.sqrt(floored(effects.variance))
     _, sizes, axes = np.linalg.svd(effects.shifts / scale, full_matrices=False)
     directions = axes[sizes > 1e-6 * max(1, sizes[0])]
-    return Flatten(*(part.astype(dtype) for part in (effects.means.mean(axis=0), scale, directions)))
+    return Flatten(
+        *(part.astype(dtype) for part in (effects.means.mean(axis=0), scale, directions))
+    )
 
 
 def _informative(labels: Ints, sites: Ints) -> Bools:

@@ -5,6 +5,7 @@ They spread their weight over many features, whose shifts at a new site then mos
 
 import numpy as np
 
+from hdlss.model.baseline import floored
 from hdlss.model.views import ClippedLinear
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import fit_temperature
@@ -34,7 +35,7 @@ def calibrated_ridge(X: Floats, labels: Ints, units: Ints, sites: Ints) -> Clipp
 
 def _ridge(X: Floats, labels: Ints, sites: Ints, factor: float = 1.0) -> ClippedLinear:
     effects = site_effects(X, labels, sites)
-    means, shifts, within = effects.means, effects.shifts, effects.floored_variance
+    means, shifts, within = effects.means, effects.shifts, floored(effects.variance)
     # A few sites tell little of one feature, so its variance between them is pooled with the rest.
     between = np.square(shifts).sum(axis=0) / max(1, len(shifts) - 1) / within
     typical = np.median(between)

@@ -1,0 +1,1 @@
+"""Making a model for a new site from that site's samples."""
