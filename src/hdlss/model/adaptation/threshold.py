@@ -26,7 +26,10 @@ SPREAD_DOUBT = 0.2  # the standard deviation of the log of the scores' spread at
 SHAPE_WORTH = 40
 #: The threshold starts to move at the first odds of several classes against one, and has moved
 #: all the way at the second.
-ODDS = (1.0, 2.5)
+ODDS = (2.0, 3.0)
+#: Scores do not move this many times as far as features do. Clusters that would need such an
+#: offset are batches within one class.
+FURTHEST = 4.0
 EVEN = 10.0  # the Dirichlet parameter of cohorts that were meant to be balanced
 DRAWS = 96
 _WILD = 1e-6  # the density of a sample that fits no class
@@ -58,7 +61,7 @@ def find_offsets(
     else:
         # Moving the threshold into a cohort of one class costs far more than leaving it.
         trust = float(np.interp(mixed.evidence - pure.evidence, np.log(ODDS), [0, 1]))
-        if not trust:
+        if not trust or np.square(mixed.offset).mean() > FURTHEST**2 * shift:
             return None
         offset = trust * mixed.offset
     return before - scores.mean(axis=0) - offset @ from_units
