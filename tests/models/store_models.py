@@ -14,15 +14,20 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.pipeline import make_pipeline
 
 import hdlss
 from hdlss import preprocessing
 from hdlss.data.inputs import Inputs
+from hdlss.engine.summaries import Summaries
 from hdlss.io.model_file import FORMAT_VERSION
+from hdlss.model.adaptation.adapt import adapted
 from hdlss.model.predictor import Predictor
 from hdlss.model.scores import Temperature
 from hdlss.preprocessing.preparation import choose_preparation
+from hdlss.procedure.across_sites import learn_across_sites
+from hdlss.procedure.home_site import with_baseline
 from hdlss.procedure.model_builder import build_model
 from hdlss.procedure.scorecard import Scorecard
 
@@ -81,6 +86,20 @@ def scorecard_of(X):
     return build_model(predictor, inputs, LABELS[:N_TRAIN], plan, plan.fit(X)[0])
 
 
+def adapted_across_sites(X):
+    labels, sites = np.unique(Y, return_inverse=True)[1], np.arange(N_TRAIN) // 6
+    X = X * (1 + sites[:, None])
+    rule = learn_across_sites(
+        hdlss.AutoClassifier(), Summaries(X), np.unique(Y), labels, None, sites
+    )
+    features = [f"feature {number}" for number in range(WIDTH)]
+    model = build_model(rule.predictor_, Inputs(X, [], features), labels)
+    scores = rule.predictor_.scores(X)
+    model = with_baseline(model, X, labels, scores[None], sites)
+    wider = pd.DataFrame(simulate("table", seed=1), columns=features)
+    return adapted(model, wider.iloc[:, :-5], [*Y[:4], *[None] * N_TRAIN]).model
+
+
 def voting_on(kind, metric, X):
     predictor = hdlss.AutoClassifier(metric).fit(X, Y).predictor_
     return build_model(predictor, Inputs(X, [f"s{row}" for row in range(len(X))], [], kind))
@@ -119,6 +138,7 @@ CASES = {
     "panel": ("taxa", panel_of),
     "auto-taxa": ("taxa", partial(with_plan, hdlss.AutoClassifier())),
     "covariates": ("table", with_covariates),
+    "adapted": ("table", adapted_across_sites),
     "shrunken": ("table", partial(fitted, hdlss.ShrunkenCentroids(0.5))),
 }
 
@@ -131,6 +151,7 @@ def main():
             continue
         X = simulate(kind, seed=0)
         model, new = make(X[:N_TRAIN]), X[N_TRAIN:]
+        new = new[:, : model.n_features] if model.kind == "table" else new
         known = {name: values[: len(new)] for name, values in COVARIATES.items()}
         given = {"covariates": known} if model.covariates else {}
         result = model.classify(new, **given)

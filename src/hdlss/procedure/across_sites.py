@@ -99,7 +99,7 @@ def _ridges(
 
 def _flattening(effects: SiteEffects, dtype: Any) -> InPlace:
     scale = np.sqrt(floored(effects.variance))
-    _, sizes, axes = np.linalg.svd(effects.shifts / scale, full_matrices=False)
+    _, sizes, axes = np.linalg.svd(effects.shifts_of_new_samples() / scale, full_matrices=False)
     directions = axes[sizes > 1e-6 * max(1, sizes[0])]
     return Flatten(
         *(part.astype(dtype) for part in (effects.means.mean(axis=0), scale, directions))

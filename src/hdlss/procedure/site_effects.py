@@ -7,9 +7,15 @@ import numpy as np
 
 from hdlss.model.preparation import InPlace, prepared_rows
 from hdlss.numerics.arrays import Floats, Ints, Table
+from hdlss.numerics.probability import softmax
+from hdlss.preprocessing.columns import spaced
 
 #: In samples. It matters only where sites and classes coincide, and then favours the classes.
 _SITE_RIDGE = 1e-6
+_UNIDENTIFIED = 1e3  # a variance that only the ridge keeps finite
+#: The variances that a feature's observed effect may have, over that of luck alone.
+_INFLATIONS = 1 + np.array([0, 1, 4, 16, 64, 256])
+_FITTED_FEATURES, _ROUNDS = 5_000, 100
 
 
 class SiteEffects(NamedTuple):
@@ -18,6 +24,28 @@ class SiteEffects(NamedTuple):
     means: Floats
     shifts: Floats
     variance: Floats
+    #: S x K: each site's shares of the classes, less their average over the sites.
+    mixes: Floats
+    #: That of the class means less the first, in units of a feature's variance.
+    contrast_covariance: Floats
+
+    def shifts_of_new_samples(self) -> Floats:
+        """Return the shifts to expect of further samples from the same sites.
+
+        `shifts` allow for each site's mix of classes at the class means as estimated, luck and
+        all. A rule learns that same luck, and would read it back as the site's commonest class.
+        """
+        if self.contrast_covariance.max() > _UNIDENTIFIED:
+            return self.shifts
+        contrasts = self.means[1:] - self.means[0]
+        squares = (np.linalg.solve(self.contrast_covariance, contrasts) * contrasts).sum(axis=0)
+        varying = self.variance > 0
+        luck = np.zeros(len(squares))
+        if varying.any():
+            luck[varying] = _share_of_luck(
+                squares[varying] / self.variance[varying], len(contrasts)
+            )
+        return self.shifts + self.mixes[:, 1:] @ (contrasts * luck)
 
 
 def site_effects(X: Table, labels: Ints, sites: Ints, steps: Sequence[InPlace] = ()) -> SiteEffects:
@@ -38,12 +66,32 @@ def site_effects(X: Table, labels: Ints, sites: Ints, steps: Sequence[InPlace] =
             sums[n_classes + site] += gaps
             squares += np.square(gaps, out=gaps)
     ridge = np.diag(np.repeat([0, _SITE_RIDGE], [n_classes, n_sites]))
+    inverse = np.linalg.inv(design.T @ design + ridge)
     effects = np.linalg.solve(design.T @ design + ridge, sums)
     variance = np.maximum(squares - np.einsum("ij,ij->j", effects, sums), 0)
     means, shifts = np.split(effects, [n_classes])
     average = shifts.mean(axis=0)
     freedom = max(1, len(labels) - n_classes - n_sites + 1)
-    return SiteEffects(means + average + origin, shifts - average, variance / freedom)
+    counts = design[:, n_classes:].T @ design[:, :n_classes]
+    mixes = counts / counts.sum(axis=1, keepdims=True)
+    contrasts = np.eye(n_classes)[1:] - np.eye(n_classes)[0]
+    return SiteEffects(
+        means + average + origin,
+        shifts - average,
+        variance / freedom,
+        mixes - mixes.mean(axis=0),
+        contrasts @ inverse[:n_classes, :n_classes] @ contrasts.T,
+    )
+
+
+def _share_of_luck(chi_squares: Floats, freedom: int) -> Floats:
+    """Return how much of each effect to expect to be luck, by empirical Bayes on normal scales."""
+    likelihoods = softmax(-(chi_squares[:, None] / _INFLATIONS + freedom * np.log(_INFLATIONS)) / 2)
+    some = likelihoods[spaced(len(likelihoods), _FITTED_FEATURES)]
+    prior = np.where(_INFLATIONS == 1, 1.0, 0.02)
+    for _ in range(_ROUNDS):
+        prior = prior * (1 / (some @ prior) @ some) / len(some) + 1e-12
+    return likelihoods @ (prior / _INFLATIONS) / (likelihoods @ prior)
 
 
 def renumbered(codes: Ints) -> Ints:

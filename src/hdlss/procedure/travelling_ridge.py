@@ -35,12 +35,16 @@ def calibrated_ridge(X: Floats, labels: Ints, units: Ints, sites: Ints) -> Clipp
 
 def _ridge(X: Floats, labels: Ints, sites: Ints, factor: float = 1.0) -> ClippedLinear:
     effects = site_effects(X, labels, sites)
-    means, shifts, within = effects.means, effects.shifts, floored(effects.variance)
+    means, shifts, within = (
+        effects.means,
+        effects.shifts_of_new_samples(),
+        floored(effects.variance),
+    )
     # A few sites tell little of one feature, so its variance between them is pooled with the rest.
     between = np.square(shifts).sum(axis=0) / max(1, len(shifts) - 1) / within
     typical = np.median(between)
     scale = np.sqrt(within * (1 + (between + typical) / 2 / max(1, typical)))
-    residuals = X - means[labels] - shifts[sites]
+    residuals = X - means[labels] - effects.shifts[sites]
     noise = np.vstack([residuals / np.sqrt(len(X)), shifts / np.sqrt(len(shifts))]) / scale
     centre = means.mean(axis=0)
     gaps = (means - centre) / scale

@@ -178,4 +178,6 @@ def _weakened(baseline: Baseline, evidence: float) -> Baseline:
     """Return the scores to expect from a share of the evidence."""
     middle = baseline.score_means.mean(axis=0)
     means = middle + evidence * (baseline.score_means - middle)
-    return replace(baseline, score_means=means, score_covariance=evidence * baseline.score_covariance)
+    return replace(
+        baseline, score_means=means, score_covariance=evidence * baseline.score_covariance
+    )
