@@ -103,7 +103,8 @@ def test_tables_are_data_frames(study):
     result = study("signal")
     frames = {
         name: result.table(name)
-        for name in tables.STUDY_TABLES.keys() - {"prototypes", "neighbours", "recorded", "sites"}
+        for name in tables.STUDY_TABLES.keys()
+        - {"prototypes", "neighbours", "recorded", "sites", "scorecard"}
     }
     assert frames["rules"]["balanced_error"][0] == result.balanced_error
     assert dict(frames["classes"]["class", "n_samples"].rows()) == {"control": 14, "case": 18}

@@ -61,8 +61,9 @@ def test_a_panel_needs_no_other_feature(table):
     small = hdlss.Dataset(counts[:, columns[::-1]], features=list(study.panel[::-1]))
     np.testing.assert_allclose(study.model.predict_proba(small), study.model.predict_proba(data))
 
+    study = hdlss.analyze(data, method="diagonal-lda", panel=4, repeats=1)
     counts[:, 100:] = np.random.default_rng(1).permutation(counts[:, 100:])
-    again = hdlss.analyze(data, panel=4, repeats=1)
+    again = hdlss.analyze(data, method="diagonal-lda", panel=4, repeats=1)
     np.testing.assert_allclose(again.performance.probabilities, study.performance.probabilities)
 
 

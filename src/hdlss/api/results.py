@@ -38,7 +38,8 @@ class _Shown:
         ----------
         name : str
             "predictions", "classes", "confusion" or "checks"; for a study also "rules",
-            "features", "sites", "recorded", "prototypes", "neighbours", "panel" or "learning".
+            "features", "scorecard", "sites", "recorded", "prototypes", "neighbours",
+            "panel" or "learning".
 
         Returns
         -------

@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
     from hdlss.io.folder import ResultFolder
     from hdlss.report.contents import study_files
 
-    names = study_files(validated=bool(args.test))
+    names = study_files(validated=bool(args.test), panel=bool(args.panel or args.markers))
     out = ResultFolder(args.out, "analyze", names, args.overwrite, input_files(args))
     args.kind = args.kind or KIND_OF_METRIC.get(args.metric)
     options = {key: getattr(args, key) for key, (_, one) in flags().items() if one.section}

@@ -5,7 +5,7 @@ import io
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,9 +15,12 @@ from hdlss.errors import InputError
 from hdlss.report.text import visible
 
 if TYPE_CHECKING:
+    from hdlss.api.results import Validation
     from hdlss.data.dataset import Dataset
     from hdlss.io.folder import ResultFolder
     from hdlss.model.model import Model, Prediction
+
+_CARDS = "cards.html"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_arguments(parser)
     parser.add_argument(
         "--force", action="store_true", help="classify even data that seems on another scale"
+    )
+    parser.add_argument(
+        "--explain",
+        action="store_true",
+        help="add the reasons for each call, and with --out a page",
     )
     parser.add_argument(
         "--out", metavar="DIR", help="also write the predictions, and a report if they are scored"
@@ -57,25 +65,32 @@ def run(args: argparse.Namespace) -> None:
     target = model.provenance.get("settings", {}).get("target")
     data = read_from_arguments(args, expected=Expected(model.features or (), model.kind, target))
     print_notes(data.notes)
-    prediction = model.classify(data, force=args.force)
+    prediction = model.classify(data, explain=args.explain, force=args.force)
     print_notes(prediction.notes)
 
     # A sheet may be there for its covariates alone.
+    validation = None
     if scored and (data.y is not None or model.covariates is None or not args.labels):
-        _score(model, data, args, out)
-    elif out:
+        validation = _validated(model, data, args)
+    columns = _columns(prediction, visible, args.prevalence)
+    if out:
         with out.writing() as folder:
-            write_csv(folder / "predictions.csv", _columns(prediction, str, args.prevalence))
+            _write(folder, prediction, validation, args.prevalence)
+    if validation is not None:
+        from hdlss.report.terminal import print_validation
+
+        with redirect_stdout(sys.stderr):  # standard output holds the CSV alone
+            print_validation(validation)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # a file, whatever the console's code page
-    write_csv(sys.stdout, _columns(prediction, visible, args.prevalence))
+    write_csv(sys.stdout, columns)
 
 
 def _folder(args: argparse.Namespace, scored: bool) -> "ResultFolder":
     from hdlss.io.folder import ResultFolder
     from hdlss.report.contents import validation_files
 
-    names = validation_files() if scored else ["predictions.csv"]
+    names = chain(validation_files() if scored else ["predictions.csv"], [_CARDS] * args.explain)
     inputs = [args.model, *input_files(args)]
     return ResultFolder(args.out, "predict", names, args.overwrite, inputs)
 
@@ -94,16 +109,18 @@ def _columns(
     if prevalence is not None:
         titles = [f"{name} at prevalence {prevalence:g}" for name in classes]
         columns += zip(titles, prediction.at_prevalence(prevalence).T, strict=True)
+    if prediction.reasons is not None:
+        from hdlss.report.cards import reason_columns
+
+        explained = reason_columns(prediction.reasons, prediction.classes.tolist())
+        columns += [(title, list(map(text, cells))) for title, cells in explained]
     return columns
 
 
-def _score(
-    model: "Model", data: "Dataset", args: argparse.Namespace, out: "ResultFolder | None"
-) -> None:
+def _validated(model: "Model", data: "Dataset", args: argparse.Namespace) -> "Validation":
     from hdlss.api.validate import validate
-    from hdlss.report.terminal import print_validation
 
-    validation = validate(
+    return validate(
         model,
         data,
         positive=args.positive,
@@ -111,10 +128,24 @@ def _score(
         force=args.force,
         command=args.command_line,
     )
-    if out:
+
+
+def _write(
+    folder: Path,
+    prediction: "Prediction",
+    validation: "Validation | None",
+    prevalence: float | None,
+) -> None:
+    from hdlss.io.output import write_csv
+
+    if validation is None:
+        write_csv(folder / "predictions.csv", _columns(prediction, str, prevalence))
+    else:
         from hdlss.report.files import write_report
 
-        with out.writing() as folder:
-            write_report(validation, folder)
-    with redirect_stdout(sys.stderr):  # standard output holds the CSV alone
-        print_validation(validation)
+        write_report(validation, folder)
+    if prediction.reasons is not None:
+        from hdlss.report.cards import cards_html
+
+        page = cards_html(prediction, prediction.reasons, prediction.plausible)
+        (folder / _CARDS).write_text(page, encoding="utf-8", errors="backslashreplace")

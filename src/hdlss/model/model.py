@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from hdlss.data.finding import Finding
 from hdlss.data.inputs import Inputs
 from hdlss.errors import InputError, listed
 from hdlss.model.calls import at_prevalence
+from hdlss.model.contributions import contributions
 from hdlss.model.covariates import Covariates
 from hdlss.model.decision import Decision
 from hdlss.model.doubts import Doubt, Doubts
@@ -24,6 +25,7 @@ from hdlss.model.guards import Guard
 from hdlss.model.matching import Absence, match_columns
 from hdlss.model.predictor import Predictor
 from hdlss.model.preparation import InPlace, float_type, prepared, prepared_rows
+from hdlss.model.reasons import NearSample, Reasons, reasons
 from hdlss.model.samples import KINDS, as_numbers, covariates_of, take_samples
 from hdlss.model.shifts import Shift
 from hdlss.model.step import Step
@@ -57,6 +59,9 @@ class Prediction:
         The classes that cannot be ruled out. Each class stays plausible for 90% of its own samples.
     positive : object or None
         The positive one of two classes.
+    reasons : list or None
+        With ``explain=True``, for each sample its strongest features for the call (`supporting`)
+        and against it (`opposing`), or else the `nearest` training samples.
     """
 
     samples: list[str]
@@ -67,6 +72,7 @@ class Prediction:
     notes: list[str]
     plausible: Bools
     positive: Any = None
+    reasons: list[Reasons] | None = None
 
     @property
     def unusual(self) -> Bools:
@@ -76,6 +82,19 @@ class Prediction:
         """Return the probabilities where this share of samples is positive, rather than half."""
         logs = np.log(np.maximum(self.probabilities, np.finfo(float).tiny))
         return at_prevalence(logs, prevalence, int(np.argmax(self.classes == self.positive)))
+
+
+class _Classified(NamedTuple):
+    """A prediction, with what explains it."""
+
+    prediction: Prediction
+    findings: list[Finding]
+    #: The model's columns, as raw values.
+    X: Any
+    scores: Floats
+    calls: Ints
+    #: What each sample's scores from the features were multiplied by, beside its covariates.
+    trust: Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -146,7 +165,20 @@ class Model:
         """Return each sample's probabilities, in the order of `classes_`."""
         return self._warning_of(data, covariates, force).probabilities
 
-    def classify(self, data: Any, *, covariates: Any = None, force: bool = False) -> Prediction:
+    def contributions(self, data: Any, *, covariates: Any = None, force: bool = False) -> Floats:
+        """Return samples x (features + 1) x classes, whose sums over features are the scores.
+
+        The softmax of the scores is `predict_proba`. Each feature counts from its value in a
+        typical training sample. The last slot is the rest: all that belongs to no single feature.
+        """
+        found = self._classified(data, covariates, force)
+        parts = contributions(self, found.X) * found.trust[:, None, None]
+        parts[:, -1] += found.scores - parts.sum(axis=1)
+        return parts
+
+    def classify(
+        self, data: Any, *, covariates: Any = None, explain: bool = False, force: bool = False
+    ) -> Prediction:
         """Return classes and probabilities, with what was noticed about the data.
 
         Parameters
@@ -154,22 +186,27 @@ class Model:
         data : Dataset, data frame, array or list of sequences
         covariates : data frame or dict, optional
             For a model that uses covariates, if they are not among the data's own columns.
+        explain : bool
+            Also give the `reasons` for each call.
         force : bool
             Classify even if most samples are on another scale than the training data, or
             lack most of their values.
         """
-        return self._classified(data, covariates, force)[0]
+        found = self._classified(data, covariates, force)
+        if not explain:
+            return found.prediction
+        training = [NearSample(*one) for one in self.provenance.get("training", ())]
+        why = reasons(self, found.X, found.scores, found.calls, training, found.trust)
+        return replace(found.prediction, reasons=why)
 
     def _warning_of(self, data: Any, covariates: Any, force: bool) -> Prediction:
-        prediction, notes = self._classified(data, covariates, force)
-        for note in notes:
+        found = self._classified(data, covariates, force)
+        for note in found.findings:
             if note.code not in _NOT_WORTH_A_WARNING:
                 warnings.warn(wording.sentence(note), stacklevel=3)
-        return prediction
+        return found.prediction
 
-    def _classified(
-        self, data: Any, covariates: Any, force: bool
-    ) -> tuple[Prediction, list[Finding]]:
+    def _classified(self, data: Any, covariates: Any, force: bool) -> "_Classified":
         new = take_samples(data, self.kind)
         ids, X = new.ids, new.X
         notes: list[Finding] = []
@@ -200,6 +237,7 @@ class Model:
             doubts[Doubt.SHIFT_DECIDES][marks] = True
         scores = alone = scores - decision.offsets
         calls, plausible = decision.decide(scores)
+        trust = np.ones(len(ids))
         if self.covariates is not None:
             known = covariates_of(data, covariates, new, self.covariates.names)
             terms, lacked = self.covariates.read(known, ids)
@@ -207,6 +245,7 @@ class Model:
             if known:
                 doubts[Doubt.GAPS_DECIDE][self.covariates.gaps_decide(alone, terms, calls)] = True
             notes += lacked
+            trust[~np.isnan(terms).all(axis=1)] = self.covariates.trust
         notes += doubts.findings(ids)
         prediction = Prediction(
             samples=ids,
@@ -218,7 +257,7 @@ class Model:
             plausible=plausible,
             positive=self.positive,
         )
-        return prediction, notes
+        return _Classified(prediction, notes, X, scores, calls, trust)
 
     def _scores(
         self, X: Any, ids: list[str], absent: Bools, lacking: Bools, doubts: Doubts, force: bool

@@ -68,11 +68,12 @@ def reasons(
     scores: Floats,
     calls: Ints,
     training: Sequence[NearSample] = (),
+    trust: Floats | None = None,
 ) -> list[Reasons]:
     """Explain the `calls` of samples that got these `scores`.
 
     `X` holds the model's columns, as raw values. Without a list of the `training` samples, the
-    nearest ones are named as far as the model's steps allow.
+    nearest ones are named as far as the model's steps allow. `trust` scales each sample's features.
     """
     rivals = np.where(np.eye(scores.shape[1], dtype=bool)[calls], -np.inf, scores).argmax(axis=1)
     pairs = list(zip(calls.tolist(), rivals.tolist(), strict=True))
@@ -83,7 +84,8 @@ def reasons(
     names, found = model.features or numbered("column", X.shape[1]), []
     for rows in row_pieces(X.shape[0], X):
         raw: Floats = dense(X[rows]).astype(float_type(X), copy=False)
-        own = zip(raw, contributions(model, raw), scores[rows], pairs[rows], strict=True)
+        each_parts = contributions(model, raw) * (1 if trust is None else trust[rows, None, None])
+        own = zip(raw, each_parts, scores[rows], pairs[rows], strict=True)
         for sample, parts, score, (call, rival) in own:
             points = parts[:-1, call] - parts[:-1, rival]
             pro, con = _strongest(points), _strongest(-points)

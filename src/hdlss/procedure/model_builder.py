@@ -72,6 +72,8 @@ def build_model(
     model = replace(_guarded(predictor, needed, labels, preparation, steps), witnesses=witnesses)
     provenance = {"version": __version__, "settings": {}, **(record or {})}
     provenance |= _input(needed.X, inputs.source) | model.provenance | fingerprints(model, inputs)
+    if labels is not None and (model.holds_training_rows or inputs.kind == "distances"):
+        provenance["training"] = tuple(zip(inputs.ids, labels.tolist(), strict=False))
     return replace(model, provenance=provenance)
 
 

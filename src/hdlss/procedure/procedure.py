@@ -18,7 +18,7 @@ from hdlss.evaluation.held_out import HeldOut
 from hdlss.model.model import Model
 from hdlss.model.preparation import InPlace
 from hdlss.model.scores import Temperature
-from hdlss.numerics.arrays import Bools, Floats, Ints
+from hdlss.numerics.arrays import Bools, Floats, Ints, copy_columns, dense
 from hdlss.preprocessing.preparation import Preparation
 from hdlss.procedure.calibration import calibrated
 from hdlss.procedure.cut_off import CutOff
@@ -26,6 +26,7 @@ from hdlss.procedure.ending import Ending, fit_ending
 from hdlss.procedure.model_builder import build_model
 from hdlss.procedure.nested import inner_scores
 from hdlss.procedure.panel import on_panel
+from hdlss.procedure.scorecard import Scorecard
 from hdlss.procedure.workspace import Workspace
 from hdlss.rules.base import Rule
 
@@ -36,21 +37,31 @@ class Procedure:
 
     rule: Rule
     preparation: Preparation = Preparation()
-    #: The number of features to choose, if the rule is to see only those.
+    #: The number of features to choose, if the rule is to see only those. A `Scorecard` of that
+    #: size chooses its own.
     panel: int | None = None
     #: Whether scores get a temperature. A procedure that only gives classes needs none.
     calibrate: bool = False
     #: Whether the inputs' covariates are blended with the rule's scores.
     covariates: bool = False
     cut_off: CutOff | None = None
+    #: The only columns that the rule sees, if the user has fixed them.
+    markers: Ints | None = None
+
+    @property
+    def size(self) -> int | None:
+        """How many features the rule sees, unless it sees all."""
+        return self.panel if self.markers is None else len(self.markers)
 
     def fit(self, workspace: Workspace, design: Design) -> "Fit":
         """Learn from all rows."""
         steps, data = workspace.prepared(self.preparation)
         columns = None
-        if self.panel is not None:
-            columns, data = on_panel(data, design.labels, self.panel)
+        if self._narrows:
+            columns, data = self._narrowed(data, design.labels)
         rule = clone(self.rule).fit_codes(data, design.class_values, design.labels, design.groups)
+        if self.panel is not None and isinstance(rule, Scorecard):
+            columns, rule = rule.markers_, rule.on_markers()
         return Fit(self, workspace.inputs, design, steps, columns, rule)
 
     def held_out(
@@ -91,15 +102,31 @@ class Procedure:
 
     def bare(self) -> "Procedure":
         """Return the procedure up to the rule's own scores, which is all that its classes need."""
-        return Procedure(self.rule, self.preparation, self.panel)
+        return replace(self, calibrate=False, covariates=False, cut_off=None)
 
     def scorer(self, design: Design) -> Scorer:
         """Return the way to score folds of prepared samples."""
         score: Score = partial(rule_scores, self.rule, design.groups)
-        if self.panel is not None:
-            score = partial(_panel_scores, score, self.panel)
-        batched = self.panel is None and self.rule.is_batched()
+        if self._narrows:
+            score = partial(self._narrow_scores, score)
+        batched = not self._narrows and self.rule.is_batched()
         return Scorer(partial(over_known_classes, score), batched)
+
+    @property
+    def _narrows(self) -> bool:
+        chooses = self.panel is not None and not isinstance(self.rule, Scorecard)
+        return chooses or self.markers is not None
+
+    def _narrowed(self, data: Summaries, labels: Ints) -> tuple[Ints, Summaries]:
+        if self.markers is None:
+            return on_panel(data, labels, self.panel or 0)
+        return self.markers, Summaries(dense(copy_columns(data.X, self.markers)))
+
+    def _narrow_scores(self, score: Score, data: Summaries, folds: Folds) -> Floats:
+        scores = folds.blank_scores()
+        for b, labels in enumerate(folds.training_labels):
+            scores[b] = score(self._narrowed(data, labels)[1], folds[b : b + 1])[0]
+        return scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,13 +202,6 @@ def held_out_together(
         else:
             results.append(calibrated(result) if procedure.calibrate else result)
     return results
-
-
-def _panel_scores(score: Score, size: int, data: Summaries, folds: Folds) -> Floats:
-    scores = folds.blank_scores()
-    for b, labels in enumerate(folds.training_labels):
-        scores[b] = score(on_panel(data, labels, size)[1], folds[b : b + 1])[0]
-    return scores
 
 
 def _unless_refused(score: Score, data: Summaries, folds: Folds) -> Floats:

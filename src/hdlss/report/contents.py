@@ -9,13 +9,17 @@ VALIDATION_FOLDER = "validation"
 _REPORT_FILES = ("report.html", "summary.json", "predictions.csv")
 
 
-def study_files(validated: bool = False, neighbours: bool = False) -> Iterator[str]:
+def study_files(
+    validated: bool = False, neighbours: bool = False, panel: bool = False
+) -> Iterator[str]:
     """The names that a study needs free in its folder."""
     from hdlss.report.figures import STUDY_PLOTS
 
     yield from (*_REPORT_FILES, "features.csv", "model.hdlss", *map(figure_file, STUDY_PLOTS))
     if neighbours:
         yield "neighbours.csv"
+    if panel:
+        yield "scorecard.csv"
     if validated:
         yield from (f"{VALIDATION_FOLDER}/{name}" for name in validation_files())
 

@@ -16,7 +16,9 @@ from hdlss.study.results import StudyResult, ValidationResult
 
 def write_study(study: StudyResult, folder: PathLike, overwrite: bool = False) -> None:
     """Write a study as ``hdlss analyze`` does."""
-    names = study_files(study.validation is not None, study.neighbours is not None)
+    names = study_files(
+        study.validation is not None, study.neighbours is not None, bool(study.panel)
+    )
     inputs = [study.provenance.source]
     fill_with_study(ResultFolder(folder, "analyze", names, overwrite, inputs), study)
 
@@ -37,6 +39,7 @@ def fill_with_study(folder: ResultFolder, study: StudyResult) -> None:
         for name, columns in {
             "features.csv": tables.features(study) or tables.prototypes(study),
             "neighbours.csv": tables.neighbours(study),
+            "scorecard.csv": tables.scorecard(study),
         }.items():
             if columns is not None:
                 write_csv(scratch / name, columns)

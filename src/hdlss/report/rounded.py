@@ -218,6 +218,41 @@ def _quartiles(values: Floats, are_days: bool) -> str:
     return f"{middle} ({low} to {high})"
 
 
+def markers(study: StudyResult) -> TextTable | None:
+    """How firm each marker's place in the panel is."""
+    if study.markers is None:
+        return None
+    rows = [
+        [
+            shorten(one.feature, NAME_WIDTH),
+            ", ".join(f"{shorten(name, NAME_WIDTH // 2)} ({r:+.2f})" for name, r in one.stand_ins)
+            or MISSING,
+            percent(one.entered),
+        ]
+        for one in study.markers
+    ]
+    return TextTable(["Marker", "Could stand in (correlation)", "In the folds' panels"], rows, 2)
+
+
+def scorecard(study: StudyResult) -> TextTable | None:
+    """The scorecard as formulas, for the classes whose points are not all zero."""
+    if (columns := tables.scorecard(study)) is None:
+        return None
+    positive = study.cohort.positive
+    classes = study.cohort.classes if positive is None else [study.cohort.classes[positive]]
+    rows = []
+    for row in tables.records(columns):
+        cells = [{"start": "(start)", "cut-off": "(cut-off)"}.get(row["kind"], ""), "", ""]
+        if row["kind"] == "marker":
+            x = "x" if np.isnan(row["log_offset"]) else f"log2(1 + x / {row['log_offset']:g})"
+            sign = "+" if row["centre"] < 0 else "\N{MINUS SIGN}"
+            formula = f"asinh(({x} {sign} {abs(row['centre']):.5g}) / {row['scale']:.4g})"
+            cells = [shorten(row["marker"], NAME_WIDTH), formula, f"{row['if_missing']:.4g}"]
+        rows.append([*cells, *(decimal(row[f"points {name}"], 3) for name in classes)])
+    points = (f"Points for {shorten(name, NAME_WIDTH // 2)}" for name in classes)
+    return TextTable(["Marker", "Score from its value x", "x if missing", *points], rows, 2)
+
+
 def sites(study: StudyResult) -> TextTable | None:
     """Each held-out site's error."""
     if study.new_site is None:
@@ -252,6 +287,25 @@ def site_agreement(study: StudyResult) -> TextTable | None:
         for one in study.new_site.features
     ]
     return TextTable(["Feature", "Sites that agree", "Weakest effect (SD)"], rows)
+
+
+def several_tables(study: StudyResult) -> TextTable | None:
+    """The error of each table alone, and of the others without it."""
+    if study.tables is None:
+        return None
+    rows = [
+        [
+            shorten(one.name, NAME_WIDTH),
+            {"better": "helps", "same": "within noise", "worse": "harms"}[one.adding_it_is],
+            f"{one.n_features:,}",
+            f"{one.n_samples:,}",
+            with_range(one.alone, one.alone_interval),
+            with_range(one.without, one.without_interval),
+        ]
+        for one in study.tables
+    ]
+    header = ["Table", "Adding it", "Features", "Samples", "Error alone", "Error without it"]
+    return TextTable(header, rows, 2)
 
 
 def with_covariates(study: StudyResult) -> TextTable | None:

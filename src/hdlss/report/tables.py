@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from hdlss.errors import InputError
+from hdlss.model.scorecard_table import scorecard_table
 from hdlss.numerics.arrays import Ints
 from hdlss.study.curves import Curve
 from hdlss.study.results import StudyResult, ValidationResult
@@ -129,6 +130,15 @@ def neighbours(study: StudyResult) -> Columns | None:
     }
 
 
+def scorecard(study: StudyResult) -> Columns | None:
+    """The saved model of the features, written out, if it is a scorecard."""
+    decision = study.model.decision if study.operating_point else None
+    columns = scorecard_table(
+        study.model, study.cohort.positive, None if decision is None else decision.offsets
+    )
+    return None if columns is None else dict(columns)
+
+
 def sites(study: StudyResult) -> Columns | None:
     """One row for each held-out site."""
     if study.new_site is None:
@@ -169,6 +179,7 @@ STUDY_TABLES: Tables = {
     **VALIDATION_TABLES,
     "rules": rules,
     "features": features,
+    "scorecard": scorecard,
     "sites": sites,
     "recorded": characteristics,
     "prototypes": prototypes,

@@ -17,7 +17,13 @@ WIDEST = 100
 def print_study(study: StudyResult) -> None:
     """Print the verdict, the classes, the rules and the top features."""
     blocks = [*_opening(study), format_grid(rounded.rules(study))]
-    blocks += map(format_grid, filter(None, [rounded.sites(study), rounded.with_covariates(study)]))
+    blocks += map(
+        format_grid,
+        filter(
+            None,
+            [rounded.sites(study), rounded.several_tables(study), rounded.with_covariates(study)],
+        ),
+    )
     if study.features is not None:
         blocks.append(_wrapped([study.features.summary]))
     telling = rounded.features(study, TOP_FEATURES) or rounded.prototypes(study, TOP_FEATURES)

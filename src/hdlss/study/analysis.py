@@ -20,6 +20,7 @@ from hdlss.study.covariates import compare_with_covariates, covariates_p_value
 from hdlss.study.curves import learning_curve, panel_curve
 from hdlss.study.features import class_profiles, describe_features, values_to_test
 from hdlss.study.first_screen import further_details
+from hdlss.study.markers import describe_markers
 from hdlss.study.mean_or_spread import describe_difference
 from hdlss.study.new_site import forecast_new_site
 from hdlss.study.operating_point import operating_point
@@ -58,6 +59,7 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
     features = describe_features(setup, values, signal, added_p, fit.importance)
     sheet, followed = screen_sheet(setup, values, signal.significant)
     del values  # the folds need its room
+    markers = describe_markers(setup, fit, features)
     difference = describe_difference(setup, signal, features)
 
     # Every procedure on the same folds. Only the method, fixed in advance, gives the headline.
@@ -107,6 +109,7 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
         covariates=covariates,
         sheet=sheet,
         new_site=new_site,
+        tables=None,
         operating_point=point,
         rules=comparison.rules,
         features=features,
@@ -114,7 +117,8 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
         profiles=class_profiles(setup),
         neighbours=None if features else setup.cloud.neighbours(design),
         panel_curve=by_panel,
-        panel=None if settings.panel is None else model.features,
+        panel=None if markers is None else model.features,
+        markers=markers,
         learning_curve=by_size,
         difference=difference,
         sample_map=setup.cloud.sample_map(),

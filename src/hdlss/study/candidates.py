@@ -1,33 +1,35 @@
 """The method that a study evaluates, and the procedures that it is compared with."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 
 from hdlss import wording
 from hdlss.audience import option
 from hdlss.data.dataset import METRIC_OF_KIND, Dataset, Kind
 from hdlss.data.finding import Finding
-from hdlss.data.names import squeezed
+from hdlss.data.names import find_name, squeezed
 from hdlss.engine.protocol import is_rule
-from hdlss.errors import InputError
+from hdlss.errors import InputError, listed
+from hdlss.numerics.arrays import Ints
 from hdlss.numerics.distances import metric_name
 from hdlss.preprocessing.preparation import Preparation, choose_preparation
 from hdlss.procedure.cut_off import CutOff
 from hdlss.procedure.panel import RANKED
 from hdlss.procedure.procedure import Fit, Procedure
+from hdlss.procedure.scorecard import Scorecard
 from hdlss.procedure.workspace import Workspace
 from hdlss.rules.auto.classifier import AutoClassifier
 from hdlss.rules.auto.objects import standard_metric
 from hdlss.rules.base import Rule
 from hdlss.rules.catalogue import RULES
-from hdlss.rules.shrinkage import ShrinkageLDA
 from hdlss.study.sample_cloud import Metric
 from hdlss.study.sample_selection import SampleSelection
-from hdlss.study.settings import Settings
+from hdlss.study.settings import Settings, column_names
 
-AUTO = "auto"
+AUTO, SCORECARD = "auto", "scorecard"
 PANEL_SIZES = (1, 2, 5, 10, 20, 50, 100, 200, RANKED)
 
 
@@ -42,7 +44,12 @@ class Candidate:
     @property
     def description(self) -> Finding:
         """How it classifies, for the methods."""
-        return Finding("classified-by", name=self.name, panel=self.procedure.panel)
+        return Finding(
+            "classified-by",
+            name=self.name,
+            panel=self.procedure.size,
+            given=self.procedure.markers is not None,
+        )
 
     def explanation(self, fit: Fit) -> str:
         """Say how the fitted method decides."""
@@ -68,20 +75,28 @@ def chosen_method(
     """Return the method that the user asked for, set up for this kind of data."""
     workspace.fold_jobs(Preparation())  # refuse what cannot fit before the table is even read
     name, title, rule = _rule(settings, selection.data.kind, metric)
-    preparation = _preparation(selection, getattr(rule, "metric", settings.metric), settings)
+    markers = _marker_columns(selection.data, settings)
+    size = settings.panel if markers is None else len(markers)
+    preparation = _preparation(selection, getattr(rule, "metric", settings.metric), size, settings)
     workspace.fold_jobs(preparation)
-    # A panel's inner folds see features chosen with their own test rows, and so are too sure.
-    calibrate = settings.panel is not None or not isinstance(rule, AutoClassifier)
-    cut_off = CutOff.asked(selection.design, settings.sensitivity, settings.specificity)
+    if size is not None and name == AUTO and settings.metric is None:
+        name, title, rule = SCORECARD, "Scorecard", Scorecard(settings.panel)
     procedure = Procedure(
-        rule, preparation, settings.panel, calibrate, bool(settings.covariates), cut_off
+        rule,
+        preparation,
+        settings.panel,
+        # A panel's inner folds see features chosen with their own test rows, and so are too sure.
+        calibrate=size is not None or not isinstance(rule, AutoClassifier),
+        covariates=bool(settings.covariates),
+        cut_off=CutOff.asked(selection.design, settings.sensitivity, settings.specificity),
+        markers=markers,
     )
-    return Candidate(name, Finding("rule-title", title=title, panel=settings.panel), procedure)
+    return Candidate(name, Finding("rule-title", title=title, panel=size), procedure)
 
 
 def rivals(method: Candidate, kind: str, metric: Metric) -> list[Candidate]:
     """Return the catalogue's other rules for this kind of data, after the same preparation."""
-    own = method.name if method.procedure.panel is None else None
+    own = method.name if method.procedure.size is None else None
     return [
         Candidate(
             name,
@@ -93,18 +108,50 @@ def rivals(method: Candidate, kind: str, metric: Metric) -> list[Candidate]:
     ]
 
 
-def panels(method: Candidate, d: int) -> list[Candidate]:
-    """Return a quick rule on ever more features."""
-    quick = Procedure(ShrinkageLDA(priors="equal"), method.procedure.preparation)
-    sizes = {min(size, d) for size in (*PANEL_SIZES, method.procedure.panel or 1)}
+def panels(method: Candidate, data: Dataset, settings: Settings) -> list[Candidate]:
+    """Return what asking for a panel of each size would give."""
+    own, d = method.procedure, len(data.features)
+    preparation = own.preparation
+    # Scaling a whole sample would need the features outside the panel.
+    scaled = preparation.kind in ("counts", "composition", "spectra")
+    if scaled and own.size is None and settings.transform == "auto" and settings.metric is None:
+        preparation = choose_preparation(data.X, assay=data.assay, panel=True)
+    on_cards = isinstance(own.rule, AutoClassifier | Scorecard)
+    title = "a scorecard" if on_cards else method.title.facts["title"]
     return [
-        Candidate(str(size), Finding("panel-rule", size=size, d=d), replace(quick, panel=size))
-        for size in sorted(sizes)
+        Candidate(
+            str(size),
+            Finding("panel-rule", title=title, size=size, d=d),
+            Procedure(Scorecard(size) if on_cards else own.rule, preparation, size),
+        )
+        for size in sorted({min(size, d) for size in (*PANEL_SIZES, own.panel or 1)})
     ]
 
 
-def _preparation(selection: SampleSelection, metric: Any, settings: Settings) -> Preparation:
-    data, panel = selection.data, settings.panel
+def _marker_columns(data: Dataset, settings: Settings) -> Ints | None:
+    """Return the columns of the markers that the user lists, by their ids or their names."""
+    if settings.markers is None:
+        return None
+    if settings.panel is not None:
+        raise InputError(f"{option('markers')} fixes the panel, so leave out {option('panel')}.")
+    if not (names := column_names(settings.markers)) or data.kind != "table":
+        raise InputError(f"{option('markers')} takes the names of some features of a table.")
+    labels, columns = data.feature_labels or [], []
+    for name in names:
+        known = data.features if find_name(name, data.features) else labels
+        if (found := find_name(name, known)) is None or known.count(found) > 1:
+            fault = "no feature" if found is None else "several features; give its id"
+            raise InputError(
+                f"The marker {name!r} names {fault}. The ids are {listed(data.features, 3)}."
+            )
+        columns.append(known.index(found))
+    return np.array(list(dict.fromkeys(columns)))
+
+
+def _preparation(
+    selection: SampleSelection, metric: Any, panel: int | None, settings: Settings
+) -> Preparation:
+    data = selection.data
     if data.kind != "table":
         if panel is not None:
             raise InputError(

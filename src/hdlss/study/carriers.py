@@ -31,6 +31,8 @@ def find_carriers(setup: Setup, features: Features | None, held_out: HeldOut) ->
     """Cross-validate the method again without the features that stand out, if some do."""
     if features is None or held_out.interval()[1] >= setup.design.chance:
         return None
+    if setup.settings.markers is not None:
+        return None
     if not len(columns := _outstanding(features)):
         return None
     method, chance = setup.method.procedure, setup.design.chance

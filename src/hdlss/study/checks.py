@@ -47,6 +47,8 @@ def run_checks(
         found.append(Finding("few-subjects", "warning", count=design.n_units))
     if test.significant and performance.beats_chance and not setup.settings.independent:
         found += check_hidden_relatives(setup, held_out)
+    if setup.settings.markers is not None and not setup.settings.prespecified:
+        found.append(Finding("given-markers", "warning"))
     if (cut_off := setup.method.procedure.cut_off) is not None:
         found += cut_off.findings(design)
     if validation is not None:

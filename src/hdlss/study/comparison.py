@@ -1,6 +1,7 @@
 """The method, the other rules and the panels, cross-validated on the same folds."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
 import numpy as np
@@ -51,25 +52,31 @@ class Comparison:
 
 
 def compare_candidates(setup: Setup) -> Comparison:
-    """Cross-validate all candidates in one pass over the folds."""
+    """Cross-validate all candidates in one pass over the folds for each preparation."""
     method, folds = setup.method, setup.folds
     rivals, findings = _runnable_rivals(setup)
-    panels = [] if setup.n_features is None else candidates.panels(method, setup.n_features)
-    procedures = [one.procedure for one in (method, *rivals, *panels)]
-    own, *others = held_out_together(
-        procedures,
-        setup.workspace,
-        setup.design,
-        folds,
-        "Cross-validation",
-        reused=LEARNING_REPEATS * folds.per_run,
+    panels = (
+        [] if setup.n_features is None else candidates.panels(method, setup.data, setup.settings)
     )
+    everyone, results = [method, *rivals, *panels], dict[Candidate, HeldOut | None]()
+    for _, alike in groupby(everyone, lambda one: one.procedure.preparation):
+        some = list(alike)
+        scores = held_out_together(
+            [one.procedure for one in some],
+            setup.workspace,
+            setup.design,
+            folds,
+            "Cross-validation" if method in some else "Panels",
+            required=int(method in some),
+            reused=LEARNING_REPEATS * folds.per_run,
+        )
+        results |= zip(some, scores, strict=True)
+    own = results[method]
     assert own is not None
-    results = dict(zip([*rivals, *panels], others, strict=True))
     if failed := sorted(wording.sentence(one.title) for one in rivals if results[one] is None):
         findings.append(Finding("rules-failed", titles=failed))
     compared, sized = (
-        [(one, scores) for one in kind if (scores := results[one]) is not None]
+        [(one, found) for one in kind if (found := results[one]) is not None]
         for kind in (rivals, panels)
     )
     return Comparison(own, compared, sized, _standings(method, own, compared), findings)

@@ -39,6 +39,7 @@ def panel_curve(setup: Setup, comparison: Comparison, test: Significance) -> Cur
     points = {one.procedure.panel or 0: scores for one, scores in comparison.panels}
     if len(points) < 2:
         return None
+    title = comparison.panels[0][0].title.facts["title"]
     errors = {size: scores.balanced_error() for size, scores in points.items()}
     best = points[min(errors, key=lambda size: round(errors[size], 9))]
     good_enough = best.balanced_error() + best.standard_error() + 1e-12
@@ -51,7 +52,7 @@ def panel_curve(setup: Setup, comparison: Comparison, test: Significance) -> Cur
         conclusion = Finding("no-smaller-panel", size=least)
     else:
         conclusion = Finding("small-panel", size=least, error=errors[least])
-    return _curve(points, Finding("panel-curve-rule"), conclusion)
+    return _curve(points, Finding("panel-curve-rule", title=title), conclusion)
 
 
 def learning_curve(setup: Setup, comparison: Comparison, test: Significance) -> Curve | None:
@@ -80,8 +81,8 @@ def learning_curve(setup: Setup, comparison: Comparison, test: Significance) -> 
 
 
 def _quick_candidates(setup: Setup, comparison: Comparison) -> Scored:
-    if (size := setup.settings.panel) is not None:
-        return [one for one in comparison.panels if one[0].procedure.panel == size]
+    if setup.method.procedure.size is not None:
+        return [(setup.method, comparison.method)]
     rules = [(setup.method, comparison.method), *comparison.rivals]
     return [one for one in rules if one[0].name in QUICK_RULES] + comparison.panels
 

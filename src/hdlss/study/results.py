@@ -10,12 +10,14 @@ from hdlss.study.comparison import RuleResult
 from hdlss.study.covariates import CovariateComparison
 from hdlss.study.curves import Curve
 from hdlss.study.features import ClassProfiles, Features
+from hdlss.study.markers import Marker
 from hdlss.study.mean_or_spread import Difference
 from hdlss.study.new_site import NewSite
 from hdlss.study.operating_point import OperatingPoint
 from hdlss.study.performance import Performance
 from hdlss.study.provenance import Provenance
 from hdlss.study.sample_cloud import Neighbours, SampleMap
+from hdlss.study.several_tables import TableResult
 from hdlss.study.sheet_screen import SheetScreen
 from hdlss.study.significance import Significance
 from hdlss.study.verdict import Verdict
@@ -73,6 +75,7 @@ class StudyResult(Result):
     covariates: CovariateComparison | None
     sheet: SheetScreen | None
     new_site: NewSite | None
+    tables: tuple[TableResult, ...] | None
     operating_point: OperatingPoint | None
     #: The chosen method first, then the others by error.
     rules: tuple[RuleResult, ...]
@@ -85,6 +88,7 @@ class StudyResult(Result):
     panel_curve: Curve | None
     #: The only features that the model needs, if a panel was asked for.
     panel: tuple[str, ...] | None
+    markers: tuple[Marker, ...] | None
     learning_curve: Curve | None
     difference: Difference
     sample_map: SampleMap

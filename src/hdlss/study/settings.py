@@ -78,6 +78,9 @@ class Settings:
     panel: int | None = _setting(
         None, _MODEL, "evaluate and save a model of only this many features", "N", int
     )
+    markers: Any = _setting(
+        None, _MODEL, "evaluate and save a model of these features", "A,B,C", _names
+    )
     sensitivity: float | None = _setting(
         None, _MODEL, "set the cut-off so that this share of positives is found", "P", float
     )
@@ -141,8 +144,8 @@ def column_names(value: Any) -> list[str]:
     """Return the names that a setting lists, as one text or several; none if it holds values."""
     if isinstance(value, str):
         return _names(value)
-    is_names = isinstance(value, list | tuple) and all(isinstance(one, str) for one in value)
-    return list(value) if is_names else []
+    is_list = isinstance(value, list | tuple) or hasattr(value, "nlevels")  # a pandas index
+    return list(value) if is_list and all(isinstance(one, str) for one in value) else []
 
 
 def check_prevalence(prevalence: float | None, n_classes: int = 2) -> None:
@@ -166,6 +169,6 @@ def _plain(name: str, value: Any) -> object:
         value = value.item()
     if isinstance(value, str | int | float | None):
         return value
-    if name in ("classes", "covariates", "consequences"):
+    if name in ("classes", "covariates", "consequences", "markers"):
         return [str(one) for one in value]
     return repr(value) if name in ("method", "metric") else "(one value per sample)"

@@ -21,7 +21,6 @@ REMARKS.fixed(
         "or in spread.",
         "difference-unshown": "The classes are not shown to differ, so neither in mean nor in "
         "spread.",
-        "panel-curve-rule": "shrinkage LDA on features chosen in each fold",
     }
 )
 
@@ -132,9 +131,14 @@ def _rule_title(title: str, panel: int | None = None) -> str:
     return title if panel is None else f"{title}, panel of {panel}"
 
 
+@REMARKS.entry("panel-curve-rule")
+def _panel_curve_rule(title: str) -> str:
+    return f"{title} on features chosen in each fold"
+
+
 @REMARKS.entry("panel-rule")
-def _panel_rule(size: int, d: int) -> str:
-    return f"shrinkage LDA on the {'best ' * (size < d)}{counted(size, 'feature')}"
+def _panel_rule(title: str, size: int, d: int) -> str:
+    return f"{title} on the {'best ' * (size < d)}{counted(size, 'feature')}"
 
 
 @REMARKS.entry("learning")

@@ -18,6 +18,7 @@ _RULES = {
         "a vote of regularised classifiers weighted by inner cross-validation (AutoClassifier)",
         None,
     ),
+    "scorecard": ("a linear discriminant with a shrunken covariance, written as a scorecard", None),
     "nearest-neighbor": ("the nearest neighbour rule", None),
     "dissimilarity-nn": ("the nearest neighbour rule on dissimilarities", "Horikawa, 2005"),
     "madd": ("nearest neighbours by mean absolute difference of distances", "Pal et al., 2016"),
@@ -50,12 +51,17 @@ def _samples_analysed(cite: Citations, sizes: Mapping[str, int], d: int | None) 
 
 
 @METHODS.entry("classified-by")
-def _classified_by(cite: Citations, name: str, panel: int | None) -> str:
+def _classified_by(cite: Citations, name: str, panel: int | None, given: bool) -> str:
     words, citation = _RULES.get(name, (name, None))
     if citation:
         words += f" {cite(citation)}"
     if panel is not None:
-        words += f", on the {counted(panel, 'feature')} of largest standardised mean difference"
+        how = (
+            "chosen one by one for what each adds"
+            if name == "scorecard"
+            else "of largest standardised mean difference"
+        )
+        words += f", on {counted(panel, 'feature')} {'given in advance' if given else how}"
     return f"Samples were classified by {words}."
 
 
