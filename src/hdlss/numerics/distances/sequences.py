@@ -140,10 +140,10 @@ def _word_counts(sequences: list[str], k: int) -> Any:
 
 def _cosine_distances(shared: Floats, left: Floats, right: Floats) -> Floats:
     """Turn similarities into one minus their share of the geometric mean of the objects' own."""
-    scale = np.sqrt(np.multiply.outer(left, right))
-    both_empty = np.add.outer(left, right) == 0
-    cosines = np.divide(shared, scale, out=both_empty.astype(np.float64), where=scale > 0)
-    return np.maximum(1 - cosines, 0)
+    out = np.multiply.outer(left, right, dtype=np.float64)  # reused: n x n temporaries are slow
+    np.divide(shared, np.sqrt(out, out=out), out=out, where=out > 0)
+    out[np.ix_(left == 0, right == 0)] = 1.0
+    return np.maximum(np.subtract(1, out, out=out), 0, out=out)
 
 
 def _aligner(matrix: str, gap_open: int, gap_extend: int) -> Any:

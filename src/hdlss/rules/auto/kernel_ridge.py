@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.arrays import BLOCK_CELLS, Floats, Ints, slices
 from hdlss.numerics.probability import balanced_weights
 from hdlss.rules.auto.krylov import subspaces, worth_iterating
 from hdlss.rules.auto.training import inner_folds
@@ -27,8 +27,12 @@ class Ridge(NamedTuple):
 
 def ridge(gram: Floats, labels: Ints, units: Ints) -> Ridge:
     """Fit with classes weighing equally and negative eigenvalues flipped."""
-    large = worth_iterating(len(labels), labels.max() + 1)
-    return (iterated_ridge if large else exact_ridge)(gram, labels, units)
+    return (iterated_ridge if is_iterated(labels) else exact_ridge)(gram, labels, units)
+
+
+def is_iterated(labels: Ints) -> bool:
+    """Whether `ridge` iterates, for which a float32 kernel is enough."""
+    return worth_iterating(len(labels), labels.max() + 1)
 
 
 def exact_ridge(gram: Floats, labels: Ints, units: Ints) -> Ridge:
@@ -36,7 +40,8 @@ def exact_ridge(gram: Floats, labels: Ints, units: Ints) -> Ridge:
     n, n_classes = len(labels), labels.max() + 1
     weights = balanced_weights(labels)
     roots = np.sqrt(n * weights)[:, None]
-    centred = _centred(gram, weights)
+    means = gram @ weights
+    centred = gram - means - (means - means @ weights)[:, None]
     values, axes = np.linalg.eigh(centred * roots * roots.T)
     kept = np.abs(values) > 1e-10 * max(np.abs(values).max(), np.abs(gram).max())
     signs, sizes, axes = np.sign(values[kept]), np.abs(values[kept]), axes[:, kept]
@@ -76,11 +81,14 @@ def exact_ridge(gram: Floats, labels: Ints, units: Ints) -> Ridge:
 def iterated_ridge(gram: Floats, labels: Ints, units: Ints) -> Ridge:
     """All inner folds and the final fit share each pass over the kernel."""
     n, weights, indicators = len(labels), balanced_weights(labels), _indicators(labels)
-    centred = _centred(gram, weights)
-    lengths = np.abs(centred.diagonal())
+    means = gram @ weights.astype(gram.dtype)
+    shifts = means - means @ weights
+    lengths = np.abs(gram.diagonal() - means - shifts)
     lengths[lengths < 1e-10 * np.abs(gram.diagonal()).max()] = 0.0  # only rounding
     typical = nonzero_median(lengths)
-    kernel = (centred / typical).astype(np.float32)
+    kernel = np.empty((n, n), dtype=np.float32)
+    for rows in slices(n, BLOCK_CELLS // n):
+        kernel[rows] = (gram[rows] - means - shifts[rows, None]) / typical
 
     tests = [*inner_folds(labels, units), np.arange(0)]
     shares = np.tile(weights, (len(tests), 1))
@@ -114,13 +122,6 @@ def nonzero_median(values: Floats) -> float:
     """Return the median of the values that are not zero, or 1 if there are none."""
     present = values[values > 1e-12 * values.max()]
     return float(np.median(present)) if len(present) else 1.0
-
-
-def _centred(gram: Floats, weights: Floats) -> Floats:
-    means = gram @ weights
-    centred = gram - means
-    centred -= (means - means @ weights)[:, None]
-    return centred
 
 
 def _indicators(labels: Ints) -> Floats:

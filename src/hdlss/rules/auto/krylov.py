@@ -17,7 +17,7 @@ Multiply = Callable[[Floats], Floats]
 
 _FEWEST_SAMPLES = 600
 _FEWEST_STEPS = 16
-_EXTRA_DIRECTIONS = 32  # few targets find the leading eigenvectors more slowly
+_EXTRA_DIRECTIONS = 16  # few targets find the leading eigenvectors more slowly
 _ROUNDING = 3e-8  # of the largest eigenvalue, in float32
 
 

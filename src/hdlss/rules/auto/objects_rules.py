@@ -11,7 +11,7 @@ from hdlss.model.scores import Linear, Temperature
 from hdlss.model.step import Step
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.probability import balanced_weights
-from hdlss.rules.auto.kernel_ridge import Ridge, nonzero_median, ridge
+from hdlss.rules.auto.kernel_ridge import Ridge, is_iterated, nonzero_median, ridge
 
 _ENOUGH_ROWS = 300  # of the distances, to take their median
 
@@ -43,8 +43,10 @@ def fit_rule(rule: str, D: Floats, labels: Ints, units: Ints) -> FittedOnObjects
         return _spread(D, typical, labels, units)
     if rule == "profile":
         # No new object has a zero among its distances, so each gets its nearest neighbour's there.
-        others = D + np.diag(np.full(len(D), np.inf))
-        return _linear((), D + np.diag(others.min(axis=1)), labels, units)
+        profiles = D.copy()
+        np.fill_diagonal(profiles, np.inf)
+        np.fill_diagonal(profiles, profiles.min(axis=1))
+        return _linear((), profiles, labels, units)
     if rule == "plain":
         return _kernel_ridge((), D, -1.0, labels, units)
     if rule == "local":
@@ -83,8 +85,9 @@ def _linear(
     spread = features.std(axis=0)
     spread[spread <= 1e-9 * np.abs(features).max()] = np.inf
     z = (features - features.mean(axis=0)) / spread
+    z = z.astype(np.float32) if is_iterated(labels) else z
     fit = ridge(z @ z.T, labels, units)
-    fit = fit._replace(coefficients=(z / spread).T @ fit.coefficients)
+    fit = fit._replace(coefficients=z.T @ fit.coefficients / spread[:, None])
     return _unbiased(steps, features, fit, labels)
 
 

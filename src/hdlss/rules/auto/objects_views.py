@@ -27,6 +27,7 @@ LONGEST_COMPARED = 16_384
 LONGEST_FILTERED = 4096
 LONGEST_WARPED = 256
 TAPS = 9
+_FEW_SEQUENCES = 500  # with more, one rule can learn whether length or composition counts
 _LENGTH_WEIGHT = 0.4  # lengths then vary about as much as the compositions of proteins
 
 
@@ -41,7 +42,8 @@ class Measure(NamedTuple):
 
     def matrix(self, data: Summaries) -> Floats:
         """Return the distances among all rows, computed once for all folds."""
-        if not self.steps:
+        # Respelling seldom changes anything, and then other rules share the matrix.
+        if not self.steps or np.array_equal(self._rows(data), data.X):
             return data.distances(self.metric, self.params)
         return data.cached(
             (self.steps_key, metric_key(self.metric, self.params)),
@@ -119,11 +121,10 @@ def _sequence_views(sequences: Objects) -> list[View]:
         ]
     else:  # the other distances ignore length, which unrelated sequences may differ in
         length, letters = measure("sqeuclidean", LogLength(_LENGTH_WEIGHT)), measure("kmer", k=1)
-        views += [
-            View("length", (length,), ("profile",)),
-            View("composition", (letters,), ("plain",)),
-            View("length and composition", (length, letters), ("plain",)),
-        ]
+        views.append(View("length and composition", (length, letters), ("plain",)))
+        if len(sequences) <= _FEW_SEQUENCES:
+            views.append(View("length", (length,), ("profile",)))
+            views.append(View("composition", (letters,), ("plain",)))
     if _cells(lengths) <= EDIT_CELLS:
         views.append(View("edit distance", (measure("normalized_edit"),), ("plain", "nearest")))
     if alphabet == "amino acids" and _cells(lengths) <= ALIGNMENT_CELLS:
