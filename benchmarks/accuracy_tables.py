@@ -48,7 +48,12 @@ def evaluate(method, X, labels, groups, repeats):
 def compare(task, seeds, peers):
     """Return the error and log loss, and then each peer's error on the same folds."""
     X, labels, repeats = task.prepared(), task.labels, task.repeats(seeds)
-    errors = [balanced_error(PEERS[peer](X, labels, repeats), labels).mean() for peer in peers]
+    errors = [
+        float(task.recorded[peer])
+        if peer in task.recorded and not seeds
+        else balanced_error(PEERS[peer](X, labels, repeats), labels).mean()
+        for peer in peers
+    ]
     return [*evaluate(auto, X, labels, task.groups, repeats), *errors]
 
 

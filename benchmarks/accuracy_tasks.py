@@ -33,6 +33,8 @@ class Task(NamedTuple):
     labels: np.ndarray
     groups: np.ndarray
     fixed_folds: list[np.ndarray]
+    #: The peers' errors on the fixed folds, where peers.csv has a row of the task's name.
+    recorded: dict[str, str]
 
     def repeats(self, seeds=None):
         """Return each row's test fold in each repeat: the fixed ones, or one for each seed."""
@@ -72,6 +74,8 @@ def read_rows(path):
 
 def read_tasks(folder):
     """Yield the tasks of a folder, so that no sample counts in two studies."""
+    sheet = folder / "peers.csv"
+    recorded = {row["name"]: row for row in read_rows(sheet)} if sheet.exists() else {}
     for entry in read_rows(folder / "manifest.csv"):
         study = entry["name"]
         if study in LEFT_OUT:
@@ -87,7 +91,8 @@ def read_tasks(folder):
                 labels = np.unique(arrays["y"][rows], return_inverse=True)[1]
                 groups = arrays.get("groups", np.arange(n))[rows]
                 raw = arrays["X"][rows][:, columns]
-                yield Task(study, name, raw, prep, labels, groups, list(folds[:, rows]))
+                fixed, peers = list(folds[:, rows]), recorded.get(name, {})
+                yield Task(study, name, raw, prep, labels, groups, fixed, peers)
 
 
 def _parts(entry, arrays):

@@ -168,7 +168,7 @@ def relative(values: Floats, means: Floats, deviations: Floats) -> Floats:
     """Return float32 values in their rows' standard units."""
     gaps = values - means
     gaps /= np.where(deviations > 0, deviations, 1.0)
-    return gaps.astype(np.float32)
+    return gaps.astype(np.float32, copy=False)
 
 
 def _zero_missing(block: Floats) -> Ints:

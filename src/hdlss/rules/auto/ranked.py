@@ -34,7 +34,9 @@ def sources(training: Training, scaling: Scaling) -> list[Source]:
     d = training.X.shape[1]
     found = [Source("ranks", d, training.read, Select)]
     if d > 2:
-        moments = [moment[training.rows] for moment in row_moments(training.X)]
+        moments = [
+            moment[training.rows].astype(training.X.dtype) for moment in row_moments(training.X)
+        ]
 
         def read_relative(columns: slice | Ints) -> Floats:
             values = relative(training.read(columns), *moments)
@@ -62,13 +64,13 @@ def ranked_bloc(training: Training, source: Source) -> Bloc:
     chosen = shortlists(
         training, lambda part: rough_ranks(source.read(part)), source.width, factors
     )
-    used = np.unique(chosen)
+    used = np.flatnonzero(np.bincount(chosen.ravel()))
     parts = [_ranked(source.read(used[part])) for part in training.blocks_of(len(used))]
     knots, absent, ranks = map(np.hstack, zip(*parts, strict=True))
     places = used.searchsorted(chosen)
 
     def fit(b: int, recipes: list[Recipe]) -> Fitted:
-        return fit_weighted(ranks.take(places[b], axis=1), splits[b], recipes)
+        return fit_weighted(ranks, places[b], splits[b], recipes)
 
     def merge(votes: Floats) -> Merged:
         rules, cast = fit(-1, list(compress(RECIPES, votes))), votes[votes != 0]

@@ -78,6 +78,7 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
     gram = reduce(np.add, scaling.map(training, lambda Z: Z @ Z.T))
     factors = [strongest_factors(gram, split) for split in splits]
     chosen = shortlists(training, partial(scaling.z, training), d, factors)
+    every = np.arange(chosen.shape[1])
 
     def adjusted(b: int) -> tuple[Floats, Floats]:
         """Return a split's shortlist less its factors, and their loadings."""
@@ -92,7 +93,7 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
         mix, direct, total = np.zeros((n_classes, n)), np.zeros(1), np.zeros(n_classes)
         if on_weighted.any():
             Z, loadings = adjusted(-1)
-            rules = fit_weighted(Z, splits[-1], list(compress(RECIPES, on_weighted)))
+            rules = fit_weighted(Z, every, splits[-1], list(compress(RECIPES, on_weighted)))
             direct = np.tensordot(on_weighted[on_weighted != 0], rules.weights, 1)
             mix -= direct @ loadings.T @ (factors[-1].axes * factors[-1].strengths).T
             total += on_weighted[on_weighted != 0] @ rules.offsets
@@ -110,7 +111,7 @@ def standardised_bloc(training: Training, scaling: Scaling) -> Bloc:
     held_out = [
         np.vstack(
             [
-                fit_weighted(adjusted(b)[0], split, RECIPES).held_out,
+                fit_weighted(adjusted(b)[0], every, split, RECIPES).held_out,
                 fit_split(gram, split, PENALTIES)[2],
             ]
         )

@@ -63,10 +63,11 @@ def weighted_members(view: str) -> list[Member]:
     ]
 
 
-def fit_weighted(Z: Floats, split: Split, recipes: Sequence[Recipe]) -> Fitted:
-    """Fit some of the `RECIPES`, in their order, on a split of some float32 features."""
+def fit_weighted(Z: Floats, columns: Ints, split: Split, recipes: Sequence[Recipe]) -> Fitted:
+    """Fit some of the `RECIPES`, in their order, on a split of some float32 `columns`."""
     counts = np.bincount(split.labels)
-    centre, centred, sums = _centre(Z, np.append(split.train, split.test), split.labels, counts)
+    order = np.append(split.train, split.test)
+    centre, centred, sums = _centre(Z, order, columns, split.labels, counts)
     rows, tested = centred[: len(split.train)], centred[len(split.train) :]
     emphases = _emphases(sums[0], sums[1], len(rows), len(counts))
     weightings = [recipe.weighting for recipe in recipes]
@@ -82,25 +83,29 @@ def fit_weighted(Z: Floats, split: Split, recipes: Sequence[Recipe]) -> Fitted:
 
 
 @kernel
-def _centre(Z: Floats, rows: Ints, labels: Ints, counts: Ints) -> tuple[Floats, Floats, Floats]:
+def _centre(
+    Z: Floats, rows: Ints, columns: Ints, labels: Ints, counts: Ints
+) -> tuple[Floats, Floats, Floats]:
     """Return the training mean, the `rows` less it, and the total and between-class squares.
 
     The training rows are the first of `rows`, one for each label.
     """
-    n, width, f32 = len(labels), Z.shape[1], np.float32
+    n, width, f32 = len(labels), len(columns), np.float32
     centre, centred = np.zeros(width, f32), np.empty((len(rows), width), f32)
     by_class, sums = np.zeros((len(counts), width), f32), np.zeros((2, width), f32)
     totals, between = sums[0], sums[1]
-    for i in range(n):
-        row = Z[rows[i]]
-        for j in range(width):
-            centre[j] += row[j]
-    for j in range(width):
-        centre[j] /= f32(n)
     for i in range(len(rows)):
         row, out = Z[rows[i]], centred[i]
         for j in range(width):
-            out[j] = row[j] - centre[j]
+            out[j] = row[np.uintp(columns[j])]  # unsigned, to skip the check for wrapping
+        for j in range(width if i < n else 0):
+            centre[j] += out[j]
+    for j in range(width):
+        centre[j] /= f32(n)
+    for i in range(len(rows)):
+        out = centred[i]
+        for j in range(width):
+            out[j] -= centre[j]
         if i < n:
             own = by_class[labels[i]]
             for j in range(width):
