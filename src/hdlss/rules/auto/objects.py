@@ -18,7 +18,7 @@ from hdlss.rules.auto.vote import fixed_ballot, weigh_members
 
 __all__ = ["MOST_OBJECTS", "ObjectFit", "learn_objects", "standard_metric"]
 
-MOST_OBJECTS = 5_000  # each kernel costs an eigendecomposition of this size
+MOST_OBJECTS = 5_000  # several matrices of this size are held at once
 # Gentler than on tables: different distances see different things, so runners-up are worth hearing.
 _SHARPNESS = 0.7
 _FEWEST_JUDGES = 6  # fewer held-out objects single out some member by chance
