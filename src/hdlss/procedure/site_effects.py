@@ -7,7 +7,6 @@ import numpy as np
 
 from hdlss.model.preparation import InPlace, prepared_rows
 from hdlss.numerics.arrays import Floats, Ints, Table
-from hdlss.numerics.probability import softmax
 from hdlss.preprocessing.columns import spaced
 
 #: In samples. It matters only where sites and classes coincide, and then favours the classes.
@@ -15,7 +14,7 @@ _SITE_RIDGE = 1e-6
 _UNIDENTIFIED = 1e3  # a variance that only the ridge keeps finite
 #: The variances that a feature's observed effect may have, over that of luck alone.
 _INFLATIONS = 1 + np.array([0, 1, 4, 16, 64, 256])
-_FITTED_FEATURES, _ROUNDS = 5_000, 100
+_FITTED_FEATURES, _ROUNDS = 1_000, 30
 
 
 class SiteEffects(NamedTuple):
@@ -38,7 +37,7 @@ class SiteEffects(NamedTuple):
         if self.contrast_covariance.max() > _UNIDENTIFIED:
             return self.shifts
         contrasts = self.means[1:] - self.means[0]
-        squares = (np.linalg.solve(self.contrast_covariance, contrasts) * contrasts).sum(axis=0)
+        squares = (np.linalg.inv(self.contrast_covariance) @ contrasts * contrasts).sum(axis=0)
         varying = self.variance > 0
         luck = np.zeros(len(squares))
         if varying.any():
@@ -86,12 +85,13 @@ def site_effects(X: Table, labels: Ints, sites: Ints, steps: Sequence[InPlace] =
 
 def _share_of_luck(chi_squares: Floats, freedom: int) -> Floats:
     """Return how much of each effect to expect to be luck, by empirical Bayes on normal scales."""
-    likelihoods = softmax(-(chi_squares[:, None] / _INFLATIONS + freedom * np.log(_INFLATIONS)) / 2)
-    some = likelihoods[spaced(len(likelihoods), _FITTED_FEATURES)]
+    logs = -(chi_squares / _INFLATIONS[:, None] + freedom * np.log(_INFLATIONS)[:, None]) / 2
+    likelihoods = np.exp(logs - logs.max(axis=0))
+    some = likelihoods[:, spaced(len(chi_squares), _FITTED_FEATURES)]
     prior = np.where(_INFLATIONS == 1, 1.0, 0.02)
     for _ in range(_ROUNDS):
-        prior = prior * (1 / (some @ prior) @ some) / len(some) + 1e-12
-    return likelihoods @ (prior / _INFLATIONS) / (likelihoods @ prior)
+        prior = prior * (some @ (1 / (prior @ some))) / some.shape[1] + 1e-12
+    return (prior / _INFLATIONS) @ likelihoods / (prior @ likelihoods)
 
 
 def renumbered(codes: Ints) -> Ints:

@@ -14,7 +14,7 @@ from hdlss.procedure.site_effects import renumbered, site_effects
 #: Added to a correlation matrix. It is far more than one site would choose for itself.
 RIDGE = 5.0
 LIMIT = 5.0  # standard deviations
-FOLDS = 5
+FOLDS = 3
 
 
 def calibrated_ridge(X: Floats, labels: Ints, units: Ints, sites: Ints) -> ClippedLinear | None:
@@ -30,7 +30,9 @@ def calibrated_ridge(X: Floats, labels: Ints, units: Ints, sites: Ints) -> Clipp
             tested |= test
     if len(np.unique(labels[tested])) < scores.shape[1]:
         return None
-    return _ridge(X, labels, sites, float(fit_temperature(scores[tested], labels[tested])))
+    # The evidence in many weak features grows with the samples, of which a fold lacks some.
+    factor = float(fit_temperature(scores[tested], labels[tested])) * FOLDS / (FOLDS - 1)
+    return _ridge(X, labels, sites, factor)
 
 
 def _ridge(X: Floats, labels: Ints, sites: Ints, factor: float = 1.0) -> ClippedLinear:
@@ -44,8 +46,10 @@ def _ridge(X: Floats, labels: Ints, sites: Ints, factor: float = 1.0) -> Clipped
     between = np.square(shifts).sum(axis=0) / max(1, len(shifts) - 1) / within
     typical = np.median(between)
     scale = np.sqrt(within * (1 + (between + typical) / 2 / max(1, typical)))
-    residuals = X - means[labels] - effects.shifts[sites]
-    noise = np.vstack([residuals / np.sqrt(len(X)), shifts / np.sqrt(len(shifts))]) / scale
+    noise = np.vstack([X, shifts * np.sqrt(len(X) / len(shifts))])
+    for row, label, site in zip(noise, labels, sites, strict=False):
+        row -= means[label] + effects.shifts[site]
+    noise *= 1 / (scale * np.sqrt(len(X)))
     centre = means.mean(axis=0)
     gaps = (means - centre) / scale
     gram = noise @ noise.T + RIDGE * np.eye(len(noise))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -15,7 +14,7 @@ from hdlss.audience import by_audience
 from hdlss.data.finding import Finding
 from hdlss.data.inputs import Inputs
 from hdlss.errors import InputError, listed
-from hdlss.model.adaptation.limits import admitting, recentred
+from hdlss.model.adaptation.limits import admitting, recentred, with_shifts_undone
 from hdlss.model.adaptation.narrowing import evidence_left, narrowed
 from hdlss.model.adaptation.references import reference_labels, with_references
 from hdlss.model.adaptation.threshold import find_offsets
@@ -38,6 +37,8 @@ if TYPE_CHECKING:
     from hdlss.model.model import Model
 
 LEAST_EVIDENCE = 0.25
+#: So many samples are enough to tell the scale, or what a step does to the scores.
+ENOUGH_TO_TRY = 20
 
 
 class Adapted(NamedTuple):
@@ -56,12 +57,16 @@ def adapted(model: Model, data: Any, y: Any = None) -> Adapted:
     model._count_missing(X, new.ids)  # refuses infinite values
     model, X, evidence, lacking = _on_measured_features(model, X, absent)
     model, ready, rescaled = _on_scale(model, X, bool(absent.any()))
+    unmoved = model.predictor
     model, ready, moved = _at_site(model, ready, labels, evidence)
+    model = admitting(model, X, ready)
+    # Where the threshold is left alone, a call that a shift may decide stays in doubt.
+    if rescaled or model.predictor is not unmoved:
+        model = with_shifts_undone(model, ready)
     findings += lacking + rescaled + moved
 
     record = {
         "input": Path(source).name if (source := getattr(data, "source", None)) else None,
-        "values_sha256": hashlib.sha256(np.ascontiguousarray(X).data).hexdigest(),
         "samples": len(X),
         "reference_samples": int((labels >= 0).sum()),
         "evidence_left": evidence,
@@ -69,7 +74,7 @@ def adapted(model: Model, data: Any, y: Any = None) -> Adapted:
     }
     provenance = with_references(model.provenance, X[labels >= 0])
     provenance = provenance | {"adapted_to": (*provenance.get("adapted_to", ()), record)}
-    return Adapted(replace(admitting(model, X, ready), provenance=provenance), findings)
+    return Adapted(replace(model, provenance=provenance), findings)
 
 
 def _baseline(model: Model) -> Baseline:
@@ -128,10 +133,11 @@ def _on_scale(model: Model, X: Floats, narrower: bool) -> tuple[Model, Floats, l
     """Return the model that takes values on this cohort's scale, and the prepared values."""
     assert model.plausible is not None
     steps, ready = model.preparation, prepared(model.preparation, X)
-    off_scale = np.zeros(len(X), dtype=bool)
+    some = _some_rows(len(X))
+    off_scale = np.zeros(len(some), dtype=bool)
     for guard, values in ((model.raw_guard, X), (model.guard, ready)):
         if guard is not None:
-            off_scale |= guard.apply(values)[:, 0]
+            off_scale |= guard.apply(values[some])[:, 0]
     # A sample's total or mean over fewer features is another unit.
     relative = any(isinstance(one, ScaleToTotal | CentreRows | MedianNormalise) for one in steps)
     if off_scale.mean() <= 0.5 and not (narrower and relative):
@@ -159,7 +165,8 @@ def _at_site(
     moves = shift.by_feature * shifted
     step = Rescale(1.0, (-moves * shift.size / (1 + shift.size)).astype(ready.dtype))
     undone = step.apply(ready)
-    before, scores = model.predictor.scores(ready).mean(axis=0), model.predictor.scores(undone)
+    scores, some = model.predictor.scores(undone), _some_rows(n)
+    before = scores.mean(axis=0) + (model.predictor.scores(ready[some]) - scores[some]).mean(axis=0)
     offsets = find_offsets(_weakened(baseline, evidence), scores, before, labels, shift.size)
     size = float(np.sqrt(shift.size))
     if offsets is None:
@@ -172,6 +179,10 @@ def _at_site(
     if references:
         finding = Finding("threshold-from-references", count=references, n=n)
     return recentred(model, moves + step.offset), undone, [finding]
+
+
+def _some_rows(n: int) -> Ints:
+    return np.linspace(0, n - 1, min(n, ENOUGH_TO_TRY)).astype(np.intp)
 
 
 def _weakened(baseline: Baseline, evidence: float) -> Baseline:

@@ -36,22 +36,26 @@ def admitting(model: Model, raw: Floats, ready: Floats) -> Model:
 
     They are never drawn in, as the cohort may lack a class.
     """
+    gaps = np.isnan(raw).mean(axis=1)
+    return replace(
+        model,
+        raw_guard=_widened(model.raw_guard, raw),
+        guard=_widened(model.guard, ready),
+        max_missing=max(model.max_missing, float(min(gaps.max(), (1 + gaps.mean()) / 2))),
+    )
+
+
+def with_shifts_undone(model: Model, ready: Floats) -> Model:
+    """Return the model to which the level and gain of this cohort are usual."""
     shifts = []
     for shift in model.shifts:
         low, high = _bulk(shift.apply(ready), SHIFT_REACH)
         shifts.append(
             replace(shift, low=min(shift.low, float(low)), high=max(shift.high, float(high)))
         )
-    gaps = float(np.isnan(raw).mean(axis=1).max())
-    return replace(
-        model,
-        raw_guard=_widened(model.raw_guard, raw),
-        guard=_widened(model.guard, ready),
-        shifts=tuple(shifts),
-        max_missing=max(model.max_missing, min(gaps, (1 + float(np.isnan(raw).mean())) / 2)),
-        # They know the levels of the training site only.
-        witnesses=model.witnesses and replace(model.witnesses, shifts=()),
-    )
+    # They know the levels of the training site only.
+    witnesses = model.witnesses and replace(model.witnesses, shifts=())
+    return replace(model, shifts=tuple(shifts), witnesses=witnesses)
 
 
 def _widened(guard: Guard | None, values: Floats) -> Guard | None:

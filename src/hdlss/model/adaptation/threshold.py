@@ -26,7 +26,7 @@ SPREAD_DOUBT = 0.2  # the standard deviation of the log of the scores' spread at
 SHAPE_WORTH = 40
 #: The threshold starts to move at the first odds of several classes against one, and has moved
 #: all the way at the second.
-ODDS = (2.0, 3.0)
+ODDS = (1.5, 2.5)
 #: Scores do not move this many times as far as features do. Clusters that would need such an
 #: offset are batches within one class.
 FURTHEST = 4.0
@@ -50,6 +50,9 @@ def find_offsets(
     position = before @ to_units - origin
     referenced = bool((labels >= 0).any())
     variance = OFFSET_VARIANCE * (1.0 if referenced else shift / (shift + HALF_SHIFT))
+    # A rule that the shift of other features moves far is moved as far by what cannot be seen.
+    seen = float(np.square((before - scores.mean(axis=0)) @ to_units).mean())
+    variance = max(variance, seen / 2)
 
     mixed, pure = (
         _weigh(mixes, means - origin, points, position, labels, variance)
