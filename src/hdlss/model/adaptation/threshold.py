@@ -26,7 +26,7 @@ SPREAD_DOUBT = 0.2  # the standard deviation of the log of the scores' spread at
 SHAPE_WORTH = 40
 #: The threshold starts to move at the first odds of several classes against one, and has moved
 #: all the way at the second.
-ODDS = (1.5, 2.5)
+ODDS = (2.0, 3.0)
 #: Scores do not move this many times as far as features do. Clusters that would need such an
 #: offset are batches within one class.
 FURTHEST = 4.0
