@@ -70,7 +70,10 @@ def _too_few(n: int, fewest: int) -> str:
 
 @REMARKS.entry("site-not-shifted")
 def _not_shifted(n: int) -> str:
-    return f"The {n:,} samples are shifted no more than chance explains, so little is changed."
+    return (
+        f"The {n:,} samples show no shift beyond chance, so the threshold is unchanged. A shift "
+        f"that looks like another mix of classes would show only in {_references()}."
+    )
 
 
 @REMARKS.entry("threshold-moved")
