@@ -25,21 +25,26 @@ from hdlss.procedure.workspace import Workspace
 SIZES = (5, 10, 20)
 
 
+def held_out(procedures, X, task, seeds):
+    """Cross-validate procedures on a task's folds."""
+    labels = task.labels
+    classes, rows = np.arange(labels.max() + 1), np.arange(len(labels))
+    ids, units = tuple(map(str, rows)), np.unique(task.groups, return_inverse=True)[1]
+    design = Design(ids, labels, tuple(map(str, classes)), classes, None, units, rows)
+    fold_of = np.array(task.repeats(seeds))
+    folds = from_assignment(np.tile(labels, (len(fold_of), 1)), fold_of - fold_of.min(), classes)
+    workspace = Workspace(Inputs(X, list(ids), []), len(classes), n_jobs=1)
+    return held_out_together(procedures, workspace, design, folds, required=len(procedures))
+
+
 def errors(task, args):
     """Return the error in % of each size of scorecard, and then of each ranked panel."""
-    X, labels = task.prepared() if args.prepared else task.raw, task.labels
+    X = task.prepared() if args.prepared else task.raw
     preparation = Preparation() if args.prepared else choose_preparation(X, panel=True)
     procedures = [Procedure(Scorecard(size), preparation) for size in SIZES]
     if args.ranked:
         procedures += [Procedure(AutoClassifier(), preparation, size) for size in SIZES]
-    classes, rows = np.arange(labels.max() + 1), np.arange(len(labels))
-    ids, units = tuple(map(str, rows)), np.unique(task.groups, return_inverse=True)[1]
-    design = Design(ids, labels, tuple(map(str, classes)), classes, None, units, rows)
-    fold_of = np.array(task.repeats(args.seeds))
-    folds = from_assignment(np.tile(labels, (len(fold_of), 1)), fold_of - fold_of.min(), classes)
-    workspace = Workspace(Inputs(X, list(ids), []), len(classes), n_jobs=1)
-    results = held_out_together(procedures, workspace, design, folds, required=len(procedures))
-    return [100 * result.balanced_error() for result in results]
+    return [100 * one.balanced_error() for one in held_out(procedures, X, task, args.seeds)]
 
 
 def show(name, cells):
