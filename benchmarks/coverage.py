@@ -218,6 +218,8 @@ def main():
     for cell, found in zip(cells, results, strict=True):
         for (rule, method), result in found.items():
             by_method[method].append(measures(result))
+            if args.rates and measures(result)[0] < 0.93:
+                print(f"{method} covers {measures(result)[0]:.1%} at {cell}, {rule}")
             if method == "hdlss":
                 figures = [f"{value:.3f}" for value in (result[:, 2].mean(), *measures(result))]
                 print("|", " | ".join([*map(str, cell), rule, *figures]), "|")

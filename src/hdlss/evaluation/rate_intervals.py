@@ -22,9 +22,12 @@ Interval = tuple[float, float]
 
 #: Cross-validation multiplies the variance by this much, since the folds share their training
 #: rows and the final model leans towards a class in a way of its own.
-RATE_INFLATION, AUC_INFLATION = 1.15, 1.7
+RATE_INFLATION, AUC_INFLATION = 1.25, 1.7
 #: The AUC's variance is only a model, which a small class can belie.
 AUC_MARGIN = 1.2
+#: A small class gains from more training even where it is at chance: as if it stood this many
+#: standard deviations from the boundary.
+LEAST_MARGIN = 0.7
 _EDGE = 1e-9
 
 
@@ -111,7 +114,8 @@ def _share(held_out: HeldOut, among: Bools, label: int, wanted: bool, level: flo
 
 def _with_all_samples(high: float, size: float) -> float:
     """Raise an upper limit by what the final model may gain from its larger training set."""
-    return max(high, float(ndtr(ndtri(high) * (1 + FULL_DATA_GAIN / size**0.25))))
+    margin = ndtri(high)
+    return float(ndtr(margin + max(margin, LEAST_MARGIN) * FULL_DATA_GAIN / size**0.25))
 
 
 def _placement_variance(odds: Floats, labels: Ints, units: Ints) -> float:
