@@ -45,6 +45,20 @@ def write_as_r_does(folder, n, d):
     return table, sheet
 
 
+def write_long_table(folder, n, d):
+    """Write a line for each value, sample after sample."""
+    X, y = simulated(n, d)
+    rows, columns = np.divmod(np.arange(n * d), d)
+    frame = pl.DataFrame({"sample": rows, "group": y[rows], "gene": columns, "value": X.ravel()})
+    names = {"sample": pl.format("sample{}", "sample"), "gene": pl.format("gene{}", "gene")}
+    frame.with_columns(**names).write_csv(folder / "long.csv", float_precision=4)
+    return folder / "long.csv"
+
+
+def pivoted_by_pandas(table):
+    return pd.read_csv(table).pivot(index="sample", columns="gene", values="value")
+
+
 def in_new_process(code):
     return partial(subprocess.run, [sys.executable, "-c", code], check=True)
 
@@ -63,6 +77,10 @@ def races():
         peers = {"pandas": partial(pd.read_csv, table, index_col=0)}
         ours = partial(hdlss.read, table, sheet, "class")
         yield Race("read, annotated features in rows", "60 x 40,000", ours, peers, 1)
+        table = write_long_table(folder, 250, 20_000)
+        peers = {"pandas, pivot": partial(pivoted_by_pandas, table)}
+        ours = partial(hdlss.read, table, target="group")
+        yield Race("read, a line for each value", "5,000,000 lines", ours, peers, 2)
         table, sheet = write_table(folder, 30, 2_000, "columns")
         yield Race(
             "read from a cold start",

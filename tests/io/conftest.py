@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from hdlss.numerics.arrays import dense
+
 
 class Study:
     """Six samples by forty features, and the ways of writing them down."""
@@ -31,7 +33,7 @@ class Study:
     def check(self, data):
         assert (data.samples, data.features) == (self.samples, self.features)
         assert list(data.y) == self.classes
-        np.testing.assert_array_equal(data.X, self.X)
+        np.testing.assert_array_equal(dense(data.X), self.X)
 
 
 @pytest.fixture

@@ -227,8 +227,8 @@ def test_quoted_cells_may_hold_anything(write):
         ('id,a,b\n"s1,1,2\ns2,3,4\n', "Line 2 has a quotation mark"),
         (bytes(range(256)), "neither text"),
         (gzip.compress(b"id,a\n" + b"x,1.5\n" * 50)[:-12], "cut short"),
-        (b"RDX3\nX\n", "write.csv"),
-        ('{"id": null}', "biom convert"),
+        (b"RDX3\nX\n", "R data"),
+        ('{"id": null}', "no BIOM table"),
         ("<!DOCTYPE html>\n<title>Not found</title>", "web page"),
         ("@read1\nACGT\n+\nIIII\n", "FASTQ"),
     ],
@@ -258,15 +258,17 @@ def test_too_many_cells_are_refused_from_the_first_lines(write):
 
 @pytest.mark.parametrize("style", [NumberStyle(), NumberStyle(",", True, ["n.d.", "-9"])])
 @pytest.mark.parametrize("padding", [0, 3000])
-def test_both_parsers_agree(style, padding):
+def test_a_cell_reads_alike_alone_and_among_others(monkeypatch, style, padding):
     text = (
         "1|-2.5|,5|+3|.5|5.|1e5|1E-3|0,25|1,234|1.234,5| 7 |\xa07||NA| NA|nan|-nan|inf|-Inf|1e999"
     )
     text += "|1_2|0x10|1d3|1e|-|.|n.d.|-9|\u22124|\uff11|abc|0.1234567890123456789|1 000|TRUE"
     text += '|1\n2|"3"|#4|5\r|6\x1d7|é|\t8|' + "|9" * padding
-    plain, bulk = (style.parse(text.replace("|", CELL), in_bulk) for in_bulk in (False, True))
-    np.testing.assert_array_equal(plain, bulk)
-    # Alone, a plain number takes the quick path that a word beside it rules out.
+    import polars  # noqa: F401
+
+    plain = style.parse(text.replace("|", CELL))
+    monkeypatch.delitem(sys.modules, "polars")
+    np.testing.assert_array_equal(plain, style.parse(text.replace("|", CELL)))
     alone = [style.parse(cell) for cell in text.split("|")[:60]]
     np.testing.assert_array_equal(np.hstack(alone), np.array(plain)[:, : len(alone)])
 
@@ -274,7 +276,6 @@ def test_both_parsers_agree(style, padding):
 @pytest.mark.parametrize("turned", [False, True])
 def test_large_tables_read_as_small_ones_do(study, write, monkeypatch, turned):
     monkeypatch.setattr(parsing, "BLOCK_CHARACTERS", 100)
-    monkeypatch.setattr(parsing, "BULK_CHARACTERS", 0)
     monkeypatch.setattr(unfinished_dataset, "_COPY_CELLS", 0)
     rows = study.with_column(study.labelled(), 20, "remark", "uvwxyz")
     rows.insert(3, ["extra", "", *range(41)])
@@ -283,9 +284,7 @@ def test_large_tables_read_as_small_ones_do(study, write, monkeypatch, turned):
     )
 
 
-@pytest.mark.parametrize("in_bulk", [False, True])
-def test_leading_columns_that_mix_words_and_numbers(study, write, monkeypatch, in_bulk):
-    monkeypatch.setattr(parsing, "BULK_CHARACTERS", 0 if in_bulk else 10**6)
+def test_leading_columns_that_mix_words_and_numbers(study, write):
     rows = study.with_column(study.columns("gene"), 3, "symbol", [f'"a, {at}"' for at in range(40)])
     rows = study.with_column(rows, 1, "chr", [*range(1, 39), "X", "Y"])
     for row in rows:

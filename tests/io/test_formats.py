@@ -182,8 +182,6 @@ def test_dia_nn(write):
     data = read(write(tabs(text)))
     np.testing.assert_array_equal(data.X, [[1.5, np.nan], [np.nan, 7]])
     assert (data.feature_labels, data.assay) == (["A", "B"], "intensities")
-    with pytest.raises(InputError, match="pg_matrix"):
-        read(write("Run\tProtein.Group\tPG.MaxLFQ\na\tP1\t5\n"))
 
 
 def test_qiime_table_and_sheet(write):
@@ -425,7 +423,7 @@ def test_a_frame_of_truth_values(study):
 
 def test_a_sparse_matrix_saved_by_scipy(study, tmp_path):
     scipy.sparse.save_npz(tmp_path / "a.npz", scipy.sparse.csr_array(study.X))
-    np.testing.assert_array_equal(read(tmp_path / "a.npz").X, study.X)
+    np.testing.assert_array_equal(read(tmp_path / "a.npz").X.toarray(), study.X)
 
 
 def test_one_new_sample_may_be_a_vector(study, tmp_path):

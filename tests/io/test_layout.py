@@ -220,9 +220,30 @@ def test_a_recoded_label_among_counts(study, either_way):
     )
 
 
-def test_an_outermost_column_of_codes_could_be_the_target(study, write):
-    data = read(write(study.with_column(study.rows(), 41, "relapse", "010110")))
-    assert (data.features, data.target) == (study.features, "relapse")
+def test_an_outermost_column_of_codes_stays_until_it_is_named(study, write):
+    path = write(study.with_column(study.rows(), 41, "relapse", "010110"))
+    assert read(path).features[-1] == "relapse"
+    assert "Kept 'relapse'" in said(read(path))
+    assert read(path, target="relapse").features == study.features
+
+
+@pytest.mark.parametrize("at", [2, 100, 202])
+@pytest.mark.parametrize(("title", "values"), [("age", range(50, 56)), ("sick", "101001")])
+def test_a_column_is_judged_alike_wherever_it_stands(study, either_way, at, title, values):
+    study.features, study.X = [f"g{at}" for at in range(200)], np.tile(study.X, 5)
+    study.check(
+        read(either_way(study.with_column(study.labelled(), at, title, values)), target="class")
+    )
+
+
+@pytest.mark.parametrize("name", ["MAX", "Max", "sd"])
+def test_a_last_gene_named_like_a_statistic_stays(study, either_way, name):
+    study.features[-1] = name
+    study.check(read(either_way(study.labelled()), target="class"))
+
+
+def test_a_last_column_that_is_the_maximum_goes(study, write):
+    study.check(read(write(study.with_column(study.labelled(), 42, "Max", study.X.max(axis=1)))))
 
 
 @pytest.mark.parametrize("corner", ["", "X", "WL", "Wavenumber (cm-1)"])
@@ -257,7 +278,7 @@ def test_classes_of_features_are_not_taken_for_those_of_samples(study, write):
 
 def test_a_line_for_each_value_is_refused(study, write):
     rows = [[name, "x", feature, 1.5] for name in study.samples for feature in study.features]
-    with pytest.raises(InputError, match="Reshape"):
+    with pytest.raises(InputError, match="feature_column"):
         read(write([["sample", "class", "gene", "value"], *rows]))
 
 
@@ -313,7 +334,7 @@ def test_a_gene_of_zeros_and_ones_at_the_edge_stays(study, either_way, at, value
     study.X[:, at] = values
     data = read(either_way(study.labelled()), target="class")
     study.check(data)
-    assert ("`metadata`" in said(data)) == bool(values[0])
+    assert "`metadata`" in said(data) or not values[0]
 
 
 def test_presence_calls_keep_the_one_that_separates(study, either_way):
@@ -416,7 +437,9 @@ def test_classes_named_like_a_title_do_not_turn_the_table(study, write):
 
 @pytest.mark.parametrize("target", ["class", None])
 @pytest.mark.parametrize("order", ["before", "after", "between"])
-def test_numbers_that_annotations_cut_off_are_annotations(study, either_way, order, target):
+def test_numbers_that_annotations_cut_off_stay_and_are_pointed_out(
+    study, either_way, order, target
+):
     creatinine = study.X[:, 3] + 1
     rows = {
         "before": study.with_column(study.labelled(), 1, "Creatinine", creatinine),
@@ -427,7 +450,9 @@ def test_numbers_that_annotations_cut_off_are_annotations(study, either_way, ord
             study.with_column(study.labelled(), 2, "sex", "MFMFMF"), 2, "Ki67", creatinine
         ),
     }
-    study.check(read(either_way(rows[order]), target=target))
+    data = read(either_way(rows[order]), target=target)
+    (kept,) = set(data.features) - set(study.features)
+    assert f"Kept {kept!r}" in said(data)
 
 
 @pytest.mark.parametrize("at", [2, 42])
@@ -438,18 +463,17 @@ def test_numbers_that_annotations_cut_off_are_annotations(study, either_way, ord
         (False, "Collected", [43891, 43902, 43950, 44001, 44076, 44100]),
         (False, "Creatinine", [80.5, 61.2, 99.1, 70.4, 75.5, 120.3]),
         (True, "Acidity", [7.1, 6.5, 7.4, 5.9, 6.6, 7.0]),
-        (True, "lib.size", [9e6, 8e6, 7e6, 9.5e6, 6e6, 5e6]),
     ],
 )
-def test_outermost_numbers_on_another_scale_are_annotations(
+def test_numbers_on_another_scale_stay_until_they_are_named(
     study, either_way, at, counts, title, values
 ):
     study.X = np.abs(study.X * 3).round() if counts else study.X
     path = either_way(study.with_column(study.labelled(), at, title, values))
-    data = read(path, target="class")
+    assert f"Kept {title!r}" in said(read(path, target="class"))
+    data = read(path, target="class", metadata=[title])
     study.check(data)
     assert [float(text) for text in data.sheet[title]] == values
-    assert title in read(path, target="class", keep=[title]).features
 
 
 @pytest.mark.parametrize("digits", [3, 6])

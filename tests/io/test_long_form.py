@@ -1,11 +1,13 @@
-"""Tables with a line for each value are refused, and wide ones that resemble them are not."""
+"""Tables with a line for each value are pivoted, and wide ones that resemble them are not."""
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import hdlss
 from hdlss import InputError, read
+from hdlss.io.formats import long_tables, tables
 from hdlss.io.options import Expected
 
 
@@ -41,6 +43,15 @@ def wide_table(first, second, counts, width, titled):
     return pd.concat([pd.DataFrame(design), pd.DataFrame(values, columns=names)], axis=1)
 
 
+def check(data, table):
+    wide = table.astype({"who": str}).pivot(index="who", columns="what", values="amount")
+    wide.columns = [str(name) for name in wide.columns]
+    assert data.X.shape == wide.shape
+    np.testing.assert_array_equal(data.X, wide.loc[data.samples, data.features])
+    classes = dict(zip(table["who"].astype(str), table["ill"], strict=True))
+    assert data.y is None or list(data.y) == [classes[name] for name in data.samples]
+
+
 NAMED = "the sample in 'who', the feature in 'what' and the value in "
 
 
@@ -56,14 +67,19 @@ NAMED = "the sample in 'who', the feature in 'what' and the value in "
         {"samples": 20, "features": 900, "share": 0.3},
     ],
 )
-def test_long_tables_are_refused_by_their_structure(shape, numeric, tmp_path):
+def test_long_tables_are_known_by_their_structure(shape, numeric, tmp_path):
     table = long_table(len(str(shape)), numeric=numeric, **shape)
     sheet = table[["who", "ill"]].drop_duplicates().reset_index(drop=True)
     table.to_csv(tmp_path / "long.csv", index=False)
     for source, labels in (tmp_path / "long.csv", None), (table.drop(columns="ill"), sheet):
-        with pytest.raises(InputError, match=NAMED):
-            read(source, labels, "ill")
-    with pytest.raises(InputError, match=NAMED):
+        if shape.get("extras") != 0:
+            with pytest.raises(InputError, match=NAMED):
+                read(source, labels, "ill")
+        check(
+            read(source, labels, "ill", quantity="amount" if shape.get("extras", 1) else None),
+            table,
+        )
+    with pytest.raises(InputError, match="a line for each value"):
         hdlss.analyze(table.drop(columns="ill"), table["ill"])
 
 
@@ -141,17 +157,101 @@ def test_naming_a_column_as_a_feature_settles_it():
     assert len(read(table, expected=Expected(["amount", "extra0"])).X) == 360
 
 
+ROLES = {"id_column": "who", "feature_column": "what", "quantity": "amount"}
+
+
+def test_options_settle_what_the_structure_leaves_open():
+    table = long_table()
+    check(read(table.drop(columns="ill"), **ROLES), table)
+    visits = pd.concat([table.assign(when=when) for when in "ab"], ignore_index=True)
+    data = read(visits, target="ill", **ROLES | {"id_column": "who,when"})
+    assert data.X.shape == (24, 30)
+
+
 @pytest.mark.parametrize(
-    ("name", "sample"),
-    [
-        ("diann_report.tsv", "File.Name"),
-        ("Toy_Spectronaut_Data.csv", "R.FileName"),
-        ("small/long_diann.tsv", "File.Name"),
-        ("small/long_olink.csv", "SampleID"),
-        ("small/long_spectronaut.tsv", "R.FileName"),
-        ("small/long_tidy.csv", "sample"),
-    ],
+    ("rule", "joined"), [("sum", 11), ("mean", 11 / 3), ("median", 2), ("max", 8)]
 )
-def test_real_long_exports(shared, name, sample):
-    with pytest.raises(InputError, match=f"the sample in '{sample}'"):
-        read(shared / "exports" / name)
+def test_repeated_lines_need_a_rule(rule, joined):
+    table = pd.DataFrame({"who": list("aaaab"), "what": list("xxxyx"), "amount": [1, 2, 8, 4, 5]})
+    with pytest.raises(InputError, match="different values of 'x'"):
+        read(table, **ROLES)
+    np.testing.assert_array_equal(read(table, combine=rule, **ROLES).X, [[joined, 4], [5, np.nan]])
+
+
+def test_a_word_among_the_values_or_two_classes_for_a_sample_are_refused():
+    table = long_table().astype({"amount": object})
+    table.loc[3, "amount"] = "n.d."
+    with pytest.raises(InputError, match=r"'n\.d\.'"):
+        read(table, **ROLES)
+    table.loc[5, "ill"] = "maybe"
+    with pytest.raises(InputError, match="differ under 'ill'"):
+        read(table, target="ill", missing=["n.d."], **ROLES)
+
+
+def test_a_models_features_show_the_feature_column():
+    table = long_table(extras=0).drop(columns="ill")
+    data = read(table, expected=Expected([f"P{at}" for at in range(30)]))
+    assert data.X.shape == (12, 30)
+
+
+@pytest.mark.parametrize("style", [{}, {"sep": ";", "decimal": ","}, {"quoting": 2}])
+@pytest.mark.parametrize("options", [ROLES, {}])
+def test_large_files_read_as_small_ones_do(tmp_path, monkeypatch, style, options):
+    table = long_table(samples=20, features=200, extras=0, share=0.9).drop(columns="line")
+    table.to_csv(path := tmp_path / "long.csv", index=False, **style)
+    small = read(path, target="ill", **options)
+    monkeypatch.setattr(long_tables, "LARGE_BYTES", 0)
+    monkeypatch.setattr(long_tables, "BLOCK_CHARACTERS", 20_000)
+    monkeypatch.setattr(tables, "read", None)
+    large = read(path, target="ill", **options)
+    check(large, table)
+    assert (large.samples, large.features, large.notes) == (
+        small.samples,
+        small.features,
+        small.notes,
+    )
+    assert large.sheet.keys() == small.sheet.keys()
+
+
+def test_dia_nn_report(write, tmp_path):
+    rows = [
+        ["Run", "Protein.Group", "Genes", "PG.MaxLFQ", "Precursor.Id", "Precursor.Normalised"],
+        ["a", "P1", "ALB", 10.5, "AK2", 1],
+        ["a", "P1", "ALB", 10.5, "CK2", 2],
+        ["a", "P2", "TF", 0, "DK2", 3],
+        ["b", "P2", "TF", 7, "DK2", 4],
+    ]
+    pl.DataFrame(rows[1:], rows[0], orient="row").write_parquet(tmp_path / "report.parquet")
+    for path in write(rows, "report.tsv", "\t"), tmp_path / "report.parquet":
+        data = read(path)
+        assert (data.samples, data.features, data.feature_labels) == (
+            ["a", "b"],
+            ["P1", "P2"],
+            ["ALB", "TF"],
+        )
+        np.testing.assert_array_equal(data.X, [[10.5, np.nan], [np.nan, 7]])
+        assert read(path, quantity="Precursor.Normalised").features == ["AK2", "CK2", "DK2"]
+
+
+def test_spectronaut_report(write):
+    text = (
+        "R.Condition,R.FileName,PG.ProteinGroups,PG.Quantity\nx,a,P1,2\nx,a,P2,Filtered\ny,b,P2,3\n"
+    )
+    data = read(write(text), target="R.Condition")
+    np.testing.assert_array_equal(data.X, [[2, np.nan], [np.nan, 3]])
+    assert list(data.y) == ["x", "y"]
+
+
+def test_olink_report(write):
+    assays = [("OID1", "IL6"), ("OID2", "IL6"), ("OID3", "TNF"), ("OID4", "Incubation control 1")]
+    lines = [(name, *assay) for name in ("a", "ctrl", "ctrl") for assay in assays]
+    rows = [
+        ["SampleID", "OlinkID", "Assay", "NPX"],
+        *([*line, at] for at, line in enumerate(lines)),
+    ]
+    data = read(write(rows))
+    assert (data.samples, data.features) == (
+        ["a", "ctrl", "ctrl (2)"],
+        ["IL6 (OID1)", "IL6 (OID2)", "TNF"],
+    )
+    assert data.X.tolist() == [[0, 1, 2], [4, 5, 6], [8, 9, 10]]

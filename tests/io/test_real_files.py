@@ -99,3 +99,23 @@ def test_labelled_objects(shared):
     matrix = hdlss.read(folder / "baxter.dist.tsv.gz", folder / "baxter.labels.csv", "label")
     assert matrix.kind == "distances"
     assert matrix.features == matrix.samples
+
+
+def test_exports_of_instruments_and_pipelines(shared):
+    folder = shared / "exports"
+    with (folder / "expected.csv").open() as stream:
+        exports = list(csv.DictReader(stream))
+    for known in exports:
+        if known["format"] == "vcf":
+            with pytest.raises(hdlss.InputError, match="VCF"):
+                hdlss.read(folder / known["file"])
+            continue
+        sheet = known["labels_file"] not in ("", "(in file)") and folder / known["labels_file"]
+        data = hdlss.read(folder / known["file"], sheet or None, known["label_column"] or None)
+        counts = dict(part.rsplit("=", 1) for part in known["class_counts"].split(";") if part)
+        # The PLINK file has 39 samples without any genotype.
+        lost = int(counts.pop("(missing)", 0)) + 39 * (known["format"] == "plink_raw")
+        assert data.X.shape == (int(known["n_samples"]) - lost, int(known["n_features"]))
+        assert not counts or Counter(data.y) == {name: int(n) for name, n in counts.items()}
+        if known["format"] != "omiclearn_xlsx":  # whose first sample has no class
+            np.testing.assert_allclose(data.X[0, 0], float(known["first_value"]), rtol=1e-7)

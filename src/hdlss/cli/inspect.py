@@ -43,23 +43,30 @@ def _facts(data: "Dataset") -> Iterator[tuple[str, str]]:
 def _values(data: "Dataset") -> str:
     import numpy as np
 
-    from hdlss.numerics.arrays import column_blocks
+    from hdlss.numerics.arrays import column_blocks, dense
 
     X = data.X
     if X.ndim == 1:
         unit = "letters" if data.kind == "sequences" else "points"
         return f"{min(map(len, X)):,} to {max(map(len, X)):,} {unit} each"
-    blocks = [X[:, block] for block in column_blocks(*X.shape)]
-    missing = sum(np.count_nonzero(np.isnan(block)) for block in blocks)
-    zeros = sum(np.count_nonzero(block == 0) for block in blocks)
-    span = f"{np.fmin.reduce(X, axis=None):.6g} to {np.fmax.reduce(X, axis=None):.6g}"
-    return f"{span}; {missing:,} missing, {zeros / X.size:.0%} zero"
+    missing, zeros, low, high = 0, 0, np.nan, np.nan
+    for columns in column_blocks(*X.shape):
+        block = dense(X[:, columns])
+        missing += int(np.count_nonzero(np.isnan(block)))
+        zeros += int(np.count_nonzero(block == 0))
+        low, high = (
+            np.fmin.reduce(block, None, initial=low),
+            np.fmax.reduce(block, None, initial=high),
+        )
+    return f"{low:.6g} to {high:.6g}; {missing:,} missing, {zeros / np.prod(X.shape):.0%} zero"
 
 
 def _corner(data: "Dataset") -> Iterator[str]:
     """Lay out the first values, samples in rows."""
+    from hdlss.numerics.arrays import dense
+
     rows = [["", *data.features[:4]]] if data.features else []
-    for name, values in zip(data.samples[:3], data.X, strict=False):
+    for name, values in zip(data.samples[:3], dense(data.X[:3]), strict=False):
         shown = [values] if isinstance(values, str) else [f"{value:.6g}" for value in values[:4]]
         rows.append([name, *shown])
     for name, *texts in rows:

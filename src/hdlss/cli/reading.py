@@ -30,7 +30,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser, required: bool = True
         metavar="DATA",
         nargs="+" if required else "*",
         action=_DataFiles,
-        help="a table, a distance matrix or a FASTA file; several are stacked by feature name",
+        help="a table, distances or FASTA; several files, or a folder, are stacked by feature",
     )
     add = parser.add_argument_group("the samples and their classes").add_argument
     add("--labels", metavar="SHEET", help="sample sheet, matched to the data by id")
@@ -48,6 +48,12 @@ def add_reading_arguments(parser: argparse.ArgumentParser, required: bool = True
     add("--kind", choices=["table", "distances", "sequences", "series"], help="what it holds")
     add("--samples-in", choices=["rows", "columns"], help="where the samples lie")
     add("--id-column", metavar="COL", help="column that holds the sample ids")
+    add("--feature-column", metavar="COL", help="with a line for each value, the feature's column")
+    add(
+        "--combine",
+        choices=["sum", "mean", "median", "max", "apart"],
+        help="rule for lines that repeat a sample and feature",
+    )
     add("--metadata", metavar="COLS", action="append", help="numeric columns that are not features")
     add(
         "--keep",
@@ -55,8 +61,8 @@ def add_reading_arguments(parser: argparse.ArgumentParser, required: bool = True
         action="append",
         help="features mistaken for annotations, or classes and values mistaken for missing",
     )
-    add("--rank", help="taxonomic rank to take from a MetaPhlAn table (default: species)")
-    add("--quantity", metavar="NAME", help="family of columns, AnnData layer or MAT variable")
+    add("--rank", help="taxonomic rank to take from MetaPhlAn or Kraken (default: species)")
+    add("--quantity", metavar="NAME", help="column or family of columns, layer or variable to read")
     add("--worksheet", metavar="NAME", help="sheet of a workbook that holds the values")
     add("--missing", metavar="CODE", action="append", help="a code for missing, such as n.d.")
     add("--decimal", choices=list(_DECIMAL_MARKS), help="the decimal mark")
@@ -81,6 +87,8 @@ def read_from_arguments(
             kind=args.kind,
             samples_in=args.samples_in,
             id_column=args.id_column,
+            feature_column=args.feature_column,
+            combine=args.combine,
             metadata=[*filter(None, metadata), *_names(args.metadata)],
             keep=_names(args.keep),
             exclude=_names(args.exclude),
@@ -99,7 +107,10 @@ def input_files(args: argparse.Namespace) -> list[str | None]:
     """The files that these options name, which no result may replace."""
     lists = [*(args.metadata or ()), *(args.keep or ()), *(args.exclude or ())]
     named = (argument[1:] for argument in lists if argument.startswith("@"))
-    return [*args.data_files, args.labels, args.annotations, *named]
+    inside = (
+        str(file) for path in args.data_files for file in Path(path).glob("*") if file.is_file()
+    )
+    return [*args.data_files, *inside, args.labels, args.annotations, *named]
 
 
 def _names(arguments: list[str] | None) -> list[str]:

@@ -47,7 +47,7 @@ def _is_square(draft: Draft, wanted: Kind | None) -> bool:
             return True
         if wanted or not re.fullmatch(r"[VX]?[01]", features.names[0]):
             return False
-    D = draft.values[np.ix_(samples.places, features.places)]
+    D = draft.block(..., ...)
     lower, upper = np.nan_to_num(np.tril(D, -1)), np.nan_to_num(np.triu(D, 1))
     mirrored = not lower.any() or not upper.any() or np.allclose(lower, upper.T, rtol=1e-3)
     return bool(mirrored and not np.nan_to_num(D.diagonal()).any()) or bool(
@@ -64,7 +64,7 @@ def _mend_nearly_square(draft: Draft) -> None:
     shared = set(samples.names).intersection(features.names)
     if 5 * len(shared) <= 4 * most:
         return
-    is_empty = np.isnan(draft.values[np.ix_(samples.places, features.places)]).all(axis=1)
+    is_empty: Any = np.isnan(draft.block(..., ...)).all(axis=1)
     draft.drop(samples, is_empty & [name not in shared for name in samples.names], "with no values")
     if odd := sorted(set(samples.names).symmetric_difference(features.names)):
         raise InputError(
@@ -79,7 +79,7 @@ def complete_distances(draft: Draft) -> None:
     from hdlss.numerics.distances import check_distance_matrix
 
     samples, features = draft.samples, draft.features
-    D = draft.values[np.ix_(samples.places, features.places)].astype(float, copy=False)
+    D = draft.block(..., ...).astype(float, copy=False)
     if D.shape[0] != D.shape[1]:
         raise InputError("The rows and columns of the matrix do not name the same samples.")
     for skip in 0, 1:  # an upper triangle whose rows start at the left edge

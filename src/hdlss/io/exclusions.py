@@ -1,15 +1,30 @@
 """Strike off what is excluded, empty or listed twice, and give the rest distinct names."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from hdlss.audience import option
 from hdlss.errors import InputError, counted, listed
 from hdlss.io import vocabulary
 from hdlss.io.sheets.matching import pair_ids, told_apart
 from hdlss.io.unfinished_dataset import Draft
+
+_DATE = re.compile(
+    r"\d\d?-(Feb|Mar|Sep|Oct|Nov|Dec)(-\d+)?|(Mar|Sep|Dec)-\d\d|\d{4}-\d\d-\d\d( [0:]+)?"
+)
+_STATISTICS: dict[str, Any] = {
+    "max": np.max,
+    "min": np.min,
+    "avg": np.mean,
+    "sd": partial(np.std, ddof=1),
+    "std": partial(np.std, ddof=1),
+}
 
 
 def refuse_long_table(draft: Draft) -> None:
@@ -18,7 +33,8 @@ def refuse_long_table(draft: Draft) -> None:
     if 0 < len(narrow) <= 2 and len(long) > 10 and 3 * len(set(long.names)) <= len(long):
         raise InputError(
             f"The name {long.names[0]!r} and others repeat, so this seems to have a line for each "
-            "value. Reshape it to a row or a column for each sample."
+            f"value. Name its columns with {option('id_column')}, {option('feature_column')} and "
+            f"{option('quantity')}."
         )
 
 
@@ -47,29 +63,47 @@ def exclude_named(draft: Draft, patterns: Sequence[str]) -> set[str]:
 def drop_summaries(draft: Draft, measured: set[str]) -> None:
     """Leave out the features titled as summaries, and an outermost one that adds up the rest."""
     features = draft.features
-    found = vocabulary.find_summaries(features.names)
+    found = vocabulary.find_summaries(features.names, are_features=True)
     if len(features) > 10:
-        some = draft.values[np.ix_(draft.samples.places[:3], features.places)]
+        some = draft.block(slice(3), slice(None))
         total = np.nansum(some, axis=1)
         if total.all() and not (some < 0).any():  # centred values may add up to anything
             found |= {at for at in (0, -1) if np.allclose(2 * some[:, at], total, 1e-4, 0)}
+        # A title that could be a gene's needs the values to bear it out.
+        first = min((at for at in found if at > 0), default=len(features)) - 1
+        if check := _STATISTICS.get(features.names[first].lower()):
+            rest = np.ma.masked_invalid(some[:, :first])
+            found |= (
+                {first} if np.ma.allclose(check(rest, axis=1), some[:, first], rtol=0.02) else set()
+            )
     mask = np.zeros(len(features), bool)
     mask[[at for at in found if features.names[at] not in measured]] = True
     draft.drop(features, mask, "summing up the others")
+
+
+def note_dates(draft: Draft) -> None:
+    """Point out the few names, such as SEPT2's, that a spreadsheet has turned into dates."""
+    dates = [name for name in draft.features.names if "-" in name and _DATE.fullmatch(name)]
+    if 0 < 10 * len(dates) < len(draft.features):
+        draft.notes.append(
+            f"The features {listed(dates)} look like gene names that a spreadsheet made into "
+            "dates. They were kept as written, and will not match those genes elsewhere."
+        )
 
 
 def drop_empty_samples(draft: Draft) -> None:
     """Leave out the samples that have no value at all."""
     values, columns = draft.values, draft.features.places
 
-    def is_empty(row: int) -> bool:
+    def is_empty(at: int) -> bool:
+        row = draft.samples.places[at]
         if values.ndim == 1:
             return not len(values[row])
-        if not all(np.isnan(values[row, part]).all() for part in (columns[:50], columns)):
+        if not all(np.isnan(draft.block([at], part)).all() for part in (slice(50), slice(None))):
             return False
         return draft.grid is None or not draft.grid.words[row, columns].any()
 
-    draft.drop(draft.samples, list(map(is_empty, draft.samples.places)), "with no values")
+    draft.drop(draft.samples, list(map(is_empty, range(len(draft.samples)))), "with no values")
     if not len(draft.samples):
         raise InputError("No sample has any values.")
 

@@ -7,18 +7,20 @@ import numpy as np
 
 from hdlss.audience import option
 from hdlss.errors import InputError, counted
-from hdlss.numerics.arrays import Floats, column_blocks
+from hdlss.numerics.arrays import Table, column_blocks
 
 _NINES = re.compile(r"-9+(\.9+)?|99+(\.9+)?")
 #: Fewer cells say little about the range of the measurements.
 _LEAST_CELLS = 50
 
 
-def check_undeclared_codes(X: Floats, keep: Sequence[str], notes: list[str]) -> None:
+def check_undeclared_codes(X: Table, keep: Sequence[str], notes: list[str]) -> None:
     """Refuse a table whose least or greatest value is all nines and lies apart from the rest.
 
     In a single cell it may be chance, and is only noted.
     """
+    if not isinstance(X, np.ndarray):  # sparse: its stored values, and one of its zeros
+        X = np.append(X.data, 0)[None]
     if X.size < _LEAST_CELLS:
         return
     ends = {f"{end:.7g}": end for end in (np.fmin.reduce(X, None), np.fmax.reduce(X, None))}

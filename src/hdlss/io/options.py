@@ -10,6 +10,7 @@ from hdlss.data.labels import missing_codes
 from hdlss.data.names import folded
 
 Orientation = Literal["rows", "columns"]
+Combination = Literal["sum", "mean", "median", "max", "apart"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Options:
     kind: Kind | None = None
     samples_in: Orientation | None = None
     id_column: str | None = None
+    feature_column: str | None = None
+    combine: Combination | None = None
     metadata: Sequence[str] = ()
     keep: Sequence[str] = ()
     rank: str | None = None
@@ -47,6 +50,10 @@ class Options:
         learned = self.expected.target if self.expected else None
         names = [self.target, self.groups, self.id_column, learned, *self.metadata]
         return {folded(name) for name in names if name}
+
+    def names(self, title: str) -> bool:
+        """Tell whether the caller says that a column describes the samples."""
+        return folded(title) in self.named
 
     @cached_property
     def missing_labels(self) -> frozenset[str]:

@@ -14,23 +14,25 @@ from hdlss.data.dataset import Dataset, Kind
 from hdlss.data.labels import MISSING, blanked
 from hdlss.errors import InputError, check_choice, listed
 from hdlss.io.cell_checks import check_cells
+from hdlss.io.data_files import data_files, short_names
 from hdlss.io.distances_and_objects import as_series, complete_distances, settle_kind
 from hdlss.io.exclusions import (
     distinct_names,
     drop_empty_samples,
     drop_summaries,
     exclude_named,
+    note_dates,
     refuse_long_table,
     tell_samples_apart,
 )
 from hdlss.io.formats.sources import load_data, load_sheet
 from hdlss.io.missing_codes import check_undeclared_codes
-from hdlss.io.options import Expected, Options, Orientation
+from hdlss.io.options import Combination, Expected, Options, Orientation
 from hdlss.io.recodings import set_aside_recodings
 from hdlss.io.sheets.attach import attach_sheet
 from hdlss.io.sheets.feature_names import name_features
 from hdlss.io.sheets.sheet import Sheet
-from hdlss.io.stacking import listed_files, short_names, stack
+from hdlss.io.stacking import stack
 from hdlss.io.targets import settle_labels
 from hdlss.io.unfinished_dataset import Draft
 
@@ -44,6 +46,8 @@ def read(
     kind: Kind | None = None,
     samples_in: Orientation | None = None,
     id_column: str | None = None,
+    feature_column: str | None = None,
+    combine: Combination | None = None,
     metadata: Sequence[str] = (),
     keep: Sequence[str] = (),
     exclude: Sequence[str] = (),
@@ -64,8 +68,8 @@ def read(
     Parameters
     ----------
     source : path, list of paths, data frame, AnnData, array, or list of sequences or of series
-        The measurements. The samples of several files are stacked by feature name, and the
-        annotation ``file`` names each one's file.
+        The measurements. The samples of several files, or a folder's, are stacked by feature name,
+        and the annotation ``file`` names each one's file.
     labels : path, data frame, pandas Series, dict or list, optional
         The sample sheet, matched by id. A list or a CLS file is matched by position.
     target : str, optional
@@ -79,6 +83,12 @@ def read(
         Where the samples lie, if neither the sheet nor the table shows it.
     id_column : str, optional
         The column that holds the sample ids, in the sheet or the data.
+    feature_column : str, optional
+        In a table with a line for each value, the column that names the feature. `id_column` then
+        names the sample's column and `quantity` the value's.
+    combine : {"sum", "mean", "median", "max", "apart"}, optional
+        What to do with such lines that give one sample and feature different values; ``"apart"``
+        takes them for further samples.
     metadata : list of str, optional
         Numeric columns that describe the samples and are not features.
     keep : list of str, optional
@@ -91,7 +101,7 @@ def read(
     rank : str, optional
         The rank to take from a table that stacks all taxonomic ranks; species by default.
     quantity : str, optional
-        The family of columns (``"iBAQ"``, ``"TPM"``), AnnData layer, or MAT or NPZ variable.
+        The family of columns (``"iBAQ"``, ``"TPM"``), AnnData layer, or R, MAT or NPZ variable.
     worksheet : str, optional
         The sheet of a workbook that holds the measurements.
     missing : list of str, optional
@@ -118,6 +128,7 @@ def read(
         Once, with the notes that change the data.
     """
     check_choice("samples_in", samples_in, (*get_args(Orientation), None))
+    check_choice("combine", combine, (*get_args(Combination), None))
     check_choice("decimal", decimal, (".", ",", None))
     options = Options(
         target=target,
@@ -125,6 +136,8 @@ def read(
         kind=kind or (expected.kind if expected else None),
         samples_in=samples_in,
         id_column=id_column,
+        feature_column=feature_column,
+        combine=combine,
         metadata=_names(metadata),
         keep=_names(keep),
         rank=rank,
@@ -157,17 +170,17 @@ def read_quietly(
             if annotations is None
             else load_sheet(annotations, Options(encoding=options.encoding))
         )
-    paths = listed_files(source) or []
+    paths, notes = data_files(source, [labels, annotations])
     if len(paths) > 1:
         draft, sheet = _stacked(paths, options, sheet, exclude)
         data = _finished(draft, sheet, names, options)
     else:
         source = paths[0] if paths else source
-        paths = [os.fspath(source)] if isinstance(source, str | os.PathLike) else []
         with _naming(source):
             draft, sheet = load_data(source, options, sheet)
             _check_excluded(_trim(draft, options, exclude), [draft])
             data = _finished(draft, sheet, names, options)
+    data.notes[:0] = notes
     data.source, data.sources = next(iter(paths), None), paths
     return data
 
@@ -229,6 +242,7 @@ def _trim(draft: Draft, options: Options, exclude: Sequence[str]) -> set[str]:
     unused = exclude_named(draft, exclude)
     if draft.kind != "distances" and kind == "table" and draft.features.named:
         drop_summaries(draft, options.measured)
+        note_dates(draft)
     return unused
 
 

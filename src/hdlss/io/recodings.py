@@ -10,7 +10,7 @@ from hdlss.data.names import folded
 from hdlss.io import vocabulary
 from hdlss.io.cells.numbers import NumberStyle
 from hdlss.io.cells.records import joined
-from hdlss.io.layout.margins import are_codes, near_edges
+from hdlss.io.layout.margins import MARGIN, are_codes, near_edges
 from hdlss.io.options import Options
 from hdlss.io.unfinished_dataset import Draft
 from hdlss.numerics.arrays import Floats
@@ -20,31 +20,32 @@ def set_aside_recodings(draft: Draft, target: str | None, options: Options) -> N
     """Leave out the numeric columns that only repeat the classes or a named column.
 
     A measurement may separate the classes as perfectly, so values alone never decide: the title
-    must read like a code, or the column hold small codes at the edge, unlike the features.
+    must read like a code, or both it and its small codes be unlike the features.
     """
     features, samples = draft.features, draft.samples
-    if draft.values.ndim != 2 or len(features) < 2 or not features.named:
+    if draft.values.ndim != 2 or len(features) < 2:
         return
     labels = samples.annotations[target] if target else []
     related = [target or "", *set(labels)]
     annotations = {folded(title): texts for title, texts in samples.annotations.items()}
-    edges = {
-        at: draft.values[samples.places, features.places[at]] for at in near_edges(len(features))
-    }
+    edges = near_edges(len(features))
+    titled = [at for at, name in enumerate(features.names) if name.lower() in annotations]
+    places = sorted({*edges, *titled, *_steady_within_classes(draft, labels)})
+    columns = dict(zip(places, draft.block(..., places).T, strict=True))
 
     def stands_out(at: int) -> bool:
         others = [other for other in edges if other != at]
+        names = [features.names[other] for other in others]
         return (
-            at in near_edges(len(features), 3)
-            and are_codes(edges[at])
-            and 2 * sum(are_codes(edges[other]) for other in others) <= len(others)
-            and not vocabulary.names_measurement(
-                features.names[at], [features.names[other] for other in others]
-            )
+            (features.named or draft.grid is not None)
+            and (at in near_edges(len(features), 3) or not features.names[at].isupper())
+            and are_codes(columns[at])
+            and 2 * sum(are_codes(columns[other]) for other in others) <= len(others)
+            and not (features.named and vocabulary.names_measurement(features.names[at], names))
         )
 
     is_code = np.zeros(len(features), bool)
-    for at, values in edges.items():
+    for at, values in columns.items():
         name = features.names[at]
         if name in options.measured:
             continue
@@ -59,6 +60,18 @@ def set_aside_recodings(draft: Draft, target: str | None, options: Options) -> N
                     f"it is the class in code, name it with {option('metadata')}."
                 )
     draft.drop(features, is_code, f"repeating an annotation ({option('keep')} overrides this)")
+
+
+def _steady_within_classes(draft: Draft, labels: Sequence[str]) -> list[int]:
+    """Return the first features that differ between the classes but, so far as seen, not within."""
+    firsts = {label: labels.index(label) for label in set(labels)}
+    places = np.arange(len(draft.features) if len(firsts) > 1 else 0)
+    for at, label in enumerate(labels[:MARGIN]):
+        if len(places) and at != firsts[label]:
+            first, values = draft.block([firsts[label], at], places)
+            places = places[~(np.abs(first - values) > 0)]
+    some = draft.block(sorted(firsts.values())[:MARGIN], places)
+    return places[(np.abs(some - some[:1]) > 0).any(axis=0)][:MARGIN].tolist()
 
 
 def _repeats(values: Floats, texts: Sequence[str]) -> bool:

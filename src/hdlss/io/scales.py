@@ -1,10 +1,14 @@
-"""Bring files to one scale, where each sample can be converted alone."""
+"""Bring files to one scale and one axis, where each sample can be converted alone."""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from hdlss.audience import option
 from hdlss.data.changes import DataChange
 from hdlss.errors import InputError, listed
+from hdlss.io.options import Options
+from hdlss.io.unfinished_dataset import Axis, Draft
 from hdlss.model.guards import LARGEST_LOG
 from hdlss.numerics.arrays import Floats
 
@@ -77,3 +81,38 @@ def put_on_one_scale(tables: dict[str, Floats], notes: list[str]) -> bool:
             )
         )
     return bool(changed)
+
+
+def put_on_one_axis(
+    drafts: Mapping[str, Draft], tables: dict[str, Floats], options: Options, notes: list[str]
+) -> None:
+    """Interpolate spectra to a model's axis or the first file's, as far as all of them reach."""
+    names = [draft.features.names for draft in drafts.values()]
+    if options.kind == "series" or all(some == names[0] for some in names):
+        return
+    names.insert(0, list(options.expected.features) if options.expected else names[0])
+    axes = [axis for some in names if (axis := _axis(some)) is not None]
+    if len(axes) < len(names):
+        return
+    inside = (axes[0] >= max(map(np.min, axes))) & (axes[0] <= min(map(np.max, axes)))
+    points = axes[0][inside]
+    if 2 * len(points) < len(inside) or all(np.isin(points, axis).all() for axis in axes):
+        return
+    for (name, draft), axis in zip(drafts.items(), axes[1:], strict=True):
+        order = np.argsort(axis)
+        tables[name] = np.array(
+            [np.interp(points, axis[order], row[order]) for row in tables[name]]
+        )
+        draft.features = Axis.of("feature", len(points), np.array(names[0])[inside].tolist())
+    span = f"{len(points):,} points from {points[0]:g} to {points[-1]:g}"
+    notes.append(DataChange(f"The files' axes differ, so they were interpolated to {span}."))
+
+
+def _axis(names: Sequence[str]) -> Floats | None:
+    """Return the points of a spectrum, which unlike peaks and numeric ids lie in even steps."""
+    try:
+        points = np.array(names, float)
+    except ValueError:
+        return None
+    steps = np.diff(points) * np.sign(points[-1:] - points[:1])
+    return points if len(steps) > 10 and 0 < steps.max() < 4 * steps.min() else None

@@ -1,9 +1,7 @@
 """Stack the samples of several files, matching their features by name."""
 
-import os
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,42 +13,14 @@ from hdlss.data.names import folded, without_version
 from hdlss.data.pairing import pair_features
 from hdlss.errors import InputError, counted, listed
 from hdlss.io.options import Options
-from hdlss.io.scales import put_on_one_scale
-from hdlss.io.sheets.matching import told_apart
+from hdlss.io.scales import put_on_one_axis, put_on_one_scale
+from hdlss.io.sheets.matching import sample_in_file_name, told_apart
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.unfinished_dataset import Axis, Draft
-from hdlss.numerics.arrays import Floats
+from hdlss.numerics.arrays import Floats, dense
 
 #: The annotation that names each sample's file.
 FILE = "file"
-_DATA_SUFFIX = re.compile(r"\.(csv|tsv|txt|tab|xlsx?|gz|fasta|parquet|h5ad|np[yz])$")
-
-
-def listed_files(source: Any) -> list[str] | None:
-    """Return the paths in a list of them; None for anything else, such as a list of sequences."""
-    if not isinstance(source, list | tuple):
-        return None
-    if not all(isinstance(item, str | os.PathLike) for item in source):
-        return None
-    return list(map(os.fspath, source)) if any(map(_is_path, source)) else None
-
-
-def _is_path(item: Any) -> bool:
-    if not isinstance(item, str) or _DATA_SUFFIX.search(item[-9:]):
-        return True
-    return not item.isalpha() and os.path.isfile(item)  # noqa: PTH113, as a sequence may be long
-
-
-def short_names(paths: Sequence[str]) -> list[str]:
-    """Return the files' names, with as many folders as it takes to tell them apart."""
-    parts = [Path(os.path.abspath(path)).parts for path in paths]  # noqa: PTH100
-    times = Counter(Path(path).resolve() for path in paths)
-    if twice := [path.name for path, count in times.items() if count > 1]:
-        raise InputError(f"{listed(twice)} is given more than once. Give each file once.")
-    depth = 1
-    while len({part[-depth:] for part in parts}) < len(parts):
-        depth += 1
-    return ["/".join(part[-depth:]) for part in parts]
 
 
 def stack(
@@ -67,7 +37,8 @@ def stack(
     if len(kinds) > 1:
         held = "; ".join(f"{name}: {kind}" for kind, name in kinds.items())
         raise InputError(f"The files hold different kinds of data ({held}).")
-    tables = {name: draft.take_values() for name, draft in drafts.items()}
+    _name_by_file(drafts)
+    tables = {name: dense(draft.take_values()) for name, draft in drafts.items()}
     notes = _notes(drafts)
     assays = {draft.assay for draft in drafts.values()}
     if first.values.ndim == 1:
@@ -75,6 +46,7 @@ def stack(
     else:
         if not options.expected and options.kind != "series" and put_on_one_scale(tables, notes):
             assays.clear()
+        put_on_one_axis(drafts, tables, options, notes)
         values, features = _by_feature(drafts, tables, options, notes)
     formats = ", ".join(dict.fromkeys(draft.format for draft in drafts.values()))
     assay = assays.pop() if len(assays) == 1 else None
@@ -84,6 +56,20 @@ def stack(
         whole.ambiguous |= draft.ambiguous
     notes.append(f"Stacked {counted(len(drafts), 'file')}; {FILE!r} names each sample's own.")
     return whole, _settle_repeated_ids(whole, sheet)
+
+
+def _name_by_file(drafts: Mapping[str, Draft]) -> None:
+    """Where each file is one sample and their names repeat, use their files' or folders' names."""
+    if any(len(draft.samples) != 1 for draft in drafts.values()):
+        return
+    own = [draft.samples.names[0] for draft in drafts.values()]
+    files = [sample_in_file_name(Path(name).name) for name in drafts]
+    folders = [name.partition("/")[0] for name in drafts]
+    if all(draft.samples.named for draft in drafts.values()) and len(set(own)) == len(own):
+        return
+    names = next((n for n in (files, folders) if len(set(n)) == len(n)), list(drafts))
+    for name, draft in zip(names, drafts.values(), strict=True):
+        draft.samples.names, draft.samples.named = [name], True
 
 
 def _notes(drafts: Mapping[str, Draft]) -> list[str]:
@@ -145,6 +131,10 @@ def _by_feature(
         are_zero or is_series or options.expected or all(len(X) == 1 for X in tables.values())
     )
     common = (seen > 1 if are_kept else ~lacking).sum()
+    # Among many files, one that is no sample at all would share nothing.
+    strays = [name for name, at in zip(drafts, places, strict=True) if not (seen[at] > 1).any()]
+    if 0 < len(strays) < len(drafts) - 1 and not are_zero:
+        raise InputError(f"{listed(strays)} shares no feature with the other files. Leave it out.")
     if 10 * common < min(map(len, places)):
         shown = (f"{name} has {listed(d.features.names, 2)}" for name, d in drafts.items())
         raise InputError(
@@ -179,8 +169,12 @@ def _by_feature(
 def _matched(axes: Mapping[str, Axis], notes: list[str]) -> tuple[list[str], list[Any]]:
     """Return all the features' names, and where each file's features lie among them."""
     known: dict[str, int] = {}
-    places = []
+    places: list[Any] = []
+    first = next(iter(axes.values())).names
     for file, axis in axes.items():
+        if places and axis.names == first:
+            places.append(places[0])
+            continue
         names = told_apart(axis.names)
         pairing = pair_features(names, known)
         taken = set(pairing.pairs.values())

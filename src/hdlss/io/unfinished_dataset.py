@@ -12,7 +12,7 @@ from hdlss.data.changes import DataChange
 from hdlss.data.dataset import Assay, Kind, numbered
 from hdlss.errors import counted, listed
 from hdlss.io.cells.grid import Grid
-from hdlss.numerics.arrays import Ints, slices
+from hdlss.numerics.arrays import Floats, Ints, Table, dense, slices
 
 #: Past this many cells the values are packed where they lie rather than copied.
 _COPY_CELLS = 1 << 22
@@ -57,7 +57,7 @@ class Draft:
 
     format: str
     #: Samples in rows, among other rows and columns; or one object per sample.
-    values: NDArray[Any]
+    values: Table
     samples: Axis
     features: Axis
     kind: Kind | None = None
@@ -66,6 +66,8 @@ class Draft:
     #: The grid that holds `values`, if they were parsed from cells and so may be overwritten.
     grid: Grid | None = None
     zero_is_missing: bool = False
+    #: Whether the file holds one sample, which takes the file's name.
+    is_one_sample: bool = False
     #: The format's own codes for a missing label, by annotation.
     no_label: dict[str, set[str]] = field(default_factory=dict)
     #: The titles that several annotations share, though their values differ.
@@ -80,6 +82,18 @@ class Draft:
             )
             axis.keep(~np.asarray(mask, bool))
 
+    def rename_samples(self, names: list[str]) -> None:
+        """Shorten the samples' names, keeping the titles of their columns for a sheet to match."""
+        if names != self.samples.names:
+            self.samples.annotations["column"], self.samples.names = self.samples.names, names
+
+    def block(self, samples: Any, features: Any) -> Floats:
+        """Return the values of some of the remaining samples and features, as a plain array."""
+        rows, columns = self.samples.places[samples], self.features.places[features]
+        if isinstance(self.values, np.ndarray):
+            return self.values[np.ix_(rows, columns)]
+        return dense(self.values[rows][:, columns])
+
     def drop_copies(self, names: set[str], ignoring: str | None = None) -> None:
         """Strike off the samples of some names that repeat an earlier one in every respect."""
         samples = self.samples
@@ -87,20 +101,21 @@ class Draft:
         seen, copies = set(), np.zeros(len(samples), bool)
         for at, (name, place) in enumerate(zip(samples.names, samples.places, strict=True)):
             if name in names:
-                values = self.values[place]
-                values = values[self.features.places] if self.values.ndim == 2 else values
+                values = self.values[place] if self.values.ndim == 1 else self.block([at], ...)
                 record = (name, np.asarray(values).tobytes(), *(texts[at] for texts in columns))
                 copies[at] = record in seen
                 seen.add(record)
         self.drop(samples, copies, "listed twice with the same values")
 
-    def take_values(self) -> NDArray[Any]:
+    def take_values(self) -> Table:
         """Return the values of the remaining samples and features. The draft is spent."""
         values, rows, columns = self.values, self.samples.places, self.features.places
         if values.ndim == 1:
             return values[rows]
         if (len(rows), len(columns)) == values.shape:
             X = values
+        elif not isinstance(values, np.ndarray):
+            X = values[rows][:, columns]
         elif self.grid is None or values.size < _COPY_CELLS:
             X = values[np.ix_(rows, columns)]
         elif values.flags.c_contiguous:

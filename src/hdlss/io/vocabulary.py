@@ -7,18 +7,20 @@ and ``sample.id`` are one title.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import takewhile
 
 from hdlss.data.names import squeezed
 
 _NUMBERED = r"(s|id|ids|name|names|no|nr|num|number|code)?"
 _SAMPLE = r"(sample|specimen|patient|subject|participant|run|file|barcode|cell|array|spectrum)"
+_AXIS = r"(wavenumber|wavelength|ramanshift|chemicalshift|frequency)s?(cm1|nm|ppm|hz)?"
 _FEATURE = (
     r"(ensembl|entrez|hgnc|ncbi)?(gene|probe|probeset|feature|transcript|protein|proteingroup|otu"
     r"|asv|taxon|taxa|clade|metabolite|compound|lipid|peak|mirna|cpg|analyte|variable|tracking"
     r"|genesymbol|symbol|alignment)"
     rf"{_NUMBERED}|idref|targetid|ensembl(id)?|entrez(id)?|hybridizationref|genefamily|pathway"
-    r"|(wavenumber|wavelength|ramanshift|chemicalshift|frequency)s?(cm1|nm|ppm|hz)?|cm1|nm|ppm|mz"
+    rf"|{_AXIS}|cm1|nm|ppm|mz"
 )
 _COUNTER = r"|x|idx|index|unnamed\d+|row|rowid|rowname|rownames|no|nr|number|indexlevel0"
 _CLASS = (
@@ -26,7 +28,7 @@ _CLASS = (
     r"|status|treatment|subtype|category|response|disease|state|type)(s|label|name)?"
 )
 _TECHNICAL = (
-    r"(batch|plate|well|lane|split|fold|site|centre|center|cohort|rep|replicate|injection|order"
+    r"(batch|plate|subarray|well|lane|split|fold|site|centre|center|cohort|rep|replicate|injection|order"
     r"|(injection|run|acquisition|analytical|sample)order|istest|istrain|date|qc|sampletype)"
 )
 _COVARIATE = (
@@ -57,7 +59,7 @@ _OF_FEATURES = (
 _WORD_OF_FEATURES = re.compile(
     r"peptides|psms|spectral|probability|prob|pep|score|length|coverage|copies|kda|mw|ppm|calc"
     r"|charge|retention|positions?|locus|id|fold|fc|[pq]?value|pval|fdr|anova|ratio|number"
-    r"|max|pcgroup|taxlevel|daughterlevels|reliability"
+    r"|max|pcgroup|taxlevel|daughterlevels|reliability|product|similarity"
 )
 #: What a pipeline may report for each sample, before or after its name; the best first.
 _QUANTITIES = [
@@ -109,7 +111,8 @@ _READABLE = [
 
 
 def _test(pattern: str) -> Callable[[str], bool]:
-    return lambda title: re.fullmatch(pattern, squeezed(title)) is not None
+    matches = cache(lambda: re.compile(pattern).fullmatch)
+    return lambda title: matches()(squeezed(title)) is not None
 
 
 def _without_unit(title: str) -> str:
@@ -127,30 +130,56 @@ titles_ids = _test(rf"{_SAMPLE}{_NUMBERED}|{_FEATURE}|ids?|names?")
 is_class_title = _test(_CLASS)
 is_technical = _test(rf"{_TECHNICAL}{_NUMBERED}")
 describes_features = _test(_OF_FEATURES)
+titles_mass = _test(r"(row|average|avg|precursor)?(mz|masstocharge|mass)(med|meas\w*|exp\w*)?")
+titles_retention = _test(r"(row|average|avg)?(rt|retentiontime|rettime)(med)?(min|sec|s)?")
+#: What an assay reports of each feature, in a row above or below its samples.
+titles_assay_row = _test(
+    r"(plate|max|assay)?(lod|[lu]?loq|limitof\w+)(calc\w*)?|missing(data)?freq\w*"
+    rf"|lowestquantifiablelevel|{_AXIS}"
+)
+titles_values = _test(
+    r"(log2?|norm\w*|raw|rel\w*|peak)?(value|intensity|abundance|count|expression|concentration"
+    r"|area|quantity|measurement|tpm)s?"
+)
+_is_of_samples = _test(_OF_SAMPLES)
 
 
 def describes_samples(title: str) -> bool:
     """Tell whether a title is one such as ``Batch``, ``Age (y)`` or ``Collection date``."""
+    if title.isalpha() and (title.isupper() or title[1:].islower()):
+        return _is_of_samples(title)
     title = _without_unit(title)
-    if re.fullmatch(_OF_SAMPLES, squeezed(title)) or title.endswith((":ch1", ".ch1")):  # GEOquery's
+    # GEOquery and OmicLearn mark their annotations.
+    if _is_of_samples(title) or title.endswith((":ch1", ".ch1")) or re.match("_[A-Za-z]", title):
         return True
     words = _words(title) if is_plain_word(title) else []
-    return len(words) > 1 and re.fullmatch(_LAST_OF_SAMPLES, words[-1]) is not None
+    return 1 < len(words) < 6 and re.fullmatch(_LAST_OF_SAMPLES, words[-1]) is not None
+
+
+def find_sample_titles(titles: Sequence[str]) -> list[int]:
+    """Return where titles describe samples, passing quickly over those such as ``cg0350``."""
+    return [
+        at
+        for at, title in enumerate(titles)
+        if not (title[-1:].isdigit() and title.isalnum()) and describes_samples(title)
+    ]
 
 
 def find_descriptions(titles: Sequence[str]) -> set[int]:
     """Return which columns of numbers describe the features in the rows, as ``Length`` does."""
-    found = {at for at, title in enumerate(titles) if describes_features(title)}
+    tests = describes_features, titles_mass, titles_retention
+    found = {at for at, title in enumerate(titles) if any(test(title) for test in tests)}
     if {"aveexpr", "logcpm"}.intersection(map(squeezed, titles)):  # limma's and edgeR's statistics
         found |= {at for at, title in enumerate(titles) if title in ("t", "B", "F", "LR")}
     plain = {at: title for at, title in enumerate(titles) if is_plain_word(title)}
     worded = {
         at
         for at, title in plain.items()
-        if re.match(r"# |[NM]: ", title) or any(map(_WORD_OF_FEATURES.fullmatch, _words(title)))
+        if re.search(r"^# |^[NM]: |%\W?$|(?i:\b(m/z|s/n)\b)", title)
+        or any(map(_WORD_OF_FEATURES.fullmatch, _words(title)))
     }
     # Samples named "Ratio A" and "Ratio B" are no descriptions, and neither are most of them.
-    kinds = Counter(tuple(word for word in _words(titles[at]) if len(word) > 1) for at in worded)
+    kinds = Counter(tuple(re.findall(r"[^\W_]{2,}|./.", titles[at].lower())) for at in worded)
     is_alone = len(found | worded) < len(titles) and max(kinds.values(), default=0) < 2
     return found | worded if is_alone else found
 
@@ -190,14 +219,17 @@ def stem(name: str) -> str:
     return re.sub(r"\d+", "0", name)
 
 
-def find_summaries(names: Sequence[str]) -> set[int]:
+def find_summaries(names: Sequence[str], are_features: bool = False) -> set[int]:
     """Return where rows or columns sum up the others, as ``Total`` and ``__no_feature`` do."""
     found = {at for at, name in enumerate(names) if name.lower() in _SUMMARIES or name[:2] == "__"}
 
     def is_statistic(at: int) -> bool:
         return at in found or bool(re.fullmatch(_STATISTIC, squeezed(_without_unit(names[at]))))
 
-    return found | {*takewhile(is_statistic, reversed(range(len(names))))}
+    last = [*takewhile(is_statistic, reversed(range(len(names))))]
+    if are_features and last and len(names[last[-1]]) < 4 and last[-1] not in found:
+        last.pop()  # unless it follows a mean or the like, MAX or Sd is as likely a gene
+    return found | {*last}
 
 
 def is_plain_word(title: str) -> bool:

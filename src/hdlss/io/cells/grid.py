@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from hdlss.io.cells.numbers import NumberStyle
 from hdlss.numerics.arrays import Bools, Floats
 
 
@@ -39,8 +40,8 @@ class Grid:
     #: The file's number for each of its lines, and how many cells each line had.
     line_numbers: Sequence[int]
     widths: Sequence[int]
+    style: NumberStyle
     notes: list[str] = field(default_factory=list)
-    decimal: str = "."
     #: Whether the first line is known to be a header, as a data frame's is.
     headed: bool = False
     transposed: bool = False

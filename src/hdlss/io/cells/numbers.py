@@ -2,11 +2,12 @@
 
 import math
 import re
+import sys
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,8 @@ _GROUPED = {
 _FRACTION = {mark: re.compile(rf"[-+\u2212]?[\d.,'\s]*[{mark}]\d+([eE][-+]?\d+)?") for mark in ".,"}
 _NUMBER_LIKE = re.compile(r"[-+\u2212\d\s.,'eE]+")
 _NO_LETTER_FIRST = re.compile(f"{CELL}[^A-Za-z{CELL}]")
+#: A command reads less than this, cell by cell, before Polars could be imported.
+_WORTH_AN_IMPORT = 1 << 20
 _UNUSED = "\x1d"
 _OTHER = {".": ",", ",": "."}
 _SWAP_MARKS = str.maketrans(_OTHER)
@@ -44,23 +47,30 @@ class NumberStyle:
     def missing(self) -> frozenset[str]:
         return MISSING | set(self.codes)
 
-    def parse(self, text: str, in_bulk: bool = False) -> tuple[Floats, Bools]:
-        """Return the value of each cell of a record, and whether it is a word instead.
-
-        Polars parses `in_bulk` at least twice as fast, but takes longer to import than a small
-        table takes to read.
-        """
+    def parse(self, text: str) -> tuple[Floats, Bools]:
+        """Return the value of each cell of a record, and whether it is a word instead."""
         if not _NO_LETTER_FIRST.search(CELL + text):  # a header, or ids
             words = np.array([cell not in self.missing for cell in cells(text)])
             return np.full(len(words), np.nan), words
         if self.decimal == ",":
             text = text.translate(_SWAP_MARKS)
-        values, doubtful, texts = (_bulk_floats if in_bulk else _floats)(text, self.missing)
+        values, doubtful, texts = _floats(text, self.missing)
         words = np.zeros(len(values), bool)
         second_look = {cell: self._unusual(cell) for cell in set(texts)}
         found = np.array([second_look[cell] for cell in texts], float)
         words[doubtful] = np.isinf(found)
         values[doubtful] = np.where(np.isinf(found), np.nan, found)
+        self.blank_codes(values)
+        return values, words
+
+    def parse_column(self, texts: Any) -> tuple[Floats, Bools]:
+        """Parse a Polars series of text."""
+        values = texts.cast(float, strict=False).to_numpy(writable=True)
+        words = np.zeros(len(values), bool)
+        odd = np.flatnonzero(~np.isfinite(values) | (self.decimal == ","))
+        if len(odd):
+            rest = texts.gather(odd).fill_null("").str.replace_all(CELL, " ", literal=True)
+            values[odd], words[odd] = self.parse(rest.str.join(CELL)[0])
         self.blank_codes(values)
         return values, words
 
@@ -119,20 +129,11 @@ def _float(cell: str) -> float:
 
 def _floats(text: str, missing: frozenset[str]) -> tuple[Floats, list[int], list[str]]:
     """Return the values, and the place and text of each cell that needs a second look."""
-    if text.strip():
-        with suppress(ValueError):  # NumPy is four times as fast, but takes only plain numbers
-            values = np.loadtxt([text], delimiter=CELL, comments=None, ndmin=1)
-            if np.isfinite(values).all():
-                return values, [], []
-    texts = text.split(CELL)
-    values = np.fromiter(map(_float, texts), float, len(texts))
-    failed = np.flatnonzero(~np.isfinite(values)).tolist()
-    doubtful = [at for at in failed if texts[at] not in missing]
-    values[np.isinf(values)] = np.nan
-    return values, doubtful, [texts[at] for at in doubtful]
-
-
-def _bulk_floats(text: str, missing: frozenset[str]) -> tuple[Floats, list[int], list[str]]:
+    if len(text) < _WORTH_AN_IMPORT and "polars" not in sys.modules:
+        each = text.split(CELL)
+        values = np.fromiter(map(_float, each), float, len(each))
+        odd = np.flatnonzero(~np.isfinite(values)).tolist()
+        return values, odd, [each[at] for at in odd]
     import polars as pl
 
     # As one long column, since Polars is slow and greedy on thousands of short ones. The leading

@@ -1,6 +1,7 @@
 """Parse records into a grid, a block of lines at a time."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -20,7 +21,6 @@ from hdlss.io.options import Options
 from hdlss.numerics.arrays import slices
 
 BLOCK_CHARACTERS = 1 << 20
-BULK_CHARACTERS = 1 << 22  # from here on, importing Polars pays
 _LEADING = 12
 
 
@@ -49,8 +49,8 @@ def read_grid(records: Records, options: Options, ragged: bool = False) -> Grid:
         notes.append("Read commas as decimal marks.")
     with progress.task("Reading the table" if records.size > 10**8 else None):
         leading = _leading_text([record for _, record in lines[-3:]], style)
-        grid = parse_grid(body, width, style, records.size, height, leading)
-    return replace(grid, notes=notes, decimal=style.decimal)
+        grid = parse_grid(body, width, style, height, leading)
+    return replace(grid, notes=notes)
 
 
 def _leading_text(records: list[str], style: NumberStyle) -> int:
@@ -63,11 +63,10 @@ def parse_grid(
     body: Callable[[], Lines],
     width: int,
     style: NumberStyle,
-    size: int,
     height: int = 0,
     leading: int = 1,
 ) -> Grid:
-    """Parse records of about `size` characters and `height` lines, a block at a time.
+    """Parse records of about `height` lines, a block at a time.
 
     The first line and the `leading` columns are parsed apart, so that most blocks hold nothing but
     numbers, and the text of those columns is kept, which spares a second pass through the file.
@@ -97,22 +96,22 @@ def parse_grid(
         if block:
             yield CELL.join(block), slice(len(widths) - len(block), len(widths))
 
-    def store(block: str, lines: slice, in_bulk: bool) -> None:
-        parts = style.parse(block, in_bulk and lines.start > 0)  # a header is no quicker in bulk
+    def store(block: str, lines: slice) -> None:
+        parts = style.parse(block)
         for whole, part in zip((values, words), parts, strict=True):
             if lines.stop > len(whole):  # in place, since joining blocks would double the memory
                 whole.resize((lines.stop, width), refcheck=False)
             whole[lines, leading:] = part.reshape(lines.stop - lines.start, -1)
 
-    in_bulk = _store_all(blocks(), store, size)
+    _store_all(blocks(), store)
     for whole in values, words:
         whole.resize((len(widths), width), refcheck=False)
     rows, columns = partial(_row_texts, body, width), partial(_column_texts, body, width)
-    grid = Grid(values, words, LazyTexts(rows), LazyTexts(columns), line_numbers, widths)
+    grid = Grid(values, words, LazyTexts(rows), LazyTexts(columns), line_numbers, widths, style)
     for at in range(leading):
         texts = grid.columns.known[at] = list(map(str.strip, leading_cells[at::leading]))
         for lines in slices(len(widths), 1 << 16):
-            values[lines, at], words[lines, at] = style.parse(CELL.join(texts[lines]), in_bulk)
+            values[lines, at], words[lines, at] = style.parse(CELL.join(texts[lines]))
     return grid
 
 
@@ -136,30 +135,16 @@ def _column_texts(body: Callable[[], Lines], width: int, wanted: list[int]) -> l
     return texts
 
 
-def _store_all(
-    blocks: Iterator[tuple[str, slice]], store: Callable[[str, slice, bool], None], size: int
-) -> bool:
-    """Store blocks in order, and tell whether they were enough to call for Polars.
-
-    It works on one block, in a thread, while the next is being cut.
-    """
-    length = 0  # a compressed file turns out longer than its size
-    while max(size, length) <= BULK_CHARACTERS:
-        if (block := next(blocks, None)) is None:
-            return False
-        length += len(block[0])
-        store(*block, False)
-    from concurrent.futures import ThreadPoolExecutor
-
+def _store_all(blocks: Iterator[tuple[str, slice]], store: Callable[[str, slice], None]) -> None:
+    """Store blocks in order, each in a thread while the next is being cut."""
     with ThreadPoolExecutor(1) as parser:
         pending = []
         for block in blocks:
-            pending.append(parser.submit(store, *block, True))
+            pending.append(parser.submit(store, *block))
             if len(pending) > 2:
                 pending.pop(0).result()
         for stored in pending:
             stored.result()
-    return True
 
 
 def _fitted(record: str, count: int, width: int, number: int) -> str:

@@ -95,10 +95,11 @@ def delimited(file: TextFile, lines: Callable[[], Lines] | None = None) -> Recor
 
 def split(lines: Lines, separator: str, quote: str = '"', escape: str | None = None) -> Lines:
     """Turn lines into records. A space as the separator stands for any run of spaces."""
-    dialect = {"delimiter": separator, "quotechar": quote, "escapechar": escape}
-    # R quotes the ids and names that begin each line, whatever they hold.
-    cell = f"{quote}[^{quote}{re.escape(separator)}]*{quote}"
-    plainly_quoted = re.compile(f"{cell}(?:{re.escape(separator)}{cell}){{0,20}}").fullmatch
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    marks: dict[str, Any] = {"delimiter": separator, "quotechar": quote, "escapechar": escape}
+    dialects = [
+        csv.reader([], skipinitialspace=True, strict=on, **marks).dialect for on in (False, True)
+    ]
     for number, line in lines:
         if CELL in line:
             line = line.replace(CELL, " ")
@@ -107,35 +108,25 @@ def split(lines: Lines, separator: str, quote: str = '"', escape: str | None = N
         last_quote = line.rfind(quote)
         if last_quote < 0 or line.startswith("# "):
             yield number, line.replace(separator, CELL)
-        elif not escape and plainly_quoted(line, 0, last_quote + 1):
-            yield number, line.replace(quote, "").replace(separator, CELL)
-        elif line.count(quote, 0, last_quote) % 2:
-            # The numbers after the last quotation need no parser.
-            end = line.find(separator, last_quote)
-            end = len(line) if end < 0 else end
-            quoted = _parsed([line[:end]], number, dialect)
-            yield number, quoted + line[end:].replace(separator, CELL)
-        else:
-            rest = (f"\n{following}" for _, following in lines)
-            record = _parsed(chain([line], rest), number, {**dialect, "strict": True})
-            # Two stray marks would make one cell of all the lines between them.
-            if re.search(rf"({re.escape(separator)}[-\d.eENA]{{1,30}}){{2}}\n", record):
-                raise _unclosed(number)
-            yield number, record
+            continue
+        # The numbers after the last quotation need no parser. One left open runs on below.
+        is_open = line.count(quote, 0, last_quote) % 2 == 0
+        end = line.find(separator, last_quote)
+        end = len(line) if is_open or end < 0 else end
+        source = chain([line], (f"\n{text}" for _, text in lines)) if is_open else [line[:end]]
+        try:
+            record = CELL.join(next(csv.reader(source, dialects[is_open])))
+        except csv.Error:
+            raise _unclosed(number) from None
+        # Two stray marks would make one cell of all the lines between them.
+        if is_open and re.search(rf"({re.escape(separator)}[-\d.eENA]{{1,30}}){{2}}\n", record):
+            raise _unclosed(number)
+        yield number, record + line[end:].replace(separator, CELL)
 
 
 def split_line(line: str, separator: str) -> list[str]:
     """Return the cells of one line."""
     return cells(next(split(iter([(1, line)]), separator))[1])
-
-
-def _parsed(lines: Iterable[str], number: int, dialect: dict[str, Any]) -> str:
-    if csv.field_size_limit() < _LONGEST_CELL:
-        csv.field_size_limit(_LONGEST_CELL)
-    try:
-        return CELL.join(next(csv.reader(lines, skipinitialspace=True, **dialect)))
-    except csv.Error:
-        raise _unclosed(number) from None
 
 
 def _unclosed(number: int) -> InputError:

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from charset_normalizer import from_bytes
@@ -20,7 +21,8 @@ from hdlss.io import size_limits
 
 Lines = Iterator[tuple[int, str]]
 
-_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
+_UNPACKERS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
 _START = 1 << 18
@@ -83,20 +85,38 @@ class TextFile:
 
     def lines(self) -> Lines:
         """Yield each line with its number, and without its line end."""
-        number, length = 1, 0
+        number = 1
+        for block in self.blocks(_BLOCK_CHARACTERS):
+            lines = block.removesuffix("\n").split("\n")
+            yield from enumerate(lines, number)
+            number += len(lines)
+
+    def drawn_lines(self, count: int) -> Iterator[str]:
+        """Yield about `count` lines from all over a file, or none if it cannot be jumped in."""
+        with unpacked(self.path) as (stream, stored):
+            if stream is stored and b"\0" not in stream.read(100):
+                for place in sorted(Random(0).sample(range(self.size), min(count, self.size))):
+                    if place >= stream.tell():
+                        stream.seek(place)
+                        stream.readline()
+                        yield stream.readline().decode(self.encoding, "replace").rstrip("\r\n")
+
+    def blocks(self, size: int, skip: int = 0) -> Iterator[str]:
+        """Yield whole lines, about `size` characters at a time, less the first `skip`."""
+        length = 0
         with (
             unpacked(self.path) as (stream, stored),
             io.TextIOWrapper(stream, self.encoding) as text,
         ):
             try:
-                while block := text.read(_BLOCK_CHARACTERS):
+                for _ in range(skip):
+                    text.readline(size_limits.MAX_LINE_CHARACTERS)
+                while block := text.read(size):
                     block += text.readline(size_limits.MAX_LINE_CHARACTERS)
                     length += len(block)
                     if length > _CHECKED_FROM:
                         self._check_size(len(block), length / stored.tell())
-                    lines = block.removeprefix("\ufeff").removesuffix("\n").split("\n")
-                    yield from enumerate(lines, number)
-                    number += len(lines)
+                    yield block.removeprefix("\ufeff")
             except UnicodeError:
                 raise InputError(
                     f"The text is not all {self.encoding}. Save it as UTF-8, or name its encoding, "
@@ -116,8 +136,16 @@ class TextFile:
 def _encoding(sample: bytes) -> str:
     if len(sample) == _SAMPLE_BYTES:
         sample = sample.rstrip(bytes(range(128, 256)))  # the sample may end inside a character
-    fitting = from_bytes(sample, threshold=math.inf, cp_isolation=_ENCODINGS)
-    if not fitting:
+    # The library's measures of mess are made for prose, and would read IL-1β as Windows-1252. With
+    # next to nothing to measure, it takes the first encoding that decodes the whole sample.
+    match = from_bytes(
+        sample,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
         raise _not_text()
-    # The library's own ranking is made for prose: it would read IL-1β as Windows-1252.
-    return min((match.encoding for match in fitting), key=_ENCODINGS.index)
+    return match.encoding

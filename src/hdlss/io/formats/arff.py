@@ -16,6 +16,7 @@ from hdlss.io.unfinished_dataset import Draft
 
 _TOKEN = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s{},'"]+"""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_TOKEN}(?:[^\s{{]*))\s*(.+)", re.IGNORECASE)
+_UNCOMMENTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|%.*""")
 _ENTRY = re.compile(rf"(\d{{1,9}})\s+({_TOKEN})")
 
 
@@ -32,16 +33,16 @@ def read(file: TextFile, options: Options, sheet: Sheet | None) -> Draft:
     def records() -> Lines:
         yield start, joined(names)
         for number, line in islice(file.lines(), start, None):
-            line = line.strip()
+            line = (_UNCOMMENTED.sub(r"\1", line) if "%" in line else line).strip()
             if line.startswith("{"):
                 yield number, _filled_in(line, blank, number)
-            elif line and not line.startswith("%"):
+            elif line:
                 line = re.sub(r",\s*\{[\d.]+\}$", "", line) if line[-1] == "}" else line  # a weight
                 separator = "," if "," in line else "\t" if "\t" in line else " "
                 quote = "'" if "'" in line and '"' not in line.partition("'")[0] else '"'
                 yield next(split(iter([(number, line)]), separator, quote, "\\"))
 
-    grid = parse_grid(records, len(names), NumberStyle(codes=options.missing), file.size)
+    grid = parse_grid(records, len(names), NumberStyle(codes=options.missing))
     grid.headed = True
     # Nominal columns such as genotypes {0,1,2} are features, but Weka's class is the last.
     last = len(names) - 1

@@ -1,24 +1,26 @@
 """Bare arrays, alone or in a bundle of named ones: as NumPy and MATLAB save them."""
 
+import io
 import zipfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hdlss.audience import option
 from hdlss.data.changes import DataChange
 from hdlss.errors import InputError, listed
 from hdlss.io import size_limits, vocabulary
 from hdlss.io.cells.numbers import NumberStyle
-from hdlss.io.formats.extras import parsed_as
+from hdlss.io.formats.extras import parsed_as, unpacked_bytes
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.unfinished_dataset import Axis, Draft
-from hdlss.numerics.arrays import column_blocks, dense
+from hdlss.numerics.arrays import Table, column_blocks, dense
 
 _MATRIX_NAMES = ("x", "data", "fea")
+_AXIS_NAMES = ("freq", "axis", "wl")
 
 
 def load_numpy(path: Path) -> dict[str, Any]:
@@ -41,8 +43,30 @@ def load_numpy(path: Path) -> dict[str, Any]:
                 ) from None
 
 
-def read_bundle(bundle: dict[str, Any], name: str, options: Options, sheet: Sheet | None) -> Draft:
-    """Take one matrix as the values, and the vectors that fit its sides as their annotations."""
+def load_matrix_market(path: Path, options: Options, sheet: Sheet | None) -> dict[str, Any]:
+    """Return the matrix of a file that has no names, and may lie either way."""
+    from scipy.io import mmread
+
+    if not (options.samples_in or sheet or options.expected):
+        raise InputError(
+            f"A MatrixMarket file does not say where its samples lie. Give {option('labels')} in "
+            f"their order, or {option('samples_in', 'columns')} (or rows)."
+        )
+    with parsed_as("MatrixMarket"):
+        return {"X": mmread(io.BytesIO(unpacked_bytes(path)))}
+
+
+def read_bundle(
+    bundle: dict[str, Any],
+    name: str,
+    options: Options,
+    sheet: Sheet | None,
+    sides: Sequence[list[str] | None] = (None, None),
+) -> Draft:
+    """Take one matrix as the values, and the vectors that fit its sides as their annotations.
+
+    `sides` are the names of its rows and of its columns, if it has any.
+    """
     if options.expected and not any(getattr(values, "ndim", 0) > 1 for values in bundle.values()):
         sample = (len(options.expected.features),)  # a single new one is a mere vector
         bundle = {k: v[None] if getattr(v, "shape", 0) == sample else v for k, v in bundle.items()}
@@ -59,18 +83,26 @@ def read_bundle(bundle: dict[str, Any], name: str, options: Options, sheet: Shee
     count = len(sheet) if sheet else len(labels[0]) if labels else None
     width = len(options.expected.features) if options.expected and count is None else None
     turned = X.shape[0] != X.shape[1] and (count == X.shape[1] or width == X.shape[0])
+    if any(sides):
+        rows, columns = (_as_samples(names or [], options, sheet) for names in sides)
+        by_shape = count not in X.shape and width not in X.shape and X.shape[0] > X.shape[1]
+        turned = columns > rows or (columns == rows and (turned or by_shape))
     if options.samples_in == "columns" or (turned and not options.samples_in):
-        X = X.T
+        X, sides = X.T, sides[::-1]
         note = "Took the columns as samples."
         notes.append(note if options.samples_in else DataChange(note))
     if len(bundle) > 1:
         notes.append(f"Took the values from {chosen!r}.")
-    samples, features = Axis.of("sample", X.shape[0]), Axis.of("feature", X.shape[1])
+    samples, features = (
+        Axis.of("sample", X.shape[0], sides[0]),
+        Axis.of("feature", X.shape[1], sides[1]),
+    )
     for title, values in vectors.items():
         is_text = np.asarray(bundle[title]).dtype.kind in "OSU"
         of_features = vocabulary.titles_features(title) or len(values) != len(samples)
         if len(values) == len(features) and of_features:
-            if not features.named and (is_text or vocabulary.titles_features(title)):
+            is_axis = title in _AXIS_NAMES
+            if not features.named and (is_text or is_axis or vocabulary.titles_features(title)):
                 features = Axis.of("feature", len(values), values)
         elif (
             len(values) == len(samples)
@@ -84,10 +116,25 @@ def read_bundle(bundle: dict[str, Any], name: str, options: Options, sheet: Shee
     return Draft(name, as_floats(X, options), samples, features, notes=notes)
 
 
+def _as_samples(names: list[str], options: Options, sheet: Sheet | None) -> float:
+    """Return how strongly the sheet or the model speaks for some names being the samples'."""
+    known = len(options.measured.intersection(names))
+    return (sheet.agreement(names) if sheet and names else 0) - known
+
+
 def _is_vector(values: Any) -> bool:
     if isinstance(values, list):
         return all(isinstance(value, str) for value in values)
     return values.size > 1 and values.size in values.shape
+
+
+def flattened(variables: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield the variables in structures and lists under names such as ``train.X``."""
+    for name, value in variables.items():
+        if isinstance(value, dict):
+            yield from flattened(value, f"{prefix}{name}.")
+        elif value is not None and not str(name).startswith("__"):
+            yield f"{prefix}{name}", value
 
 
 def field_name(name: str) -> str:
@@ -121,16 +168,19 @@ def matrix_name(bundle: dict[str, Any], wanted: str | None) -> str:
     return rivals[0]
 
 
-def as_floats(X: Any, options: Options) -> NDArray[Any]:
-    """Return a matrix as floats, uncopied if it already is."""
+def as_floats(X: Any, options: Options) -> Table:
+    """Return a matrix as floats, uncopied if it already is, and sparse if it was."""
     size_limits.check_cells(*X.shape)
-    X = dense(X)
+    is_sparse = hasattr(X, "tocsr") and not options.missing and options.kind in (None, "table")
+    X = X.tocsr() if is_sparse else dense(X)
     X = X if X.dtype in (np.float32, np.float64) else X.astype(float)
+    if is_sparse and not np.isinf(X.data).any():
+        return X
     if options.missing:
         X = X.copy()
         NumberStyle(codes=options.missing).blank_codes(X)
     for block in column_blocks(*X.shape):
-        if (infinite := np.isinf(X[:, block])).any():
+        if (infinite := np.isinf(dense(X[:, block]))).any():
             row, column = np.argwhere(infinite)[0]
             raise InputError(
                 f"The value in row {row + 1}, column {block.start + column + 1} is infinite. "

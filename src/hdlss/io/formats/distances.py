@@ -25,7 +25,9 @@ def recognises(file: TextFile) -> bool:
 
 def _cells(line: str) -> list[str]:
     line = line.strip()
-    separator = "\t" if "\t" in line else "," if re.search(r",\s*[\d.]+,?$", line) else None
+    separator = (
+        "\t" if "\t" in line else "," if re.search(r",\s*[\d.]+,?$|^\D+,\D+,\D+$", line) else None
+    )
     return [cell.strip('" ') for cell in line.rstrip(",").split(separator) if cell.strip()]
 
 
@@ -51,7 +53,8 @@ def _are_pairs(rows: list[list[str]]) -> bool:
     if len(rows) < 4 or any(len(row) != 3 for row in rows):
         return False
     first, second, distances = zip(*rows[1:], strict=True)
-    repeats = len(set(first)) < len(first) and not all(map(_NUMBER.fullmatch, second))
+    are_ids = all(map(str.isdigit, first + second)) or not all(map(_NUMBER.fullmatch, second))
+    repeats = len(set(first)) < len(first) and are_ids
     chained = set(first) & set(second) or len(set(first)) == 1
     return bool(repeats and chained and all(map(_NUMBER.fullmatch, distances)))
 
@@ -65,6 +68,8 @@ def read(file: TextFile) -> Draft | None:
         first, second = ({row[side] for _, row in rows[1:] if len(row) > 1} for side in (0, 1))
         if len(first) > 1 and len(first & second) <= len(first) // 10:
             return None
+        if all(map(str.isdigit, second)) and not _list_each_pair(rows, len(first | second)):
+            return None
         names, D = _from_pairs(rows)
     else:
         count = int(start[0][0]) if _has_count(start) else len(lines)
@@ -73,6 +78,14 @@ def read(file: TextFile) -> Draft | None:
     samples, features = (Axis.of(noun, len(D), names) for noun in ("sample", "feature"))
     name = "pairwise distances" if _are_pairs(start) else "PHYLIP"
     return Draft(name, D, samples, features, "distances", notes=list(file.notes))
+
+
+def _list_each_pair(rows: list[tuple[int, list[str]]], count: int) -> bool:
+    """Tell pairs of numbered samples from other tables of whole numbers."""
+    lines = [row for _, row in rows if len(row) == 3 and row[0].isdigit()]
+    pairs = {frozenset(row[:2]) for row in lines if row[0] != row[1]}
+    is_hollow = not any(row[2].strip("0.") for row in lines if row[0] == row[1])
+    return is_hollow and len(pairs) >= (count - 1) * (count - 2) // 2 + 1
 
 
 def _rows(lines: list[tuple[int, str]], count: int) -> list[Row]:
@@ -87,7 +100,9 @@ def _rows(lines: list[tuple[int, str]], count: int) -> list[Row]:
         padded = re.fullmatch(r"\S+( \S+)+ *", line[:10]) and line[9:11].count(" ") + (
             len(line) < 11
         )
-        if "\t" not in line and padded and "." not in line[:10]:
+        # With single spaces, the first ten characters may end in a distance of 0.
+        is_whole = not wrapped and len(texts) == (len(rows[0][2]) if rows else count) == count
+        if "\t" not in line and padded and "." not in line[:10] and not is_whole:
             name, texts = line[:10].strip(), line[10:].split()
         elif "\t" in line:
             texts = " ".join(texts).split()

@@ -15,11 +15,11 @@ from hdlss.io import size_limits, vocabulary
 from hdlss.io.cells.grid import Grid, LazyTexts
 from hdlss.io.cells.numbers import NumberStyle
 from hdlss.io.cells.records import joined
-from hdlss.io.formats import tables
+from hdlss.io.formats import long_tables, tables
 from hdlss.io.formats.arrays import texts
 from hdlss.io.formats.extras import parsed_as
 from hdlss.io.layout.arrange import set_aside_notes
-from hdlss.io.layout.long_form import refuse_long_form
+from hdlss.io.layout.long_form import find_roles
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import UNNAMED, Sheet, by_title
 from hdlss.io.unfinished_dataset import Axis, Draft
@@ -58,15 +58,34 @@ def read_frame(frame: Any, options: Options, sheet: Sheet | None, name: str) -> 
     """Read a pandas or Polars frame as the table that it would be in a file."""
     if type(frame.columns).__name__ == type(getattr(frame, "index", 0)).__name__ == "RangeIndex":
         options = replace(options, samples_in=options.samples_in or "rows")
+    header = texts(frame.columns)
+    is_table = options.kind in (None, "table") and len(frame)
+    if is_table and not is_pandas(frame) and (roles := long_tables.titled_roles(header, options)):
+        blocks = map(_as_text, frame.iter_slices(1 << 17))
+        return long_tables.read_blocks(blocks, header, roles, _style(options), options)
     return tables.read_any(_grid(_with_index(frame), options)[0], options, sheet, name)
+
+
+def _style(options: Options) -> NumberStyle:
+    return NumberStyle(options.decimal or ".", bool(options.decimal), options.missing)
+
+
+def _as_text(frame: Any) -> Any:
+    import polars as pl
+
+    nested = [title for title, dtype in frame.schema.items() if dtype.is_nested()]
+    return frame.with_columns(pl.lit("").alias(title) for title in nested).cast(pl.String)
 
 
 def read_as_it_is(frame: Any, options: Options, labels: Sheet) -> Draft:
     """Read every row as a sample and every numeric column as a feature, but for those named."""
     indexed = _with_index(frame.infer_objects() if is_pandas(frame) else frame)
     grid, numeric = _grid(indexed, options)
-    if options.kind in (None, "table"):
-        refuse_long_form(grid, options, labels)
+    if options.kind in (None, "table") and (roles := find_roles(grid, options, labels)):
+        raise InputError(
+            f"This frame has a line for each value of {grid.rows[0][roles.feature]!r}, so its "
+            "rows are no samples. Give `y` as the name of a column, or use `hdlss.read`."
+        )
     titles, levels = grid.rows[0], indexed.shape[1] - frame.shape[1]
     columns = [at for at in numeric if at >= levels and folded(titles[at]) not in options.named]
     others = grid.columns.many(sorted({*range(len(titles))} - {*columns}))
@@ -114,7 +133,7 @@ def _grid(frame: Any, options: Options) -> tuple[Grid, list[int]]:
     for block in slices(len(numeric), (1 << 21) // height):
         places = numeric[block]
         values[1:, places] = frame_values((frame.iloc if is_pandas(frame) else frame)[:, places])
-    style = NumberStyle(options.decimal or ".", bool(options.decimal), options.missing)
+    style = _style(options)
     style.blank_codes(values)
     words |= np.isinf(values)
     values[words] = np.nan
@@ -130,7 +149,7 @@ def _grid(frame: Any, options: Options) -> tuple[Grid, list[int]]:
     rows = LazyTexts(lambda places: list(map(row, places)))
     columns = LazyTexts(lambda places: [[header[at], *_column(frame, at)] for at in places])
     grid = Grid(
-        values, words, rows, columns, range(height + 1), [width] * (height + 1), headed=True
+        values, words, rows, columns, range(height + 1), [width] * (height + 1), style, headed=True
     )
     return grid, numeric
 

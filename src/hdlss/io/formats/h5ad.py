@@ -7,7 +7,7 @@ from typing import Any
 from hdlss.audience import option
 from hdlss.errors import InputError, listed
 from hdlss.io import size_limits, vocabulary
-from hdlss.io.formats import arrays
+from hdlss.io.formats import arrays, biom
 from hdlss.io.formats.arrays import texts
 from hdlss.io.formats.extras import import_extra, parsed_as
 from hdlss.io.options import Options
@@ -15,12 +15,18 @@ from hdlss.io.unfinished_dataset import Axis, Draft
 
 
 def read(path: Path, options: Options) -> Draft:
+    """Read an HDF5 file, which may also be a BIOM table."""
     anndata, h5py = import_extra("anndata", "hdf5"), import_extra("h5py", "hdf5")
     with parsed_as("AnnData"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about old layouts and repeated names, both handled
         with h5py.File(path) as file:
+            if "observation" in file:
+                return biom.read(path, options)
             if "obs" not in file:
-                raise InputError("This HDF5 file is not AnnData. Export its table as CSV.")
+                raise InputError(
+                    "This HDF5 file is neither AnnData nor BIOM. Export its table as CSV or, from "
+                    "10x's format or loom, convert it to h5ad with scanpy."
+                )
             if (X := file.get("X")) is not None:
                 shape = X.attrs.get("shape", X.attrs.get("h5sparse_shape", getattr(X, "shape", ())))
                 size_limits.check_cells(*map(int, shape))
@@ -42,4 +48,9 @@ def read_anndata(data: Any, options: Options) -> Draft:
     if title := vocabulary.readable_title(map(str, data.var.columns)):
         features.annotations[title] = texts(data.var[title])
     X = X.to_memory() if hasattr(X, "to_memory") else X
-    return Draft("AnnData", arrays.as_floats(X, options), samples, features)
+    notes = (
+        ["Read X; the values under .raw were not used."]
+        if data.raw is not None and not options.quantity
+        else []
+    )
+    return Draft("AnnData", arrays.as_floats(X, options), samples, features, notes=notes)

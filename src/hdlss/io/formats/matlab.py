@@ -1,6 +1,5 @@
 """MATLAB's files, whose variables may lie in structures."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,33 +12,27 @@ from hdlss.io.formats.extras import import_extra, parsed_as
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.unfinished_dataset import Draft
+from hdlss.numerics.arrays import dense
 
 _NUMERIC = ("double", "single", "logical", "int", "uint")
 
 
 def read(path: Path, options: Options, sheet: Sheet | None) -> Draft:
     """Read one matrix, with the variables that do not belong to another like it."""
-    variables = dict(_flattened(_load(path)))
+    variables = dict(arrays.flattened(_load(path)))
     if not any(getattr(values, "ndim", 0) > 1 for values in variables.values()):
         return arrays.read_bundle(variables, "MAT", options, sheet)
     chosen = arrays.matrix_name(variables, options.quantity)
     home, _, field = chosen.rpartition(".")
     rivals = {name.rpartition(".")[0] for name in variables if arrays.field_name(name) == field}
-    bundle = {chosen: variables.pop(chosen)}
+    size_limits.check_cells(*variables[chosen].shape)
+    bundle = {chosen: dense(variables.pop(chosen))}
     for name in sorted(variables, key=lambda name: name.rpartition(".")[0] != home):
         if name.rpartition(".")[0] not in rivals - {home}:
             short = arrays.field_name(name)
             is_free = short not in bundle and name.casefold() not in options.named
             bundle[short if is_free else name] = variables[name]
     return arrays.read_bundle(bundle, "MAT", replace(options, quantity=chosen), sheet)
-
-
-def _flattened(variables: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in variables.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{name}.")
-        elif value is not None and not name.startswith("__"):
-            yield prefix + name, value
 
 
 def _load(path: Path) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Tables of taxa: mothur's shared files, QIIME's OTU tables and MetaPhlAn's merged profiles."""
+"""Tables of taxa: mothur's shared files, QIIME's OTU tables, MetaPhlAn's and HUMAnN's."""
 
 import re
 from collections import Counter
@@ -26,6 +26,8 @@ RANKS = {
 }
 _LINEAGE = re.compile(r"([kd]|D_0)__\w")
 _TAXON = re.compile(r"__|^un(assigned|classified|known)|^others?$", re.IGNORECASE)
+_UNASSIGNED = re.compile(r"(READS_)?UN(MAPPED|INTEGRATED|GROUPED)\b")
+_MEASURE = re.compile(r"_(Abundance|Coverage)([-.](RPKs|CPM|RELAB))?$")
 _LOOK = 300
 
 
@@ -61,17 +63,8 @@ def mothur(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None)
 
 def taxa(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
     """Read a table whose features are OTUs or lineages, in either orientation."""
-    is_profile = "relativeabundance" in titles and titles[0] == "cladename"
-    if is_profile and not options.expected:
-        raise InputError(
-            "This is the profile of one sample. Join the profiles with merge_metaphlan_tables.py."
-        )
     id_titles = [at for at, title in enumerate(titles) if title in ("otuid", "asvid", "cladename")]
-    if is_profile:
-        layout = Layout(
-            "MetaPhlAn", "columns", 0, 0, [titles.index("relativeabundance")], None, "composition"
-        )
-    elif any(map(_LINEAGE.match, grid.columns[0][1:_LOOK])):
+    if any(map(_LINEAGE.match, grid.columns[0][1:_LOOK])):
         layout = Layout("QIIME", "columns", name_line=[*id_titles, 0][0], assay="composition")
     elif any(map(_LINEAGE.match, grid.rows[0][1:_LOOK])):
         layout = Layout("QIIME", "rows", name_line=0, assay="composition")
@@ -86,14 +79,42 @@ def taxa(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -
     _keep_lineages(draft, trailing=layout.samples_in == "rows")
     if _stacks_ranks(features.names[:50]) or "cladename" in titles:
         draft.format = "MetaPhlAn"
-        _keep_rank(draft, options.rank)
+        keep_rank(draft, options.rank)
     elif options.rank:
         raise InputError(
             f"{option('rank')} needs a table that lists every rank, as MetaPhlAn's does."
         )
-    if not features.annotations and any(map(_LINEAGE.match, features.names[:50])):
-        features.annotations["taxon"] = list(map(_lowest_name, features.names))
+    name_taxa(draft)
     return draft
+
+
+def humann(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
+    """Read the community's totals, which the rows for each species would count again."""
+    names = grid.columns[0][:_LOOK]
+    is_stratified = any(re.search(r"\|(g__|unclassified$)", n) and not is_lineage(n) for n in names)
+    is_titled = titles[0] in ("pathway", "genefamily") and names[0].startswith("#")
+    if not (is_titled or (is_stratified and not any(map(is_lineage, names)))):
+        return None
+    draft = arrange(grid, Layout("HUMAnN", "columns", 0, 0, assay="composition"), options, sheet)
+    features = draft.features
+    draft.drop(
+        features, [bool(_UNASSIGNED.match(name)) for name in features.names], "of unassigned reads"
+    )
+    if not all(strata := ["|" in name for name in features.names]):
+        draft.drop(features, strata, "giving one species' part of another")
+    draft.rename_samples([_MEASURE.sub("", name) for name in draft.samples.names])
+    return draft
+
+
+def is_lineage(name: str) -> bool:
+    return _LINEAGE.match(name) is not None
+
+
+def name_taxa(draft: Draft) -> None:
+    """Label lineages by their lowest rank."""
+    features = draft.features
+    if not features.annotations and any(map(is_lineage, features.names[:50])):
+        features.annotations["taxon"] = list(map(_lowest_name, features.names))
 
 
 def _stacks_ranks(names: list[str]) -> bool:
@@ -118,9 +139,9 @@ def _keep_lineages(draft: Draft, trailing: bool) -> None:
     draft.drop(features, others, "naming no taxon")
 
 
-def _keep_rank(draft: Draft, rank: str | None) -> None:
+def keep_rank(draft: Draft, rank: str | None, levels: list[str] | None = None) -> None:
     """Each rank repeats the abundance of those below it, so only one is kept."""
-    levels = [
+    levels = levels or [
         re.split(r"[|;]|\.(?=[a-z]__)", name)[-1].partition("__")[0]
         for name in draft.features.names
     ]

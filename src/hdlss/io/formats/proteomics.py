@@ -1,4 +1,4 @@
-"""The tables of MaxQuant, Perseus, DIA-NN and Progenesis."""
+"""The tables of MaxQuant, FragPipe, Perseus, DIA-NN and Progenesis."""
 
 import re
 from collections import Counter
@@ -8,6 +8,7 @@ from hdlss.data.changes import DataChange
 from hdlss.data.names import squeezed
 from hdlss.errors import InputError, listed
 from hdlss.io.cells.grid import Grid
+from hdlss.io.formats.panels import first_titled
 from hdlss.io.layout.arrange import Layout, arrange
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
@@ -22,6 +23,10 @@ _FAMILIES = [
     "Intensity",
     "iBAQ",
 ]
+_FRAGPIPE_FAMILIES = ["MaxLFQ Intensity", "Razor Intensity", "Intensity", "Spectral Count"]
+_FRAGPIPE_COLUMN = re.compile(
+    r"(.+?)[ .]((?:MaxLFQ[ .])?(?:(?:Unique|Total|Razor)[ .])?(?:Intensity|Spectral[ .]Count))"
+)
 _FLAGS = {"reverse", "decoy", "potentialcontaminant", "contaminant", "onlyidentifiedbysite"}
 _PROTEIN_IDS = ["proteinids", "majorityproteinids"]
 _PERSEUS_ROW = re.compile(r"#!\{([^}]{2,})\}(.*)")
@@ -50,13 +55,7 @@ def max_quant(grid: Grid, titles: list[str], options: Options, sheet: Sheet | No
         name_line = titles.index(id_titles[0]) if id_titles else 0 if is_peptides else None
         layout = Layout("MaxQuant", "columns", 0, name_line, list(names), assay="intensities")
         draft = arrange(grid, layout, options, sheet)
-        draft.samples.annotations["column"] = draft.samples.names  # a sheet may use these
-        draft.samples.names = list(names.values())
-        draft.notes.append(
-            DataChange(
-                f"Took the {family!r} columns as the samples; {option('quantity')} picks others."
-            )
-        )
+        _take_family(draft, family, names)
     flags = [at for at, title in enumerate(header) if squeezed(title) in _FLAGS]
     columns = grid.columns.many(flags).values()
     flagged = [
@@ -65,6 +64,49 @@ def max_quant(grid: Grid, titles: list[str], options: Options, sheet: Sheet | No
     ]
     draft.drop(draft.features, flagged, "flagged as decoy, contaminant or only identified by site")
     draft.zero_is_missing = True
+    return draft
+
+
+def _take_family(draft: Draft, family: str, names: dict[int, str]) -> None:
+    draft.rename_samples(list(names.values()))
+    note = f"Took the {family!r} columns as the samples; {option('quantity')} picks others."
+    draft.notes.append(DataChange(note))
+
+
+def fragpipe(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
+    """Read a combined table of proteins, peptides or ions: one family, less contaminants."""
+    if not ({"protein", "proteinid"} <= {*titles} or "proteinprobability" in titles):
+        return None
+    header = grid.rows[0]
+    families: dict[str, dict[int, str]] = {}
+    for at, title in enumerate(header):
+        if (found := _FRAGPIPE_COLUMN.fullmatch(title)) and found[1] not in (
+            "Combined",
+            "Summarized",
+        ):
+            families.setdefault(squeezed(found[2]), {})[at] = found[1]
+    wanted = [options.quantity] if options.quantity else _FRAGPIPE_FAMILIES
+    family = next((name for name in wanted if squeezed(name) in families), None)
+    if family is None:
+        return None
+    names = families[squeezed(family)]
+    name_line = first_titled(titles, "index", "modifiedsequence", "peptidesequence", "protein")
+    is_counts = squeezed(family).endswith("count")
+    layout = Layout(
+        "FragPipe",
+        "columns",
+        0,
+        name_line,
+        list(names),
+        None,
+        "counts" if is_counts else "intensities",
+    )
+    draft = arrange(grid, layout, options, sheet)
+    _take_family(draft, family, names)
+    proteins = grid.columns[first_titled(titles, "protein") or 0]
+    flagged = [proteins[at].startswith(("contam_", "rev_")) for at in draft.features.places]
+    draft.drop(draft.features, flagged, "flagged as decoy or contaminant")
+    draft.zero_is_missing = not is_counts
     return draft
 
 
@@ -86,12 +128,7 @@ def dia_nn(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None)
     """Read a matrix of protein groups, genes or precursors."""
     if not {"proteingroup", "nsequences"} & {*titles}:
         return None
-    if "run" in titles:
-        raise InputError(
-            "This is DIA-NN's main report, with a row per precursor and run. Give the "
-            "report.pg_matrix.tsv written beside it."
-        )
-    name_line = next((titles.index(title) for title in _DIA_NN_IDS if title in titles), 0)
+    name_line = first_titled(titles, *_DIA_NN_IDS) or 0
     draft = arrange(
         grid, Layout("DIA-NN", "columns", 0, name_line, assay="intensities"), options, sheet
     )
@@ -122,7 +159,7 @@ def perseus(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None
     if not samples:
         return None
     features = [at for at in range(1, len(first)) if at not in marks]
-    name_line = next((titles.index(title) for title in _PROTEIN_IDS if title in titles), None)
+    name_line = first_titled(titles, *_PROTEIN_IDS)
     layout = Layout("Perseus", "columns", 0, name_line, samples, features)
     draft = arrange(grid, layout, options, sheet)
     draft.samples.annotations = {

@@ -8,9 +8,16 @@ from hdlss.errors import InputError
 from hdlss.io.cells.grid import Grid
 from hdlss.io.cells.parsing import read_grid
 from hdlss.io.cells.records import Records
-from hdlss.io.formats import microbiome, plink, proteomics
+from hdlss.io.formats import (
+    long_tables,
+    metabolomics,
+    microbiome,
+    one_sample,
+    panels,
+    plink,
+    proteomics,
+)
 from hdlss.io.layout.arrange import Layout, arrange
-from hdlss.io.layout.long_form import refuse_long_form
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.unfinished_dataset import Draft
@@ -23,6 +30,11 @@ Reader = Callable[[Grid, list[str], Options, Sheet | None], Draft | None]
 
 def read(records: Records, options: Options, sheet: Sheet | None, name: str = "table") -> Draft:
     """Read delimited text or a worksheet."""
+    if options.kind in (None, "table"):
+        if draft := metabolomics.ms_dial(records, options, sheet):
+            _keep_one_quantity(draft, options.quantity, sheet)
+            return draft
+        records = one_sample.with_header(records)
     grid = read_grid(records, options, ragged=options.kind == "series")
     return read_any(grid, options, sheet, name)
 
@@ -30,15 +42,16 @@ def read(records: Records, options: Options, sheet: Sheet | None, name: str = "t
 def read_any(grid: Grid, options: Options, sheet: Sheet | None, name: str) -> Draft:
     """Read a grid as its pipeline meant it, or else as a plain table."""
     titles = [squeezed(title) for title in grid.rows[0][:_TITLES_TRIED]]
-    if options.kind in (None, "table"):
-        refuse_long_form(grid, options, sheet)
-        for reader in _PIPELINES:
-            if (draft := reader(grid, titles, options, sheet)) is not None:
-                return draft
-    if options.rank:
+    reader: Reader | None
+    for reader in _PIPELINES if options.kind in (None, "table") else []:
+        if (draft := reader(grid, titles, options, sheet)) is not None:
+            break
+    else:
+        reader, draft = None, arrange(grid, Layout(name), options, sheet)
+    if options.rank and reader not in _TAKE_RANK:
         raise InputError(f"{option('rank')} has no meaning for a table of this format.")
-    draft = arrange(grid, Layout(name), options, sheet)
-    _keep_one_quantity(draft, options.quantity, sheet)
+    if reader is None or (options.quantity and reader not in _TAKE_QUANTITY):
+        _keep_one_quantity(draft, options.quantity, sheet)
     return draft
 
 
@@ -82,13 +95,29 @@ def _htseq(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None)
 
 
 _PIPELINES: list[Reader] = [
+    one_sample.quantified,
+    panels.nanostring,
+    panels.olink,
+    panels.biocrates,
+    long_tables.from_grid,
+    microbiome.humann,
+    one_sample.two_columns,
     _feature_counts,
     _htseq,
     proteomics.perseus,
     proteomics.progenesis,
+    proteomics.fragpipe,
     proteomics.dia_nn,
     proteomics.max_quant,
     microbiome.mothur,
     microbiome.taxa,
     plink.allele_counts,
+    panels.radiomics,
+]
+_TAKE_RANK = [one_sample.quantified, one_sample.two_columns, microbiome.mothur, microbiome.taxa]
+_TAKE_QUANTITY = [
+    one_sample.quantified,
+    long_tables.from_grid,
+    proteomics.fragpipe,
+    proteomics.max_quant,
 ]

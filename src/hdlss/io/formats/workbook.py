@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from hdlss.audience import option
+from hdlss.data.changes import DataChange
 from hdlss.data.names import find_column, folded
-from hdlss.errors import InputError, listed
+from hdlss.errors import InputError, counted, listed
 from hdlss.io import size_limits
 from hdlss.io.cells.records import CELL, Records, cells, joined
 from hdlss.io.formats import tables
@@ -21,13 +22,9 @@ from hdlss.io.vocabulary import is_class_title
 
 _ABOUT_SAMPLES = re.compile(r"sample|meta(?!bo)|label|pheno|design|clinical|patient|class|group")
 _ABOUT_FEATURES = re.compile(r"feature|peak|gene|metabolite|variable|compound|protein")
+_UNSAVED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_FILLED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>(?!</c>)')
 _NUMERIC = re.compile(rf"{CELL}-?[\d.,]+(?:e[-+]\d+)?(?={CELL})")
-
-
-def is_zipped(path: Path) -> bool:
-    """Tell a workbook from other zip archives."""
-    with parsed_as("a zip archive"), zipfile.ZipFile(path) as archive:
-        return any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist())
 
 
 def read(path: Path, options: Options, sheet: Sheet | None) -> tuple[Draft, Sheet | None]:
@@ -75,7 +72,7 @@ def _worksheets(
 
     pages, numbers, hidden = {}, {}, []
     with parsed_as("a workbook"), path.open("rb") as stream:
-        _check_size(path)
+        notes = _look_inside(path)
         book = CalamineWorkbook.from_filelike(stream)
         for about in book.sheets_metadata:
             name = about.name
@@ -90,7 +87,7 @@ def _worksheets(
                 pages[name] = page
                 numbers[name] = sum(len(_NUMERIC.findall(line + CELL)) for _, line in lines)
     note = f"Skipped what is hidden, unless {option('worksheet')} names it: {listed(hidden)}."
-    notes = [note] if hidden else []
+    notes += [note] if hidden else []
     if not pages:
         raise InputError(" ".join(["The workbook is empty.", *notes]))
     return pages, numbers, notes
@@ -117,21 +114,32 @@ def _text(value: Any) -> str:
     return str(value).upper() if isinstance(value, bool) else str(getattr(value, "value", value))
 
 
-def _check_size(path: Path) -> None:
-    """The library makes room for every cell up to the furthest one, so look first."""
+def _look_inside(path: Path) -> list[str]:
+    """Check the size, as the library makes room up to the furthest value; note unsaved formulas."""
     if not zipfile.is_zipfile(path):
-        return
+        return []
+    unsaved = 0
     with zipfile.ZipFile(path) as archive:
         entries = archive.infolist()
         size_limits.check_unpacked(
             sum(entry.file_size for entry in entries), size_limits.MAX_WORKBOOK_BYTES
         )
         for entry in entries:
-            with archive.open(entry) as stream:
-                found = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', stream.read(2000))
-            if found:
-                columns = sum((letter - 64) * 26**at for at, letter in enumerate(found[1][::-1]))
-                size_limits.check_cells(int(found[2]), columns, size_limits.MAX_WORKBOOK_CELLS)
+            text = archive.read(entry) if "worksheets/" in entry.filename else b""
+            unsaved += len(_UNSAVED.findall(text))
+            try:
+                _check_cells(re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', text[:2000]))
+            except InputError:  # cells that are only formatted count in the dimension
+                _check_cells(_FILLED.findall(text))
+    note = f"Read {counted(unsaved, 'formula')} with no stored value as missing; save it in Excel."
+    return [DataChange(note)] if unsaved else []
+
+
+def _check_cells(places: list[tuple[bytes, bytes]]) -> None:
+    letters = max((column for column, _ in places), key=lambda text: (len(text), text), default=b"")
+    columns = sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1]))
+    rows = max((int(row) for _, row in places), default=0)
+    size_limits.check_cells(rows, columns, size_limits.MAX_WORKBOOK_CELLS)
 
 
 def _data_worksheet(numbers: dict[str, int], options: Options) -> str:

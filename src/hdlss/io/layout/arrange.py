@@ -64,21 +64,46 @@ def arrange(grid: Grid, layout: Layout, options: Options, sheet: Sheet | None) -
         _refuse_joined_tables(turned, table.id_column, rows, columns)
     if table.name_row is not None:
         _refuse_joined_tables(turned.T, table.name_row, columns, rows)
-    if grid.decimal == ",":
+    if grid.style.decimal == ",":
         features.names = [_with_point(name) for name in features.names]
+    notes += _name_peaks(table, features) if layout.name_line is None else []
     notes += table.doubts()
     draft = Draft(
         layout.format, table.grid.values, samples, features, None, layout.assay, notes, table.grid
     )
     notes += _annotate_samples(table, draft)
     notes += _annotate_features(table, samples, features)
-    doubtful = [name for name in doubtful_features(features.names) if name not in options.measured]
-    if doubtful and not options.expected and not layout.assay:
+    is_open = layout.feature_lines is None and not options.expected and not layout.assay
+    if is_open and (doubtful := doubtful_features(table, rows, columns)):
         notes.append(
-            f"Kept {listed(doubtful)} among the features, which are otherwise numbered. Name "
-            f"whatever describes the samples with {option('metadata')}."
+            DataChange(
+                f"Kept {listed(doubtful, 10)} among the features, though unlike the rest. Name "
+                f"whatever describes the samples with {option('metadata')} or {option('target')}."
+            )
         )
     return draft
+
+
+def _name_peaks(table: Table, features: Axis) -> list[str]:
+    """Name features by m/z and retention time, where the file gives them no ids."""
+    if not table.grid.transposed:
+        return []
+    if (line := table.name_row) is not None:
+        title, is_text = table.ids[line], line in table.margins.text_rows
+        is_id = vocabulary.titles_ids(title) or line == 0
+        is_whole = 10 * table.grid.rows[line].count("") <= len(features)
+        if is_id and is_whole and (is_text or not vocabulary.titles_mass(title)):
+            return []
+    mass, time = (
+        next((at for at, title in enumerate(table.ids[:MARGIN]) if test(title)), None)
+        for test in (vocabulary.titles_mass, vocabulary.titles_retention)
+    )
+    if mass is None or time is None or np.isnan(table.grid.values[mass, features.places]).all():
+        return []
+    masses, times = table.grid.rows[mass], table.grid.rows[time]
+    features.names = [f"{masses[at]}@{times[at]}".replace(",", ".") for at in features.places]
+    features.named = True
+    return [f"Named the features by {table.ids[mass]!r} and {table.ids[time]!r}."]
 
 
 def _refuse_nameless_values(grid: Grid) -> None:

@@ -1,10 +1,7 @@
 """Which columns of a table are features, and which are numbers that describe the samples."""
 
 import re
-from collections.abc import Callable
-from functools import cache
 from itertools import takewhile
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,20 +9,15 @@ from hdlss.data.names import folded
 from hdlss.io import vocabulary
 from hdlss.io.layout.margins import MARGIN, are_codes, near_edges
 from hdlss.io.layout.table import Table
-from hdlss.numerics.arrays import Floats
-
-Item = TypeVar("Item")
 
 #: A wavelength or the like, perhaps with its unit or the X that R puts before a number.
 _AXIS_POINT = re.compile(r"X?([-+]?\d+([.,]\d*)?([eE][-+]?\d+)?) ?(nm|cm-1|ppm)?")
-#: The most columns at an edge that their place or their values may set aside.
+#: The most columns at an edge that their place or their values may put in doubt.
 _FEW = 10
-#: How a spreadsheet stores the days from 1990 to 2049.
-_SERIAL_DATES = range(32_874, 54_789)
 
 
 def feature_columns(table: Table, rows: list[int]) -> list[int]:
-    """Return the columns of numbers, less those that describe the samples."""
+    """Return the columns of numbers, less those that the user or their title sets aside."""
     options, titles = table.options, table.titles
     is_feature = np.ones(len(titles), bool)
     is_feature[table.margins.text_columns] = False
@@ -35,17 +27,15 @@ def feature_columns(table: Table, rows: list[int]) -> list[int]:
     if table.id_column is not None:
         # Nothing above the header is a feature.
         is_feature[0 if table.grid.transposed else table.id_column : table.id_column + 1] = False
-    edges = near_edges(len(titles))
+    if table.grid.transposed and table.name_row is not None:
+        # Nor is a line of a header block, which leaves the column of names empty.
+        above = max((at for at in table.margins.text_columns if at < MARGIN), default=0)
+        is_feature[[at for at in range(above) if not table.grid.rows[table.name_row][at]]] = False
     on_axis = not table.grid.transposed and _is_axis(titles)
-    for at in edges:
+    for at in {*near_edges(len(titles)), *vocabulary.find_sample_titles(titles)}:
         is_feature[at] = is_feature[at] and not _describes_samples(table, at, rows, on_axis)
-    annotations = {at for at in edges if not is_feature[at]}
-    is_feature[_coded_columns(table, [at for at in edges if is_feature[at]], rows)] = False
-    if table.name_row is not None:
-        for inwards in range(len(titles)), range(len(titles))[::-1]:
-            edge = [at for at in inwards[:MARGIN] if is_feature[at] or at in annotations]
-            is_feature[_cut_off(table, edge, annotations, int(is_feature.sum()))] = False
-        is_feature[_on_another_scale(table, np.flatnonzero(is_feature).tolist(), rows)] = False
+    if options.kind == "series" and table.name_row is None:  # the UCR archive's class column
+        is_feature[0] &= not _are_codes_among_fractions(table, 0, rows)
     if options.expected and options.kind in (None, "table"):
         is_feature[table.grid.words[rows].any(axis=0)] = False
     if options.measured:
@@ -53,110 +43,31 @@ def feature_columns(table: Table, rows: list[int]) -> list[int]:
     return np.flatnonzero(is_feature).tolist()
 
 
-def doubtful_features(names: list[str]) -> list[str]:
-    """Return the outermost names that are words, where all the others are numbered alike."""
-    inner = names[_FEW : -_FEW : 1 + len(names) // MARGIN]
-    if len(names) < 3 * _FEW or not vocabulary.are_numbered(inner):
-        return []
-    return _outermost(names, vocabulary.is_plain_word)
+def doubtful_features(table: Table, rows: list[int], columns: list[int]) -> list[str]:
+    """Return the outermost features that may describe the samples, by their place or values."""
+    titles, few = table.titles, min(_FEW, len(columns) // 3)
+    inner = [titles[at] for at in columns[few : len(columns) - few : 1 + len(columns) // MARGIN]]
+    numbered = vocabulary.are_numbered(inner)
+
+    def is_unlike(at: int) -> bool:
+        if numbered and vocabulary.is_plain_word(titles[at]):
+            return True
+        is_kin = table.name_row is not None and vocabulary.is_kin(titles[at], inner)
+        return not is_kin and _are_codes_among_fractions(table, at, rows)
+
+    found = set()
+    for edge in columns[: few + 1], columns[: -few - 2 : -1]:
+        found |= {*takewhile(is_unlike, edge[:few])}
+        gaps = (at for at in range(1, len(edge)) if abs(edge[at] - edge[at - 1]) > 1)
+        cut_off = edge[: max(gaps, default=0)]  # from the rest, by an annotation
+        found |= {at for at in cut_off if not vocabulary.is_kin(titles[at], inner)}
+    return [titles[at] for at in sorted(found) if titles[at] not in table.options.measured]
 
 
-def _outermost(items: list[Item], test: Callable[[Item], bool]) -> list[Item]:
-    """Return the few items at either end that pass a test, up to the first that fails."""
-    return [*takewhile(test, items[:_FEW]), *takewhile(test, reversed(items[-_FEW:]))]
-
-
-def _cut_off(table: Table, edge: list[int], annotations: set[int], count: int) -> list[int]:
-    """Return the few columns that an annotation cuts off from `count` features, if named otherwise.
-
-    The `edge` runs from the outermost column inwards.
-    """
-    titles = table.titles
-    columns = [at for at in edge if at not in annotations]
-    most = min(_FEW, count // 21)
-    others = [titles[at] for at in columns[most:]]
-    order = [titles[at] for at in sorted(edge) if at]
-    if order in (sorted(order), sorted(order, key=folded)):  # the alphabet put them there
-        return []
-    found = []
-    for place, at in enumerate(edge):
-        outer = [column for column in edge[:place] if column not in annotations]
-        if len(outer) > most:
-            break
-        if not outer or at not in annotations or at == table.id_column:
-            continue
-        title = titles[at]
-        is_titled = vocabulary.describes_samples(title) and not vocabulary.is_symbol(title, others)
-        if folded(title) in table.options.named or vocabulary.is_class_title(title):
-            # A favourite gene may be put beside the classes, but hardly between age and sex.
-            found += [c for c in outer if not vocabulary.names_measurement(titles[c], others)]
-        elif is_titled or at in table.margins.text_columns:
-            found += [c for c in outer if not vocabulary.is_kin(titles[c], others)]
-    return found
-
-
-def _on_another_scale(table: Table, columns: list[int], rows: list[int]) -> list[int]:
-    """Return the outermost columns whose titles and numbers are both unlike the features'."""
-    if len(columns) < 3 * _FEW:
-        return []
-    inner = columns[_FEW:-_FEW]
-    others = [table.titles[at] for at in inner[:: 1 + len(inner) // MARGIN]]
-
-    @cache
-    def usual() -> Floats:
-        places = np.ix_(rows[:: 1 + len(rows) // 20], inner[:: 1 + len(inner) // 1000])
-        some = table.grid.values[places]
-        return some[np.isfinite(some) & (some != 0)]
-
-    def stands_out(at: int) -> bool:
-        title, values = table.titles[at], table.grid.values[rows, at]
-        values = values[np.isfinite(values)]
-        if vocabulary.is_kin(title, others) or len(set(values.tolist())) < 4 or len(usual()) < 100:
-            return False
-        is_odd_word = vocabulary.is_plain_word(title) and vocabulary.are_numbered(others)
-        is_odd = is_odd_word or all(day % 1 == 0 and int(day) in _SERIAL_DATES for day in values)
-        return _differ_in_rounding(values, usual()) or (is_odd and _lie_above(values, usual()))
-
-    return _outermost(columns, stands_out)
-
-
-def _differ_in_rounding(values: Floats, usual: Floats) -> bool:
-    """Tell a score among fractions, or a fraction among counts.
-
-    Rounding to a few digits also leaves large values whole and small ones not; that is no sign.
-    """
-    if (values % 1).any():
-        among_counts = not (usual % 1).any() and 0 < usual.min() < np.median(values)
-        return bool(among_counts and np.mean(values % 1 > 0) > 0.5)
-    digits = len(str(int(np.abs(values).max())))
-    if digits > 5 or np.mean(usual % 1 == 0) > 0.15:
-        return False
-    scaled = usual / 10 ** (np.floor(np.log10(np.abs(usual))) + 1 - digits)
-    return bool(np.mean(np.abs(scaled - scaled.round()) > 1e-6) > 0.5)
-
-
-def _lie_above(values: Floats, usual: Floats) -> bool:
-    """Tell values beyond a bounded scale, such as logarithms or methylation fractions."""
-    low, high = usual.min(), usual.max()
-    is_bounded = usual.mean() - low > (high - low) / 4
-    return bool(is_bounded and np.median(values) > high + (high - low) / 2 and values.min() > high)
-
-
-def _coded_columns(table: Table, columns: list[int], rows: list[int]) -> list[int]:
-    """Return the outermost columns of codes, such as 0 and 1, that are unlike the features."""
-    coded = {at for at in columns if are_codes(table.grid.values[rows, at])}
-    if 5 * len(coded) > len(columns):  # genotypes, presence calls or low counts
-        return []
-    if not (table.grid.values[np.ix_(rows, columns)] % 1 > 0).any():
-        return []
-    others = [table.titles[at] for at in columns if at not in coded]
-
-    def stands_out(at: int) -> bool:
-        return at in coded and (
-            table.name_row is None or not vocabulary.names_measurement(table.titles[at], others)
-        )
-
-    return [*takewhile(stands_out, columns), *takewhile(stands_out, reversed(columns))]
+def _are_codes_among_fractions(table: Table, at: int, rows: list[int]) -> bool:
+    values = table.grid.values
+    some = values[rows[:20], :: 1 + values.shape[1] // MARGIN]
+    return are_codes(values[rows, at]) and bool(np.mean(some % 1 > 0) > 0.5)
 
 
 def _describes_samples(table: Table, at: int, rows: list[int], on_axis: bool) -> bool:

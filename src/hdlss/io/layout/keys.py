@@ -64,10 +64,10 @@ class Key:
 class Lines:
     """The lines below a grid's header or, if they are many, enough of them drawn at random."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: Grid, whole: bool = False) -> None:
         self.grid, self.count, self.titles = grid, len(grid.values) - 1, grid.rows[0]
         # Of k lines from a full grid, k² / 2n pairs would share both keys by chance.
-        size = min(self.count, max(4000, 20 * math.isqrt(self.count)))
+        size = self.count if whole else min(self.count, max(4000, 20 * math.isqrt(self.count)))
         self.rows = 1 + np.sort(np.random.default_rng(0).choice(self.count, size, replace=False))
         values = grid.values[self.rows]
         numbers, words = (~np.isnan(values)).sum(axis=0), grid.words[self.rows].sum(axis=0)

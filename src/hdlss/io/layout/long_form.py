@@ -11,11 +11,12 @@ import numpy as np
 
 from hdlss.audience import option
 from hdlss.data.labels import MISSING
-from hdlss.data.names import folded
+from hdlss.data.names import folded, squeezed
 from hdlss.errors import InputError, listed
 from hdlss.io import vocabulary
 from hdlss.io.cells.grid import Grid
 from hdlss.io.layout.keys import Key, Lines, coded
+from hdlss.io.layout.pivot import Roles
 from hdlss.io.options import Options
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.numerics.arrays import Ints
@@ -80,31 +81,57 @@ class _Reading:
         are_few = len(titles) < min(self.sample.levels, self.feature.levels)
         return bool(sizes.max() < 5 * sizes.min()) and not (is_plain and are_few)
 
-    def refusal(self) -> InputError:
-        values = sorted(self.titles(self.values), key=vocabulary.describes_features)
-        return InputError(
-            "This table seems to have a line for each value: the sample in "
-            f"{listed(self.titles(self.sample.columns))}, the feature in "
-            f"{listed(self.titles(self.feature.columns))} and the value in "
-            f"{'one of ' * (len(values) > 1)}{listed(values, 4)}. Reshape it to a row or a column "
-            "for each sample (pivot in pandas, pivot_wider in R). If it already has that shape, "
-            f"read it with {option('keep', values[:1])}."
+    def roles(self, options: Options) -> Roles:
+        """Return the columns to pivot on, or refuse if they are in doubt."""
+        titles = self.lines.titles
+        values = [at for at in self.values if vocabulary.titles_values(titles[at])] or self.values
+        if options.quantity:
+            values = [
+                at for at in self.values if squeezed(titles[at]) == squeezed(options.quantity)
+            ]
+        sample, feature = self.titles(self.sample.columns), self.titles(self.feature.columns)[0]
+        is_told = vocabulary.titles_samples(sample[0]) != vocabulary.titles_samples(feature)
+        if len(values) == 1 and (self.anchored or is_told or _is_titled(self.lines, self.feature)):
+            return Roles(self.sample.columns, self.feature.columns[0], values[0])
+        names = sorted(self.titles(values or self.values), key=vocabulary.describes_features)
+        raise InputError(
+            f"This table seems to have a line for each value: the sample in {listed(sample)}, the "
+            f"feature in {feature!r} and the value in {'one of ' * (len(names) > 1)}"
+            f"{listed(names, 4)}. If so, give {option('id_column', ','.join(sample))}, "
+            f"{option('feature_column', feature)} and {option('quantity', names[0])}. If each line "
+            f"is a sample or a feature, read it with {option('keep', names[:1])}."
         )
 
 
-def refuse_long_form(grid: Grid, options: Options, sheet: Sheet | None) -> None:
-    """Refuse an upright grid that has a line for each value, naming its columns."""
+def find_roles(
+    grid: Grid, options: Options, sheet: Sheet | None, is_sample: bool = False
+) -> Roles | None:
+    """Find the columns of an upright grid that has a line for each value; None if it has not.
+
+    If the grid `is_sample` of a file's lines, only a plain case is settled.
+    """
     height, width = grid.values.shape
-    if width < 3 or height < max(8, width) or _is_known_wide(grid, options, sheet):
-        return
-    if np.count_nonzero(~np.isnan(grid.values[1:9]).all(axis=0)) > _MOST_NUMBERS:
-        return
-    lines = Lines(grid)
-    classes = _classes(lines, options, sheet)
-    for pair in lines.crossings():
-        reading = _reading(lines, pair, classes, sheet)
-        if reading and reading.is_likely():
-            raise reading.refusal()
+    is_tall = width >= 3 and height >= max(8, width) and not _is_known_wide(grid, options, sheet)
+    if is_tall and np.count_nonzero(~np.isnan(grid.values[1:9]).all(axis=0)) <= _MOST_NUMBERS:
+        lines = Lines(grid, whole=is_sample)
+        classes = _classes(lines, options, sheet)
+        for pair in lines.crossings():
+            reading = _reading(lines, pair, classes, sheet, options)
+            if reading and (reading.is_likely() or (options.feature_column and reading.values)):
+                is_plain = len(reading.values) == 1 and not _are_pairs(lines, *pair)
+                return reading.roles(options) if is_plain or not is_sample else None
+    if options.feature_column:
+        raise InputError(
+            f"With {option('feature_column')}, also name the column of samples with "
+            f"{option('id_column')} and that of values with {option('quantity')}."
+        )
+    return None
+
+
+def _are_pairs(lines: Lines, first: Key, second: Key) -> bool:
+    """Tell whether both keys name the same things, as in a list of distances."""
+    ours, theirs = (set(lines.grid.columns[key.columns[0]]) for key in (first, second))
+    return 2 * len(ours & theirs) > max(len(ours), len(theirs))
 
 
 def _is_known_wide(grid: Grid, options: Options, sheet: Sheet | None) -> bool:
@@ -139,13 +166,14 @@ def _classes(lines: Lines, options: Options, sheet: Sheet | None) -> Ints | None
 
 
 def _reading(
-    lines: Lines, pair: tuple[Key, Key], classes: Ints | None, sheet: Sheet | None
+    lines: Lines, pair: tuple[Key, Key], classes: Ints | None, sheet: Sheet | None, options: Options
 ) -> _Reading | None:
     """Decide which key is the sample's: the one in the sheet, or the one that fixes the class."""
     values = lines.varying(*pair)
     ways = [way for way in (pair, pair[::-1]) if len(way[1].columns) == 1]
-    anchored = False
-    if sheet and not sheet.ordered:
+    told = [way for way in ways if _is_told(lines, *way, options)]
+    ways, anchored = told or ways, bool(told)
+    if sheet and not sheet.ordered and not anchored:
         found = [way for way in ways if _in_sheet(lines, way[0], sheet)]
         anchored = bool(found)
         if not found and any(_in_sheet(lines, key, sheet) for key in _line_ids(lines)):
@@ -168,6 +196,22 @@ def _reading(
         ),
     )
     return _Reading(lines, sample, feature, values, anchored)
+
+
+def _is_told(lines: Lines, sample: Key, feature: Key, options: Options) -> bool:
+    """Tell whether the caller names either key, or a model knows the features."""
+    ours, theirs = (folded(lines.titles[key.columns[0]]) for key in (sample, feature))
+    if (
+        ours
+        and theirs
+        and (
+            ours == folded(options.id_column or "")
+            or theirs == folded(options.feature_column or "")
+        )
+    ):
+        return True
+    names = set(lines.grid.columns[feature.columns[0]]) if options.expected else set()
+    return 2 * len(names & options.measured) > len(names)
 
 
 def _line_ids(lines: Lines) -> list[Key]:

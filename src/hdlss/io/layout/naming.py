@@ -75,7 +75,7 @@ def _rank(side: Margins, at: int, texts: list[str], of_samples: bool) -> int | N
         names = at == 0 and (not title or _are_distinct_integers(side) or _names_by_number(side))
         return 5 if names else None
     if len(body) > 1 and is_counter(body) and is_titled:
-        return 5
+        return 2 if not of_samples and vocabulary.titles_features(title) else 5
     repeats = len(set(body)) < len(body)
     if of_samples and at == 0 and not (is_text or is_titled) and vocabulary.titles_subjects(title):
         return None if repeats else 5

@@ -65,7 +65,18 @@ def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
 
     def class_columns(side: Margins) -> int:
         columns = side.grid.columns.many(side.text_columns[:MARGIN]).values()
-        return any(are_categories(side.body(texts)) for texts in columns)
+        # Adducts and gene types repeat too, so their table's shape comes first.
+        is_tall = has_few_rows(side.T, 2) and not vocabulary.titles_samples(side.grid.rows[0][0])
+        return any(
+            are_categories(side.body(texts))
+            for texts in columns
+            if side.grid.transposed or not is_tall or vocabulary.describes_samples(texts[0])
+        )
+
+    def locates_peaks(side: Margins) -> bool:
+        tests = vocabulary.titles_mass, vocabulary.titles_retention
+        titles = side.grid.columns[0][:MARGIN]
+        return side.grid.transposed and all(any(map(test, titles)) for test in tests)
 
     def holds_classes(side: Margins, named: set[str]) -> bool:
         columns = side.grid.columns.many(side.text_columns[:MARGIN]).values()
@@ -109,7 +120,7 @@ def _clues(options: Options, sheet: Sheet | None) -> Iterator[Clue]:
         yield "by the number of features", lambda side: len(side.T.body_rows) - count in (0, -1)
     if sheet:
         yield "by the number of labels", lambda side: len(side.body_rows) - len(sheet) in (0, -1)
-    yield "by the header", lambda side: names_features(side, [0])
+    yield "by the header", lambda side: names_features(side, [0]) or locates_peaks(side)
     if options.kind in (None, "table"):
         yield by_shape, lambda side: has_few_rows(side, 10, 2000)
     yield _WeakGuess("by the title of the classes"), class_titles

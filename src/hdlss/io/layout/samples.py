@@ -1,5 +1,7 @@
 """Which rows of a table are samples."""
 
+from itertools import takewhile
+
 import numpy as np
 
 from hdlss.data.names import folded
@@ -27,7 +29,20 @@ def sample_rows(table: Table) -> list[int]:
         others |= {at for at in rows if ids[at] == ids[table.name_row]}
     if table.grid.transposed:
         others |= {rows[at] for at in vocabulary.find_descriptions([ids[at] for at in rows])}
+        others |= _amid_descriptions(table, [at for at in rows if at not in others])
+    elif table.id_column is not None:
+        others |= {at for at in rows if vocabulary.titles_assay_row(ids[at])}
     return [at for at in rows if at not in others or ids[at] in listed or ids[at] in options.keep]
+
+
+def _amid_descriptions(table: Table, rows: list[int]) -> set[int]:
+    """Return the columns titled by words among the descriptions that precede numbered samples."""
+    words = list(takewhile(lambda at: vocabulary.is_plain_word(table.ids[at]), rows))
+    rest = rows[len(words) :]
+    if len(rest) < 4 or any(vocabulary.is_plain_word(table.ids[at]) for at in rest):
+        return set()
+    last = max(set(range(rest[0])) - set(words), default=0)
+    return {at for at in words if at < last}
 
 
 def _summaries(table: Table, rows: list[int]) -> set[int]:

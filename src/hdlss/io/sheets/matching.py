@@ -11,7 +11,7 @@ from hdlss.io.vocabulary import split_quantity
 
 _SUFFIX = re.compile(
     r"(\.(bam|sam|cram|fastq|fq|fasta|gz|cel|idat|d|raw|wiff2?|dia|mzml|mzxml|cdf|txt|tsv|csv|tab"
-    r"|spc|spa|dpt|out|sf|genes\.results)"
+    r"|spc|spa|dpt|asc|xy|rcc|out|sf|genes\.results|bracken|k?report|kraken2?|counts?)"
     r"|[._-]?(aligned(\.sortedbycoord|\.totranscriptome)?|readspergene)"
     r"|[._-](sorted|sort|dedup|markdup|rmdup|trimmed|htseq|profile|profiled|metaphlan\d?"
     r"|bugs_list|taxonomic|abundance(-rpks|-cpm|-relab)?|quant)"
@@ -25,6 +25,14 @@ def _bare(name: str) -> str:
     while (shorter := _SUFFIX.sub("", split_quantity(name)[0])) != name and shorter:
         name = shorter
     return name
+
+
+def sample_in_file_name(name: str) -> str:
+    """Return ``S1`` for ``S1_ReadsPerGene.out.tab``, or the name if it holds no more."""
+    stem = re.sub(r"(\.[a-z]\w*)?(\.(gz|bz2|xz))?$", "", name, count=1, flags=re.IGNORECASE)
+    while (shorter := re.sub(_SUFFIX.pattern, "", stem, flags=re.IGNORECASE)) != stem:
+        stem = shorter
+    return stem or name
 
 
 def _as_r_writes(name: str) -> str:
@@ -41,14 +49,13 @@ def _folder(name: str) -> str:
     return _loosest(["", *re.split(r"[/\\]", name)][-2] or name)
 
 
-def _end_of_file_name(ids: Collection[str], name: str) -> str:
-    """Find the id that begins or ends a file's name, as in ``GSM1_liver.CEL``, at whole words."""
-    if _bare(name) == folded(name):
-        return name
-    words = _loosest(name).split(".")
+def _end_of_name(ids: Collection[str], name: str) -> str:
+    """Find the id that begins a name or ends a file's, as in ``GSM1_liver.CEL``, at whole words."""
+    words, is_file = _loosest(name).split("."), _bare(name) != folded(name)
     cuts = range(1, len(words))
-    ends = [words[:cut] for cut in reversed(cuts)] + [words[cut:] for cut in cuts]
-    return next((end for end in map(".".join, ends) if end in ids and not end.isdigit()), name)
+    ends = [words[:cut] for cut in reversed(cuts)] + [words[cut:] for cut in cuts if is_file]
+    found = (end for end in map(".".join, ends) if end in ids)
+    return next((end for end in found if not end.isdigit()), f" {name}")
 
 
 _KEYS: list[Callable[[str], str]] = [folded, _bare, _as_r_writes, _loosest, _folder]
@@ -58,9 +65,12 @@ def pair_ids(ours: Iterable[str], theirs: Iterable[str]) -> Pairing:
     """Pair equal ids, then the rest by ever looser spelling, as long as that is one to one."""
     ours, theirs = list(filter(None, ours)), list(filter(None, theirs))
     pairing = pair_names(ours, theirs, _KEYS)
-    if not pairing.pairs and not pairing.clashes:  # never to explain away a few unmatched ids
-        within = partial(_end_of_file_name, set(map(_as_r_writes, theirs)))
-        pairing.add(dict.fromkeys(ours), dict.fromkeys(theirs), within, _as_r_writes)
+    if pairing.pairs or pairing.clashes:  # the rest must never explain away a few unmatched ids
+        return pairing
+    left, right = dict.fromkeys(ours), dict.fromkeys(theirs)
+    pairing.add(left, right, partial(_end_of_name, {*map(_as_r_writes, right)}), _as_r_writes)
+    if not pairing.pairs and not pairing.clashes:
+        pairing.add(left, right, _loosest, partial(_end_of_name, {*map(_loosest, left)}))
     return pairing
 
 

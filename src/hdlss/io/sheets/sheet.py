@@ -84,7 +84,7 @@ class Sheet:
         found = [(title, pair_ids(ids, self.columns[title])) for title in self.id_titles]
         return max(
             found,
-            key=lambda pair: len(pair[1].pairs) + len(pair[1].clashes) / 2,
+            key=lambda pair: (len(pair[1].pairs) + len(pair[1].clashes) / 2, -len(pair[1].altered)),
             default=(None, Pairing({})),
         )
 
