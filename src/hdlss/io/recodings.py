@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress, count
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def set_aside_recodings(draft: Draft, target: str | None, options: Options) -> N
     related = [target or "", *set(labels)]
     annotations = {folded(title): texts for title, texts in samples.annotations.items()}
     edges = near_edges(len(features))
-    titled = [at for at, name in enumerate(features.names) if name.lower() in annotations]
+    titled = compress(count(), map(annotations.__contains__, map(str.lower, features.names)))
     places = sorted({*edges, *titled, *_steady_within_classes(draft, labels)})
     columns = dict(zip(places, draft.block(..., places).T, strict=True))
 

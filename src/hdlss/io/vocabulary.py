@@ -158,11 +158,8 @@ def describes_samples(title: str) -> bool:
 
 def find_sample_titles(titles: Sequence[str]) -> list[int]:
     """Return where titles describe samples, passing quickly over those such as ``cg0350``."""
-    return [
-        at
-        for at, title in enumerate(titles)
-        if not (title[-1:].isdigit() and title.isalnum()) and describes_samples(title)
-    ]
+    worded = [at for at, title in enumerate(titles) if title[-1:] > "9" or not title.isalnum()]
+    return [at for at in worded if describes_samples(titles[at])]
 
 
 def find_descriptions(titles: Sequence[str]) -> set[int]:
@@ -221,7 +218,8 @@ def stem(name: str) -> str:
 
 def find_summaries(names: Sequence[str], are_features: bool = False) -> set[int]:
     """Return where rows or columns sum up the others, as ``Total`` and ``__no_feature`` do."""
-    found = {at for at, name in enumerate(names) if name.lower() in _SUMMARIES or name[:2] == "__"}
+    worded = (at for at, name in enumerate(names) if name[-1:] > "9")
+    found = {at for at in worded if names[at].lower() in _SUMMARIES or names[at][:2] == "__"}
 
     def is_statistic(at: int) -> bool:
         return at in found or bool(re.fullmatch(_STATISTIC, squeezed(_without_unit(names[at]))))
