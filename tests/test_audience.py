@@ -14,7 +14,7 @@ from hdlss.audience import command_line
 from hdlss.cli.main import main
 
 SOURCE = Path(hdlss.__file__).parent
-OTHER_PROGRAMS_FLAGS = {"--to-tsv"}
+OTHER_PROGRAMS_FLAGS = {"--bcf", "--bfile", "--export", "--vcf"}
 
 
 def _flags(node):

@@ -2,6 +2,8 @@
 
 import bz2
 import json
+import shutil
+import subprocess
 import zipfile
 
 import numpy as np
@@ -235,9 +237,31 @@ def test_r_data(study, tmp_path):
     rdata.write_rds(tmp_path / "c.rds", {"x": study.X.T, "y": np.array(study.classes)})
     data = read(tmp_path / "c.rds")
     assert (data.X.tolist(), list(data.y)) == (study.X.tolist(), study.classes)
+    rdata.write_rds(
+        tmp_path / "text.rds", frame.join(labels), file_format="ascii", compression=None
+    )
+    study.check(read(tmp_path / "text.rds"))
     rdata.write_rds(tmp_path / "d.rds", "text")
     with pytest.raises(InputError, match="no matrix"):
         read(tmp_path / "d.rds")
+
+
+def test_what_only_r_writes(tmp_path):
+    pytest.importorskip("rdata")
+    if not shutil.which("Rscript"):
+        pytest.skip("needs R")
+    script = """
+        m <- matrix(c(1:23, NA), 4, dimnames = list(paste0("S", 1:4), paste0("w", 1:6)))
+        saveRDS(t(m), "matrix.rds")
+        d <- data.frame(class = c("a", "b"), when = as.Date("2020-01-01"), NIR = I(m))
+        save(d, file = "frame.RData")
+    """
+    subprocess.run(["Rscript", "-e", script], cwd=tmp_path, check=True, capture_output=True)
+    for name in "matrix.rds", "frame.RData":
+        data = read(tmp_path / name)
+        assert (data.samples[0], data.features[0]) == ("S1", "w1")
+        np.testing.assert_array_equal(data.X.T.ravel(), [*range(1, 24), np.nan])
+    assert data.sheet["when"][0] == "2020-01-01"
 
 
 def test_biom_and_qiime(study, write, tmp_path):

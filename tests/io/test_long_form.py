@@ -188,6 +188,12 @@ def test_a_word_among_the_values_or_two_classes_for_a_sample_are_refused():
         read(table, target="ill", missing=["n.d."], **ROLES)
 
 
+def test_a_class_that_differs_within_a_sample_is_pointed_out():
+    table = long_table().rename(columns={"ill": "group"})
+    table.loc[5, "group"] = "maybe"
+    assert any("differ under 'group'" in note for note in read(table, **ROLES).notes)
+
+
 def test_a_models_features_show_the_feature_column():
     table = long_table(extras=0).drop(columns="ill")
     data = read(table, expected=Expected([f"P{at}" for at in range(30)]))

@@ -61,11 +61,11 @@ def read_bundle(
     name: str,
     options: Options,
     sheet: Sheet | None,
-    sides: Sequence[list[str] | None] = (None, None),
+    sides: Sequence[list[str] | None] = (),
 ) -> Draft:
     """Take one matrix as the values, and the vectors that fit its sides as their annotations.
 
-    `sides` are the names of its rows and of its columns, if it has any.
+    `sides` are the names, or None, of the rows and columns of a matrix that may lie either way.
     """
     if options.expected and not any(getattr(values, "ndim", 0) > 1 for values in bundle.values()):
         sample = (len(options.expected.features),)  # a single new one is a mere vector
@@ -83,10 +83,11 @@ def read_bundle(
     count = len(sheet) if sheet else len(labels[0]) if labels else None
     width = len(options.expected.features) if options.expected and count is None else None
     turned = X.shape[0] != X.shape[1] and (count == X.shape[1] or width == X.shape[0])
-    if any(sides):
+    if sides:
         rows, columns = (_as_samples(names or [], options, sheet) for names in sides)
         by_shape = count not in X.shape and width not in X.shape and X.shape[0] > X.shape[1]
         turned = columns > rows or (columns == rows and (turned or by_shape))
+    sides = sides or (None, None)
     if options.samples_in == "columns" or (turned and not options.samples_in):
         X, sides = X.T, sides[::-1]
         note = "Took the columns as samples."

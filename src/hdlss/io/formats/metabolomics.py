@@ -20,23 +20,30 @@ _DATA_START = re.compile(r"(MS_METABOLITE|NMR_METABOLITE|NMR_BINNED)_DATA_START"
 def ms_dial(records: Records, options: Options, sheet: Sheet | None) -> Draft | None:
     """Read a table whose samples are described above its header, from a column of titles on."""
     top = list(islice(records, 12))
-    is_header = (squeezed(text[:40].partition(CELL)[0]) == "alignmentid" for _, text in top)
-    start = next((at for at, found in enumerate(is_header) if found), 0)
-    above = [cells(text) for _, text in top[:start] if text.startswith(CELL)]
-    if not above:
+    start = next(
+        (at + 1 for at, (_, text) in reversed([*enumerate(top)]) if text.startswith(CELL * 2)),
+        len(top),
+    )
+    above = [cells(text) for _, text in top[:start] if text.startswith(CELL * 2)]
+    if start == len(top) or next(filter(None, above[0])) != "Class":
         return None
-    left = next(at for at, cell in enumerate(above[0]) if cell)
+    left = above[0].index("Class")
+    if "alignmentid" not in map(squeezed, cells(top[start][1])[:left]):
+        return None
     grid = read_grid(records.starting_at(top[start][0]), options)
     header = grid.rows[0]
+    ids = list(map(squeezed, header)).index("alignmentid")
     above = [row + [""] * len(header) for row in above]
     # Each class's mean and deviation follow the samples, and are marked above.
     samples = [
         at
         for at in range(left + 1, len(header))
-        if header[at] and not {"Average", "Stdev"}.intersection(row[at] for row in above)
+        if header[at]
+        and any(row[at] for row in above)
+        and not {"Average", "Stdev"}.intersection(row[at] for row in above)
     ]
     layout = Layout(
-        "MS-DIAL", "columns", 0, 0, samples, [*range(1, len(grid.values))], "intensities"
+        "MS-DIAL", "columns", 0, ids, samples, [*range(1, len(grid.values))], "intensities"
     )
     draft = arrange(grid, layout, options, sheet)
     draft.samples.annotations = {

@@ -27,7 +27,7 @@ RANKS = {
 _LINEAGE = re.compile(r"([kd]|D_0)__\w")
 _TAXON = re.compile(r"__|^un(assigned|classified|known)|^others?$", re.IGNORECASE)
 _UNASSIGNED = re.compile(r"(READS_)?UN(MAPPED|INTEGRATED|GROUPED)\b")
-_MEASURE = re.compile(r"_(Abundance|Coverage)([-.](RPKs|CPM|RELAB))?$")
+_MEASURE = re.compile(r"(?i)[_ ](Abundance|Coverage)([-.](RPKs|CPM|RELAB))?$")
 _LOOK = 300
 
 
@@ -90,12 +90,13 @@ def taxa(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -
 
 def humann(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
     """Read the community's totals, which the rows for each species would count again."""
-    names = grid.columns[0][:_LOOK]
+    ids = next((at for at, t in enumerate(titles) if t in ("pathway", "genefamily")), 0)
+    names = grid.columns[ids][:_LOOK]
     is_stratified = any(re.search(r"\|(g__|unclassified$)", n) and not is_lineage(n) for n in names)
-    is_titled = titles[0] in ("pathway", "genefamily") and names[0].startswith("#")
+    is_titled = titles[ids] in ("pathway", "genefamily") and names[0].startswith("#")
     if not (is_titled or (is_stratified and not any(map(is_lineage, names)))):
         return None
-    draft = arrange(grid, Layout("HUMAnN", "columns", 0, 0, assay="composition"), options, sheet)
+    draft = arrange(grid, Layout("HUMAnN", "columns", 0, ids, assay="composition"), options, sheet)
     features = draft.features
     draft.drop(
         features, [bool(_UNASSIGNED.match(name)) for name in features.names], "of unassigned reads"

@@ -1,7 +1,7 @@
 """Files that hold one sample: the output of a quantifier or a classifier, or two columns."""
 
-import re
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, dropwhile, islice, takewhile
 from typing import cast
 
@@ -44,26 +44,25 @@ _FORMATS = [
     _Format("Kraken", "composition", "name", ["clade_reads", "percent", "direct_reads"]),
     _Format("MetaPhlAn", "composition", "clade_name", ["relative_abundance"]),
 ]
-_STAR_LINE = re.compile(rf"N_unmapped({CELL}\d+)\1\1")
-_KRAKEN_LINE = re.compile(
-    rf" *[\d.,]+({CELL}\d+){{2}}(?P<minimizers>({CELL}\d+){{2}})?{CELL}[UR-]{CELL}[01]{CELL}.+"
-)
 
 
 def with_header(records: Records) -> Records:
     """Give STAR's counts and Kraken's report the header that they lack."""
     for number, record in islice(records, 5):
-        if _STAR_LINE.fullmatch(record.rstrip(CELL)):
+        row = cells(record[:500].rstrip(CELL))
+        if row[0] == "N_unmapped" and len(row) == 4 and len({*row[1:]}) == 1:
             titles = ["gene_id", *_STRANDS]
-        elif found := _KRAKEN_LINE.fullmatch(record):
-            extra = ["minimizers", "distinct"] if found["minimizers"] else []
+        elif (
+            len(row) in (6, 8)
+            and row[-3] in ("U", "R", "-")
+            and row[-1] in ("unclassified", "root")
+        ):
+            extra = ["minimizers", "distinct"][: len(row) - 6]
             titles = ["percent", "clade_reads", "direct_reads", *extra, "rank", "taxid", "name"]
-        elif record.count(CELL) > 1:
-            return records
         else:
             continue
         rest = records.starting_at(number)
-        return replace(records, read=lambda: chain([(0, joined(titles))], rest))  # noqa: B023
+        return replace(records, read=partial(chain, [(0, joined(titles))], rest))
     return records
 
 

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from itertools import dropwhile, takewhile
 
+import numpy as np
+
 from hdlss.data.names import squeezed
 from hdlss.errors import InputError
 from hdlss.io import vocabulary
@@ -35,7 +37,11 @@ def nanostring(
     if kinds is None or not any(text.startswith("Endogenous") for text in grid.columns[kinds]):
         return None
     name_line = first_titled(titles, "name", "probename", "genename")
-    rows = [at for at, kind in enumerate(grid.columns[kinds]) if at and kind]
+    rows = [
+        at
+        for at, kind in enumerate(grid.columns[kinds])
+        if at and kind and grid.columns[name_line or 0][at]
+    ]
     layout = Layout("NanoString", "columns", 0, name_line, None, rows, "counts")
     draft = arrange(grid, layout, options, sheet)
     controls = [
@@ -59,7 +65,11 @@ def olink(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) 
     below = range(top + 1, len(first))
     rows = list(takewhile(lambda at: not vocabulary.titles_assay_row(first[at]), below))
     names = grid.rows[assay]
-    columns = [at for at in range(1, len(ids)) if ids[at] and not OLINK_CONTROL.match(names[at])]
+    columns = [
+        at
+        for at in range(1, len(ids))
+        if re.search(r"\d", ids[at]) and not OLINK_CONTROL.match(names[at])
+    ]
     draft = arrange(grid, Layout("Olink", "rows", 0, assay, rows, columns), options, sheet)
     draft.features.names = assay_names(draft.features.names, [ids[at] for at in columns])
     return draft
@@ -80,17 +90,19 @@ def biocrates(grid: Grid, titles: list[str], options: Options, sheet: Sheet | No
     last, header = titles.index("measurementtime"), grid.rows[0]
     # That column also titles the rows of limits, and a legend may stand to its left.
     pairs = enumerate(zip(grid.columns[ids], grid.columns[last], strict=True))
-    rows = [at for at, (name, time) in pairs if at and name and not time[:1].isalpha()]
-    columns = [
-        at
-        for at in range(last + 1, len(header))
-        if header[at]
-        and not (
-            header[at].endswith("Status")
-            or vocabulary.describes_samples(header[at])
-            or options.names(header[at])
+    rows = [at for at, (name, time) in pairs if at and name and time[:1].isdigit()]
+
+    def is_metabolite(at: int) -> bool:
+        title = header[at]
+        if not title or options.names(title) or vocabulary.describes_samples(title):
+            return False
+        is_text = grid.words[rows, at].any() and np.isnan(grid.values[rows, at]).all()
+        return not is_text or (
+            any(map(vocabulary.PLACEHOLDER.fullmatch, grid.columns[at]))
+            and not title.endswith("Status")
         )
-    ]
+
+    columns = list(filter(is_metabolite, range(last + 1, len(header))))
     layout = Layout("Biocrates", "rows", None if options.id_column else ids, 0, rows, columns)
     return arrange(grid, layout, options, sheet)
 

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from hdlss.errors import InputError
 from hdlss.io.formats import arrays, frames
 from hdlss.io.formats.extras import import_extra, parsed_as, unpacked_bytes
 from hdlss.io.options import Options
-from hdlss.io.sheets.matching import is_counter
+from hdlss.io.sheets.matching import is_counter, told_apart
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.unfinished_dataset import Draft
 
@@ -52,7 +53,7 @@ def read(path: Path, options: Options, sheet: Sheet | None) -> tuple[Draft, Shee
         draft = frames.read_frame(table, options, sheet, "R data")
     else:
         vectors = {
-            arrays.field_name(name): np.asarray(value)
+            name if options.names(name) else arrays.field_name(name): np.asarray(value)
             for name, value in objects.items()
             if value.ndim == 1
         }
@@ -82,14 +83,43 @@ def _dimension_names(table: Any) -> list[list[str] | None]:
 def _load(path: Path) -> dict[str, Any]:
     """Return the arrays and frames by name. The library only parses: nothing in the file runs."""
     rdata = import_extra("rdata", "r")
+    classes = {
+        **rdata.conversion.DEFAULT_CLASS_MAP,
+        "Date": _dates,
+        "POSIXct": partial(_dates, unit="s"),
+    }
+    classes["data.frame"] = partial(_frame, classes["data.frame"])
     content = unpacked_bytes(path)
     is_workspace = content.startswith(b"RD")
     with parsed_as("R data"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about classes that it returns as plain lists
         parsed = rdata.parser.parse_data(content, extension=".rda" if is_workspace else ".rds")
-        loaded = rdata.conversion.convert(parsed, default_encoding="utf-8")
+        loaded = rdata.conversion.convert(parsed, classes, default_encoding="utf-8")
     found = arrays.flattened(loaded if isinstance(loaded, dict) else {path.stem: loaded})
     return {name: _plain(value) for name, value in found if hasattr(value, "ndim")}
+
+
+def _dates(values: Any, attributes: Any, unit: str = "D") -> Any:
+    """Write dates as text, or they would pass for measurements."""
+    counts: Any = np.ma.filled(np.ma.asarray(values, float), np.nan)
+    return counts.astype(f"datetime64[{unit}]").astype(str)
+
+
+def _frame(build: Any, columns: dict[str, Any], attributes: Any) -> Any:
+    """Spread out a column that is itself a matrix, which is how spectra are often kept."""
+    flat: dict[str, Any] = {}
+    for title, values in columns.items():
+        if getattr(values, "ndim", 1) == 2:
+            names = _dimension_names(values)[1] or [
+                f"{title}.{at + 1}" for at in range(values.shape[1])
+            ]
+            names = [f"{title}.{name}" for name in names] if flat.keys() & names else names
+            flat |= dict(
+                zip(told_apart(names), _plain(getattr(values, "values", values)).T, strict=True)
+            )
+        else:
+            flat[title] = values
+    return build(flat, attributes)
 
 
 def _plain(value: Any) -> Any:

@@ -36,8 +36,10 @@ _MAGIC = {
     b"\xd0\xcf\x11\xe0": "workbook",
     b"PK\x03\x04": "zip",
     b"%%MatrixMarket": "mtx",
-    **dict.fromkeys([b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"X\n\0\0\0"], "r"),
 }
+_R_DATA = re.compile(
+    rb"RD[ABX][23]\r?\n|X\n\0{3}|B\n[\2\3]\0{3}|A\s+[23]\s+\d{6}\s+(131840|197888)\s"
+)
 _EXPORT = "Export its table as CSV."
 _RAW = "which hold no table yet. Give the table that your pipeline makes of them."
 #: How some binary files that are not read begin.
@@ -232,6 +234,8 @@ def _container(source: Any) -> str:
             raise InputError(advice)
     if kind == "mat" and b"MAT-file" not in start:
         kind = "text"
+    elif _R_DATA.match(start):
+        kind = "r"
     elif re.match(rb'\s*\{\s*"', start) and (
         b"Biological Obs" in start or ".biom" in path.suffixes
     ):

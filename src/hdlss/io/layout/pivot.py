@@ -91,9 +91,6 @@ def pivot(
         values = _numbers(block.to_series(roles.value), titles[roles.value], style)
         known = ~np.isnan(values)
         parts.append((rows[known], columns[known], values[known]))
-    for at, name in samples.varying.items():
-        if options.names(titles[at]):
-            raise InputError(f"The lines of {name!r} differ under {titles[at]!r}. Correct them.")
     size_limits.check_cells(len(samples.names), len(features.names))
     draft = Draft(
         roles.format,
@@ -103,6 +100,12 @@ def pivot(
         "table",
         roles.assay,
     )
+    for at, name in samples.varying.items():
+        doubt = f"The lines of {name!r} differ under {titles[at]!r}"
+        if options.names(titles[at]):
+            raise InputError(f"{doubt}. Correct them.")
+        if any(map(vocabulary.is_class_title, titles[at].split("."))):
+            draft.notes.append(DataChange(f"{doubt}, so it is no annotation of the samples."))
     headings = told_apart([titles[at] or f"(column {at + 1})" for at in samples.columns])
     draft.samples.annotations = dict(zip(headings, samples.columns.values(), strict=True))
     draft.features.annotations = {titles[at]: texts for at, texts in features.columns.items()}
