@@ -1,5 +1,6 @@
 from collections import Counter
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -103,6 +104,7 @@ def test_long_words_and_long_sequences():
 def test_alignment_ignores_case_and_gaps_and_outgrows_small_integers():
     assert pairwise_distances(["Xmk-?vW."], ["XMKXVW"], "alignment")[0, 0] == 0
     assert pairwise_distances(["W" * 400], ["W" * 100], "alignment")[0, 0] == pytest.approx(0.5)
+    assert pairwise_distances(["W" * 12_000], ["W" * 3_000], "alignment")[0, 0] == 0.5
     assert pairwise_distances(["ACGUU"], ["ACGTT"], "alignment", matrix="NUC.4.4")[0, 0] == 0
 
 
@@ -114,6 +116,19 @@ def test_time_warping_equals_its_formula(window, n_jobs):
     expected = np.array([[warped(a, b, window) for b in A] for a in A])
     assert np.allclose(pairwise_distances(A, None, "dtw", n_jobs, window=window), expected)
     assert np.allclose(pairwise_distances(A[3:], A, "dtw", n_jobs, window=window), expected[3:])
+
+
+@pytest.mark.parametrize("metric", ["alignment", "dtw"])
+def test_a_pair_does_not_depend_on_the_pairs_computed_beside_it(metric):
+    rng = np.random.default_rng(0)
+    A, formula, options = words(90, longest=40), alignment, {}
+    if metric == "dtw":
+        A, options = [rng.standard_normal(len(word)) for word in A], {"window": 2}
+        formula = partial(warped, **options)
+    D = pairwise_distances(A, None, metric, 2, **options)
+    assert np.array_equal(pairwise_distances(A[:7], A, metric, **options), D[:7])
+    for i, j in rng.integers(len(A), size=(25, 2)):
+        assert D[i, j] == pytest.approx(formula(A[i], A[j]))
 
 
 def test_warping_in_tiles_with_no_window_to_speak_of_is_euclidean():
@@ -165,6 +180,7 @@ def test_strings_come_in_any_container(X):
         (["A" * 250_000] * 300, {"metric": "alignment"}, "hours on one core"),
         (["AC", "AG"], {"metric": "kmer", "k": 0}, "word length"),
         (["AC", "AG"], {"metric": "alignment", "matrix": "BLOSUM1"}, "Cannot align"),
+        (["AC", "AG"], {"metric": "alignment", "gap_open": -1}, "gap_open must be"),
         ([[1], [2]], {"metric": "dtw", "window": 0.1}, "whole number"),
         (np.eye(3), {"metric": "edit"}, "rows of numbers"),
         (np.eye(3), {"metric": "series"}, "use 'dtw'"),

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,14 @@ import numpy as np
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Floats, Ints, column_blocks
 from hdlss.numerics.distances.containers import Objects, object_array
+from hdlss.numerics.distances.lanes import side_by_side
 from hdlss.numerics.distances.terms import mismatch, summed
 from hdlss.numerics.distances.tiles import Jobs, length_product, mirrored, tiled
 
 GAPS = "-."
 MAX_WORD_LENGTH = 100
+MAX_GAP_COST = 10_000  # three of these fit a 16-bit score
+LANES, LETTERS_IN_CACHE = 64, 1024
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with well-spread bits: words hash to 64 bits
 
 
@@ -70,11 +74,20 @@ def alignment(
     gap_open: int = 11,
     gap_extend: int = 1,
 ) -> Floats:
-    pair_seconds = 1e-6 + length_product(A, B) * 3e-10
-    settings = (matrix, gap_open, gap_extend)
-    scoring = _aligner(*settings).scoring_matrix
+    pair_seconds = 1e-7 + length_product(A, B) * 1.5e-10
+    scoring = _scoring_matrix(matrix)
+    for name, cost in {"gap_open": gap_open, "gap_extend": gap_extend}.items():
+        if not isinstance(cost, int | np.integer) or not 0 <= cost <= MAX_GAP_COST:
+            raise InputError(
+                f"Cannot align with these settings: {name} must be a whole number from 0 to "
+                f"{MAX_GAP_COST:,}, not {cost!r}."
+            )
     A, B = _spelled_in(scoring.alphabet, A), None if B is None else _spelled_in(scoring.alphabet, B)
-    scores = tiled(partial(_alignment_scores, settings), A, B, n_jobs, pair_seconds)
+    tile = partial(_alignment_scores, matrix, int(gap_open + gap_extend), int(gap_extend))
+    # A tile takes as long as if all its sequences were the longest, so they go by length.
+    rows, columns = (np.argsort([*map(len, side)]) for side in (A, A if B is None else B))
+    scores = tiled(tile, A[rows], None if B is None else B[columns], n_jobs, pair_seconds, LANES)
+    scores = scores[np.ix_(np.argsort(rows), np.argsort(columns))]
     own = _own_scores(scoring, A)
     if B is None:
         np.fill_diagonal(scores, own)
@@ -146,14 +159,16 @@ def _cosine_distances(shared: Floats, left: Floats, right: Floats) -> Floats:
     return np.maximum(np.subtract(1, out, out=out), 0, out=out)
 
 
-def _aligner(matrix: str, gap_open: int, gap_extend: int) -> Any:
-    import pyopal
+def _scoring_matrix(name: str) -> Any:
+    from scoring_matrices import ScoringMatrix
 
     try:
-        # pyopal charges `gap_open` for a gap's first letter; BLAST charges both penalties for it.
-        return pyopal.Aligner(matrix, gap_open=gap_open + gap_extend, gap_extend=gap_extend)
+        scoring = ScoringMatrix.from_name(name)
     except (TypeError, ValueError) as error:
         raise InputError(f"Cannot align with these settings: {error}") from None
+    if not scoring.is_integer():
+        raise InputError(f"Cannot align with these settings: {name} is not of whole numbers.")
+    return scoring
 
 
 def _spelled_in(letters: str, sequences: Objects) -> Objects:
@@ -167,17 +182,27 @@ def _spelled_in(letters: str, sequences: Objects) -> Objects:
     return object_array(sequence.translate(table) for sequence in uppercase)
 
 
-def _alignment_scores(settings: tuple[str, int, int], A: Objects, B: Objects | None) -> Floats:
-    import pyopal
+def _alignment_scores(name: str, first: int, further: int, A: Objects, B: Objects | None) -> Floats:
+    from hdlss.numerics.distances.table_filling import local_scores
 
-    aligner = _aligner(*settings)
-    database = pyopal.Database(A if B is None else B, aligner.alphabet)
-    scores = np.zeros((len(A), len(database)))
-    for row, query in enumerate(A):
-        start = row + 1 if B is None else 0
-        if query and start < len(database):
-            hits = aligner.align(query, database, algorithm="sw", start=start)
-            scores[row, start:] = [hit.score for hit in hits]
+    scoring = _scoring_matrix(name)
+    padding = np.uint8(len(scoring.alphabet))
+    codes = np.zeros(128, dtype=np.uint8)
+    codes[_code_points(scoring.alphabet)] = np.arange(padding)
+    queries = [codes[_code_points(one)] for one in A]
+    targets = queries if B is None else [codes[_code_points(one)] for one in B]
+    matrix = np.pad(np.array(scoring, dtype=np.int32), ((0, 0), (0, 1)))  # padding gains nothing
+    ends = np.cumsum([0, *map(len, queries)])
+    letters = np.concatenate(queries)
+    cuts = [*np.unique(ends[:-1] // LETTERS_IN_CACHE, return_index=True)[1], len(A)]
+    scores = np.zeros((len(A), len(targets)))
+    for places, _, block in side_by_side(targets, LANES, 32, padding):
+        highest = matrix.max() * min(len(block), np.diff(ends).max())
+        narrowest = matrix.astype(np.int16) if highest < 2**15 else matrix
+        for start, stop in pairwise(cuts):
+            some, starts = letters[ends[start] : ends[stop]], ends[start : stop + 1] - ends[start]
+            found = local_scores(some, starts, block, narrowest, first, further)
+            scores[start:stop, places] = found[:, : len(places)]
     return mirrored(scores) if B is None else scores
 
 
