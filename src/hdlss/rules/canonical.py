@@ -51,14 +51,16 @@ def canonical_axes(moments: ClassMoments, columns: Ints) -> Axes:
 
 
 class CanonicalLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LinearAttributes, MomentRule):
-    """The naive canonical-correlation rule (Tamatani, Koch and Naito, 2012).
+    """The naive canonical-correlation rule, from a conference abstract by Tamatani, Koch and Naito.
+
+    With three or more classes it classifies by bias-corrected `DiagonalLDA`.
 
     Parameters
     ----------
     n_features : int, optional
         Use only this many features, the first of the ranking.
     ranking : {"b", "p"}
-        Rank by the discriminant direction b, as the paper does, which depends on the features'
+        Rank by the discriminant direction b, which depends on the features'
         units; or by the canonical vector p, which is the order of the t or F statistic.
 
     Attributes

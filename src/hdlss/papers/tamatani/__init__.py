@@ -1,1 +1,1 @@
-"""Tamatani, Koch and Naito (2012): the canonical-correlation rule."""
+"""The conference abstract of Tamatani, Koch and Naito: the canonical-correlation rule."""

@@ -21,7 +21,7 @@ THRESHOLDS: tuple[Threshold, ...] = ("midpoint", "grand_mean")
 
 
 def worst_case(effort: Effort) -> Experiment:
-    """Simulate the hardest members of the paper's parameter space."""
+    """Simulate the hardest members of the abstract's parameter space."""
     runs = effort.choose(full=400, quick=50)
     designs = list(product(SIZES, EIGENVALUE_LIMITS, DIMENSIONS))
     cells = [Cell(_hardest(d, limit), sizes) for sizes, limit, d in designs]
@@ -77,7 +77,7 @@ def worst_case(effort: Effort) -> Experiment:
     return Experiment(
         "worst_case",
         "The worst case",
-        f"The paper's parameter space holds all Gaussian classes with a signal of at least C "
+        f"The abstract's parameter space holds all Gaussian classes with a signal of at least C "
         f"({SIGNAL} here) and no eigenvalue of the correlation matrix above b0. Its hardest member "
         "has exactly that signal, in features that come in b0 identical copies; for a class that "
         "fares worse than guessing, in independent ones. Each simulated error is the mean exact "
