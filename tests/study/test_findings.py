@@ -123,7 +123,7 @@ def test_an_outlier_and_a_wrong_label_are_named(table, quick, checks):
 def test_the_methods_paragraph_cites_what_it_uses(table):
     methods = hdlss.analyze(*table(), method="fair", repeats=2).provenance
     assert "5-fold cross-validation, repeated 2 times" in methods.methods
-    assert any(reference.startswith("Fan and Fan (2008)") for reference in methods.references)
+    assert any(reference.startswith("Fan J, Fan Y (2008)") for reference in methods.references)
     assert not any("Horikawa" in reference for reference in methods.references)
 
 

@@ -1,17 +1,18 @@
 """Which features tell the classes apart, and how far that can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.stats import false_discovery_control
 
 from hdlss.data.finding import Finding
+from hdlss.engine.design import Design
 from hdlss.engine.folds import units_per_class
 from hdlss.evaluation.adjustment import linear_design
 from hdlss.evaluation.feature_tests import FeatureTests, feature_tests, selection_frequency
 from hdlss.evaluation.preselection import first_factor_share, looks_preselected
 from hdlss.evaluation.tested_values import TestedValues, find_detections, wild_pulls
-from hdlss.numerics.arrays import Bools, Floats, Ints
+from hdlss.numerics.arrays import Bools, Floats, Ints, dense
 from hdlss.numerics.moments import class_moments
 from hdlss.preprocessing.columns import spaced
 from hdlss.study.concluded import Concluded
@@ -23,7 +24,9 @@ RELIABLE_FREQUENCY = 0.8
 #: One study of noise in twenty has a feature at `RELIABLE_FDR`, so the best must clear this.
 CONVINCING_FDR = 0.01
 FEWEST_SELECTED = 10
-MOST_PICTURED = 40
+MOST_EXAMINED = 40
+#: The report lists the best features and every reliable one, as many as these limits allow.
+BEST_LISTED, MOST_LISTED, LISTED_CELLS = 1_000, (2_000, 5_000), 700_000
 #: A feature is tested if this many independent samples show it, or as many as the smallest class.
 FEWEST_DETECTIONS = 6
 MOSTLY_PRESENT = 0.99
@@ -61,8 +64,12 @@ class Features(Concluded):
     preselected: bool
     #: Weight in the final model, if it tells.
     importance: Floats | None
-    #: n x m prepared values of the features ``order[:m]``, for pictures (m is at most 40).
+    #: n x m values of the features ``order[:m]`` as the tests saw them (m is at most 40).
     top_values: Floats
+    #: Places in `order` of the best features and the reliable ones, up to some thousands, and a
+    #: column of prepared values for each, NaN where there was no measurement.
+    listed: Ints
+    listed_values: Floats
 
     def title(self, column: int) -> str:
         """Return a feature's id, after the name that people know it by."""
@@ -106,8 +113,7 @@ def describe_features(
     data, design, settings = setup.data, setup.design, setup.settings
     labels, items = design.labels, design.items
     blocks: list[Ints | Floats] = [] if design.batches is None else [design.batches]
-    # Removing subjects' effects discards the unpaired samples, so it pays only if they are few.
-    if design.paired.mean() >= 0.5:
+    if allows_for_subjects(design):
         blocks.append(design.units)
     detected, in_items = values.detections.counts(labels, items)
     smallest_class = units_per_class(labels, items, len(design.classes)).min()
@@ -152,6 +158,7 @@ def describe_features(
     else:
         difference = tests.means[design.positive] - tests.means[1 - design.positive]
     order = np.argsort(-tests.statistic, kind="stable")
+    listed = _listed(reliable[order], len(labels))
     return Features(
         ids=tuple(data.features),
         names=None if data.feature_labels is None else tuple(data.feature_labels),
@@ -169,9 +176,32 @@ def describe_features(
         detected=detected if detected.sum() < MOSTLY_PRESENT * np.prod(values.shape) else None,
         preselected=preselected,
         importance=importance,
-        top_values=values[:, order[:MOST_PICTURED]].astype(float),
+        top_values=values[:, order[:MOST_EXAMINED]].astype(float),
+        listed=listed,
+        listed_values=_measured(values, order[listed]),
         conclusion=Finding("features-preselected") if preselected else conclusion,
     )
+
+
+def allows_for_subjects(design: Design) -> bool:
+    """Removing subjects' effects discards the unpaired samples, so it pays only if they are few."""
+    return bool(design.paired.mean() >= 0.5)
+
+
+def _listed(reliable: Bools, n_samples: int) -> Ints:
+    """Choose among ranked features: the very best, then the reliable, then the next best."""
+    ranks = np.arange(len(reliable))
+    wanted = np.flatnonzero(reliable | (ranks < BEST_LISTED))
+    can_wait = ~reliable[wanted] & (wanted >= MOST_EXAMINED)
+    room = np.clip(LISTED_CELLS // n_samples, *MOST_LISTED)
+    return np.sort(wanted[np.argsort(can_wait, kind="stable")[:room]])
+
+
+def _measured(values: TestedValues, columns: Ints) -> Floats:
+    """Return prepared values with no gap filled and no wild sample pulled in."""
+    block = replace(values, pulls=np.ones_like(values.pulls))[:, columns].astype(np.float64)
+    block[np.isnan(dense(values.detections.X[:, columns]))] = np.nan
+    return block
 
 
 def _changes(unadjusted: Floats, adjusted: Floats) -> Finding:

@@ -2,7 +2,8 @@
 
 import platform
 import shlex
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
@@ -10,10 +11,12 @@ from typing import Any
 from hdlss import __version__, wording
 from hdlss.data.dataset import Dataset
 from hdlss.data.finding import Finding
+from hdlss.engine.design import Design
+from hdlss.study.features import RELIABLE_FDR, RELIABLE_FREQUENCY, allows_for_subjects
 from hdlss.study.new_site import NewSite
 from hdlss.study.performance import Performance
 from hdlss.study.setup import Setup
-from hdlss.study.significance import Significance
+from hdlss.study.significance import LEVEL, Significance
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,36 +57,79 @@ def study_provenance(
     screened: bool,
     new_site: NewSite | None,
     command: Sequence[str] | None,
+    further: Sequence[Finding] = (),
 ) -> Provenance:
-    """List what a cross-validated analysis did."""
-    design, folds, covariates = setup.design, setup.folds, setup.settings.covariates
-    n_groups = None if design.groups is None else design.n_units
+    """List what a cross-validated analysis did; `further` are steps that only some data get."""
+    design, covariates = setup.design, setup.settings.covariates
     methods = [
         Finding("samples-analysed", sizes=design.class_sizes, d=setup.n_features),
-        *(
-            one
-            for one in setup.method.procedure.preparation.findings
-            if one.code != "kind-of-values"
-        ),
-        setup.method.description,
-        Finding(
-            "cross-validated", n_folds=folds.per_run, n_repeats=len(folds.labels), n_groups=n_groups
-        ),
+        *_test_cohort(setup),
+        *_classifier(setup),
+        *_errors(setup),
+        *([Finding("sites-held-out", count=len(new_site.sites))] if new_site else []),
         Finding(
             "permuted",
             count=test.n_permutations,
-            restricted=n_groups is not None or design.batches is not None,
+            restricted=design.groups is not None or design.batches is not None,
             refitted=test.refitted,
             signals=list(test.parts),
         ),
-        *[Finding("even-batches")] * (design.batches is not None),
-        *([Finding("sites-held-out", count=len(new_site.sites))] if new_site else []),
-        *[Finding("sheet-screened")] * screened,
         *[Finding("covariates-used", names=covariates)] * bool(covariates),
+        *[Finding("sheet-screened")] * screened,
         Finding("rules-compared"),
-        *[Finding("moderated-f")] * (setup.n_features is not None),
+        *_features(setup),
+        *further,
+        *[Finding("mean-or-spread")] * (test.smallest_p <= LEVEL),
+        Finding("mapped", distances=setup.cloud.sample_map().description),
     ]
     return provenance(setup.data, methods, setup.settings.plain(), command)
+
+
+def _test_cohort(setup: Setup) -> Iterator[Finding]:
+    if setup.test is not None and setup.test.y is not None:
+        sizes = dict(sorted(Counter(map(str, setup.test.y)).items()))
+        chosen_by = setup.settings.test if isinstance(setup.settings.test, str) else None
+        yield Finding("cohort-set-aside", sizes=sizes, chosen_by=chosen_by)
+
+
+def _classifier(setup: Setup) -> Iterator[Finding]:
+    procedure, rule = setup.method.procedure, setup.method.description
+    yield from procedure.preparation.findings
+    facts: dict[str, Any] = rule.facts | {"n_classes": len(setup.design.classes)}
+    yield Finding(rule.code, **facts)
+    if procedure.calibrate:
+        yield Finding("calibrated")
+    if (cut_off := procedure.cut_off) is not None:
+        yield Finding("cut-off-set", rate=cut_off.rate, share=cut_off.share)
+    yield Finding("plausible-classes")
+
+
+def _errors(setup: Setup) -> Iterator[Finding]:
+    design, folds = setup.design, setup.folds
+    n_groups = None if design.groups is None else design.n_units
+    n_repeats = len(folds.labels)
+    yield Finding("cross-validated", n_folds=folds.per_run, n_repeats=n_repeats, n_groups=n_groups)
+    if design.batches is not None:
+        yield Finding("even-batches", noun=_batch_noun(design))
+    yield Finding("intervals")
+
+
+def _features(setup: Setup) -> Iterator[Finding]:
+    if setup.n_features is None:
+        return
+    blocks = {
+        _batch_noun(setup.design): setup.design.batches is not None,
+        "subject": allows_for_subjects(setup.design),
+        "the covariates": bool(setup.settings.covariates),
+    }
+    allowed = [name for name, used in blocks.items() if used]
+    yield Finding("moderated-f", blocks=allowed, fdr=RELIABLE_FDR, frequency=RELIABLE_FREQUENCY)
+    if setup.n_features > 1:
+        yield Finding("panels-scanned")
+
+
+def _batch_noun(design: Design) -> str:
+    return "batch" if "batch" in design.stated else "site"
 
 
 def model_record(setup: Setup, performance: Performance) -> dict[str, Any]:

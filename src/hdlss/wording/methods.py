@@ -15,23 +15,48 @@ METHODS = Phrasebook[str]()
 
 _RULES = {
     "auto": (
-        "a vote of regularised classifiers weighted by inner cross-validation (AutoClassifier)",
+        "a vote of regularised classifiers, each weighted by its Brier score in an inner "
+        "cross-validation",
         None,
     ),
     "scorecard": ("a linear discriminant with a shrunken covariance, written as a scorecard", None),
-    "nearest-neighbor": ("the nearest neighbour rule", None),
-    "dissimilarity-nn": ("the nearest neighbour rule on dissimilarities", "Horikawa, 2005"),
-    "madd": ("nearest neighbours by mean absolute difference of distances", "Pal et al., 2016"),
-    "dbda": ("distance-based discriminant analysis", "Aoshima and Yata, 2014"),
-    "gqda": ("geometric quadratic discriminant analysis", "Aoshima and Yata, 2015"),
-    "canonical-lda": ("the naive canonical-correlation rule", "Tamatani et al., 2012"),
-    "diagonal-lda": ("diagonal linear discriminant analysis", "Bickel and Levina, 2004"),
-    "diagonal-qda": ("diagonal quadratic discriminant analysis", "Dudoit et al., 2002"),
-    "fisher-lda": ("Fisher's rule with the pseudo-inverse", "Bickel and Levina, 2004"),
-    "fair": ("the features annealed independence rule", "Fan and Fan, 2008"),
-    "shrunken-centroids": ("nearest shrunken centroids", "Tibshirani et al., 2002"),
-    "shrinkage-lda": ("shrinkage discriminant analysis", "Ahdesmäki and Strimmer, 2010"),
+    "nearest-neighbor": ("the nearest-neighbour rule", None),
+    "dissimilarity-nn": ("Horikawa's nearest-neighbour rule on vectors of dissimilarities", None),
+    "madd": ("the nearest-neighbour rule on mean absolute differences of distances", None),
+    "dbda": ("distance-based discriminant analysis", "Aoshima 2014"),
+    "gqda": ("geometric quadratic discriminant analysis", "Aoshima 2015"),
+    "canonical-lda": ("the naive canonical-correlation rule", "Tamatani"),
+    "diagonal-lda": ("diagonal linear discriminant analysis", "Bickel"),
+    "diagonal-qda": ("diagonal quadratic discriminant analysis", "Dudoit"),
+    "fisher-lda": ("Fisher's rule with the pseudo-inverse", "Bickel"),
+    "fair": ("the features annealed independence rule", "Fan"),
+    "shrunken-centroids": ("nearest shrunken centroids", "Tibshirani"),
+    "shrinkage-lda": ("shrinkage discriminant analysis", "Ahdesmäki"),
 }
+#: The canonical rule is known to us for two classes only.
+_CANONICAL_FOR_MORE = ("bias-corrected diagonal linear discriminant analysis", "Dudoit")
+_SIGNALS = {
+    "few features": "a shift in few features",
+    "many features": "a shift in many features",
+    "centres": "a shift between the class centres",
+    "distance to the others": "a class's distance from the other samples",
+    "neighbours": "the agreement of neighbours' classes",
+}
+
+METHODS.fixed(
+    {
+        "calibrated": "Its scores were turned into probabilities by one temperature, fitted to "
+        "held-out scores.",
+        "plausible-classes": "Class-conditional conformal sets gave the classes that remained "
+        "plausible for each sample.",
+        "panels-scanned": "The error was also estimated for panels of several sizes, chosen within "
+        "each training fold.",
+        "training-thinned": "A learning curve was obtained by thinning the training folds.",
+        "carriers-removed": "Cross-validation was repeated without the features that stood out.",
+        "mean-or-spread": "Differences between the classes in mean and in spread were tested "
+        "separately, by permutation.",
+    }
+)
 
 
 def methods_paragraph(steps: Iterable[Finding]) -> tuple[str, tuple[str, ...]]:
@@ -41,20 +66,24 @@ def methods_paragraph(steps: Iterable[Finding]) -> tuple[str, tuple[str, ...]]:
         METHODS.say(step, cite) if step.code in METHODS.entries else REMARKS.say(step)
         for step in steps
     ]
-    return " ".join(said), cite.references()
+    return " ".join(filter(None, said)), cite.references()
 
 
 @METHODS.entry("samples-analysed")
 def _samples_analysed(cite: Citations, sizes: Mapping[str, int], d: int | None) -> str:
     width = "" if d is None else f" with {counted(d, 'feature')}"
-    return f"We analysed {_samples(sizes)}{width} in hdlss {__version__}."
+    return f"We analysed {_samples(sizes)}{width}, using hdlss {__version__}."
 
 
 @METHODS.entry("classified-by")
-def _classified_by(cite: Citations, name: str, panel: int | None, given: bool) -> str:
-    words, citation = _RULES.get(name, (name, None))
-    if citation:
-        words += f" {cite(citation)}"
+def _classified_by(
+    cite: Citations, name: str, panel: int | None, given: bool, n_classes: int = 2
+) -> str:
+    words, work = _RULES.get(name, (f"the {name} classifier of hdlss", None))
+    if name == "canonical-lda" and n_classes > 2:
+        words, work = _CANONICAL_FOR_MORE
+    if work:
+        words += f" {cite(work)}"
     if panel is not None:
         how = (
             "chosen one by one for what each adds"
@@ -63,6 +92,14 @@ def _classified_by(cite: Citations, name: str, panel: int | None, given: bool) -
         )
         words += f", on {counted(panel, 'feature')} {'given in advance' if given else how}"
     return f"Samples were classified by {words}."
+
+
+@METHODS.entry("cut-off-set")
+def _cut_off_set(cite: Citations, rate: str, share: float) -> str:
+    return (
+        f"The cut-off was set for a {rate} of {100 * share:g}%, from held-out scores of training "
+        "samples only."
+    )
 
 
 @METHODS.entry("cross-validated")
@@ -74,10 +111,17 @@ def _cross_validated(cite: Citations, n_folds: int, n_repeats: int, n_groups: in
     return (
         "The balanced error, the mean of the classes' error rates, was estimated by stratified "
         f"{n_folds}-fold cross-validation{repeated}{whole}. Every step that learns from several "
-        "samples, selection and tuning included, was redone on the training folds only. Its 95% "
-        f"interval is a score interval {cite('Wilson, 1927')}, widened for the dependence between "
-        "folds by constants calibrated in simulation. The AUC was averaged within folds "
-        f"{cite('Airola et al., 2011')}."
+        "samples, including any selection and tuning, was repeated within each training fold."
+    )
+
+
+@METHODS.entry("intervals")
+def _intervals(cite: Citations) -> str:
+    return (
+        f"The error's 95% interval is a score interval {cite('Wilson')}, widened for the "
+        "dependence between folds by constants calibrated in simulation. The area under the ROC "
+        f"curve (AUC) was averaged over folds {cite('Airola')}, and its interval rests on a model "
+        f"of its variance {cite('Hanley')}, widened likewise."
     )
 
 
@@ -89,31 +133,49 @@ def _permuted(
     refitted: bool = False,
     signals: Sequence[str] = (),
 ) -> str:
-    statistic = ", with the balanced error of the whole procedure refitted" * refitted
-    if signals:
-        statistic = (
-            ", with a statistic fixed in advance (the strongest signal among: "
-            f"{', '.join(signals)})"
-        )
+    if not count:
+        return "No permutation test was possible, as the design allowed no exchange of labels."
+    statistic = " The whole procedure was refitted each time, and its error compared." * refitted
+    if signals and not refitted:
+        kinds = _joined([_SIGNALS.get(signal, signal) for signal in signals])
+        statistic = f" The statistic, fixed in advance, was the strongest of {kinds}."
     return (
-        f"The p-value comes from {counted(count, 'permutation')} of the labels"
-        f"{' that respected the design' * restricted} {cite('Phipson and Smyth, 2010')}{statistic}."
+        f"Significance was assessed with {counted(count, 'permutation')} of the labels"
+        f"{' that respected the design' * restricted} {cite('Phipson')}.{statistic}"
     )
 
 
 @METHODS.entry("rules-compared")
 def _rules_compared(cite: Citations) -> str:
     return (
-        "Rules were compared on the same folds by a paired test corrected for overlapping training "
-        f"sets {cite('Nadeau and Bengio, 2003')} and, by Holm's method, for their number."
+        "The classifier was chosen in advance. Other rules were compared with it on the same folds "
+        f"by a paired test corrected for overlapping training sets {cite('Nadeau')} and for "
+        f"multiple comparisons {cite('Holm')}."
     )
 
 
 @METHODS.entry("moderated-f")
-def _moderated_f(cite: Citations) -> str:
+def _moderated_f(cite: Citations, blocks: Sequence[str], fdr: float, frequency: float) -> str:
+    allowing = f", allowing for {_joined(blocks)}" if blocks else ""
     return (
-        f"Features were tested by moderated F statistics {cite('Smyth, 2004')}, with control of "
-        f"the false discovery rate {cite('Benjamini and Hochberg, 1995')}."
+        f"Features were tested by moderated F statistics {cite('Smyth')}{allowing}. A feature was "
+        f"called reliable only if it passed a false discovery rate of {fdr:.0%} "
+        f"{cite('Benjamini')} and ranked among the best in at least {frequency:.0%} of the "
+        "training folds."
+    )
+
+
+@METHODS.entry("mapped")
+def _mapped(cite: Citations, distances: str) -> str:
+    return f"Samples were displayed by principal coordinates of {distances}."
+
+
+@METHODS.entry("cohort-set-aside")
+def _cohort_set_aside(cite: Citations, sizes: Mapping[str, int], chosen_by: str | None) -> str:
+    which = f", those with {chosen_by.replace('=', ' = ', 1)}," if chosen_by else ""
+    return (
+        f"A further {_samples(sizes)}{which} were set aside as a test cohort, and classified once "
+        "by the model fitted to all training samples."
     )
 
 
@@ -121,13 +183,18 @@ def _moderated_f(cite: Citations) -> str:
 def _cohort_scored(cite: Citations, sizes: Mapping[str, int]) -> str:
     return (
         f"A fixed model was applied with hdlss {__version__} to a separate cohort of "
-        f"{_samples(sizes)}, without refitting or adjustment. The balanced error is the mean of "
-        f"the classes' error rates, with a 95% score interval {cite('Wilson, 1927')} that counts "
+        f"{_samples(sizes)}, without refitting. The balanced error is the mean of the error rates "
+        f"of the classes present, with a 95% score interval {cite('Wilson')} that counts "
         "independent subjects."
     )
 
 
+def _joined(phrases: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+
+
 def _samples(sizes: Mapping[str, int]) -> str:
+    sizes = {name: size for name, size in sizes.items() if size}
     classes = "; ".join(f"{name}, n = {size:,}" for name, size in sizes.items())
     if len(sizes) > MOST_CLASSES_NAMED:
         ends = sorted({min(sizes.values()), max(sizes.values())})

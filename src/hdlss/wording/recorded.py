@@ -12,7 +12,7 @@ from hdlss.wording.phrasebook import REMARKS
 from hdlss.wording.references import Citations
 
 Columns = Sequence[Mapping[str, Any]]
-MOST_NAMED, MOST_ON_FIRST_SCREEN = 11, 5
+MOST_NAMED, MOST_ON_FIRST_SCREEN, MOST_IN_SENTENCES = 11, 5, 3
 
 
 @CHECKS.entry("confounder")
@@ -63,7 +63,7 @@ def _name(column: Mapping[str, Any]) -> str:
 
 def _evidence(columns: Columns) -> str:
     said = []
-    for one in columns:
+    for one in columns[:MOST_IN_SENTENCES]:
         added = "whether the features add to it cannot be tested"
         if one["p_value"] is not None:
             verb = "add" if one["cleared"] else "are not shown to add"
@@ -71,6 +71,10 @@ def _evidence(columns: Columns) -> str:
         which = f" (the pattern {one['name']})" * one["in_ids"]
         error = percent(one["balanced_error"])
         said.append(f"Alone, {_name(one)}{which} gives a balanced error of {error}; {added}.")
+    for cleared, verb in ((False, "are not shown to add"), (True, "also add")):
+        if rest := [one for one in columns[MOST_IN_SENTENCES:] if one["cleared"] == cleared]:
+            errors = ", ".join(f"{_name(one)} ({percent(one['balanced_error'])})" for one in rest)
+            said.append(f"The features {verb} to {errors}.")
     if all(one["cleared"] for one in columns):
         return f"{' '.join(said)} Part of the model's accuracy may still come from there."
     return f"{' '.join(said)} The model may have learned that instead of the class."
@@ -107,11 +111,12 @@ def _covariates_suffice(names: Ids, p_value: float | None) -> Text:
 def _with_covariates(
     names: Ids, alone: float, features: float, both: float, p_value: float | None
 ) -> str:
-    added = "cannot be tested" if p_value is None else f"has {p_equals(p_value)}"
+    added = "Whether the features add to the covariates cannot be tested"
+    if p_value is not None:
+        added = f"The test of whether the features add to the covariates gives {p_equals(p_value)}"
     return (
-        f"The covariates ({listed(names)}) alone give {percent(alone)}, the features alone "
-        f"{percent(features)}, and both {percent(both)}. That the features add to the covariates "
-        f"{added}."
+        f"The covariates ({listed(names)}) alone give an error of {percent(alone)}, the features "
+        f"alone {percent(features)}, and both {percent(both)}. {added}."
     )
 
 
@@ -144,23 +149,23 @@ def _covariates_unknown(samples: Ids) -> str:
 @METHODS.entry("sheet-screened")
 def _sheet_screened(cite: Citations) -> str:
     return (
-        "Every recorded variable was tested for association with the class by permutation, "
-        "allowing for their number; for those associated, we tested whether the features carry "
-        "further information."
+        "Each recorded variable was tested for association with the class by permutation, with "
+        "correction for multiple testing; for any that was associated, we tested whether the "
+        "features carried further information."
     )
 
 
 @METHODS.entry("covariates-used")
 def _covariates_used(cite: Citations, names: Ids) -> str:
     return (
-        f"The covariates ({', '.join(names)}) entered a linear discriminant with a ridge, whose "
+        f"The covariates ({', '.join(names)}) entered a ridge linear discriminant, whose "
         "scores were combined with the classifier's by two weights fitted in nested "
-        "cross-validation. That the features add to the covariates was tested by permuting labels "
-        "among samples with similar covariates, after regressing the covariates out of the labels. "
-        "Feature tests were adjusted for the covariates."
+        "cross-validation. Whether the features added to the covariates was tested by permuting "
+        "labels among samples with similar covariates, after regressing the covariates out of the "
+        "labels."
     )
 
 
 @METHODS.entry("even-batches")
-def _even_batches(cite: Citations) -> str:
-    return "Held-out samples were weighted so that the classes count equally within each batch."
+def _even_batches(cite: Citations, noun: str) -> str:
+    return f"Held-out samples were weighted so that the classes counted equally within each {noun}."

@@ -1,80 +1,155 @@
-"""The works that the methods paragraph can cite."""
+"""The works that the methods paragraph can cite. One that could not be checked is left out."""
 
-#: Each citation as it stands in a sentence, and where to find the work.
+from typing import NamedTuple
+
+
+class _Work(NamedTuple):
+    authors: str
+    year: int
+    title: str
+    place: str
+
+    @property
+    def citation(self) -> str:
+        surnames = [author.rpartition(" ")[0] for author in self.authors.split(", ")]
+        names = " and ".join(surnames) if len(surnames) < 3 else f"{surnames[0]} et al."
+        return f"{names}, {self.year}"
+
+
+_JASA = "Journal of the American Statistical Association"
+_SAGMB = "Statistical Applications in Genetics and Molecular Biology"
 _WORKS = {
-    "Ahdesmäki and Strimmer, 2010": (
+    "Ahdesmäki": _Work(
+        "Ahdesmäki M, Strimmer K",
+        2010,
         "Feature selection in omics prediction problems using cat scores and false nondiscovery "
-        "rate control. Annals of Applied Statistics 4"
+        "rate control",
+        "Annals of Applied Statistics 4(1):503-519",
     ),
-    "Airola et al., 2011": (
+    "Airola": _Work(
+        "Airola A, Pahikkala T, Waegeman W, De Baets B, Salakoski T",
+        2011,
         "An experimental comparison of cross-validation techniques for estimating the area under "
-        "the ROC curve. Computational Statistics and Data Analysis 55"
+        "the ROC curve",
+        "Computational Statistics and Data Analysis 55(4):1828-1844",
     ),
-    "Aoshima and Yata, 2014": (
+    "Aoshima 2014": _Work(
+        "Aoshima M, Yata K",
+        2014,
         "A distance-based, misclassification rate adjusted classifier for multiclass, "
-        "high-dimensional data. Annals of the Institute of Statistical Mathematics 66"
+        "high-dimensional data",
+        "Annals of the Institute of Statistical Mathematics 66:983-1010",
     ),
-    "Aoshima and Yata, 2015": (
-        "Geometric classifier for multiclass, high-dimensional data. Sequential Analysis 34"
+    "Aoshima 2015": _Work(
+        "Aoshima M, Yata K",
+        2015,
+        "Geometric classifier for multiclass, high-dimensional data",
+        "Sequential Analysis 34:279-294",
     ),
-    "Benjamini and Hochberg, 1995": (
+    "Benjamini": _Work(
+        "Benjamini Y, Hochberg Y",
+        1995,
         "Controlling the false discovery rate: a practical and powerful approach to multiple "
-        "testing. Journal of the Royal Statistical Society B 57"
+        "testing",
+        "Journal of the Royal Statistical Society, Series B 57(1):289-300",
     ),
-    "Bickel and Levina, 2004": (
+    "Bickel": _Work(
+        "Bickel PJ, Levina E",
+        2004,
         "Some theory for Fisher's linear discriminant function, 'naive Bayes', and some "
-        "alternatives when there are many more variables than observations. Bernoulli 10"
+        "alternatives when there are many more variables than observations",
+        "Bernoulli 10:989-1010",
     ),
-    "Dudoit et al., 2002": (
+    "Dieterle": _Work(
+        "Dieterle F, Ross A, Schlotterbeck G, Senn H",
+        2006,
+        "Probabilistic quotient normalization as robust method to account for dilution of complex "
+        "biological mixtures. Application in 1H NMR metabonomics",
+        "Analytical Chemistry 78(13):4281-4290",
+    ),
+    "Dudoit": _Work(
+        "Dudoit S, Fridlyand J, Speed TP",
+        2002,
         "Comparison of discrimination methods for the classification of tumors using gene "
-        "expression data. Journal of the American Statistical Association 97"
+        "expression data",
+        f"{_JASA} 97(457):77-87",
     ),
-    "Fan and Fan, 2008": (
-        "High-dimensional classification using features annealed independence rules. Annals of "
-        "Statistics 36"
+    "Fan": _Work(
+        "Fan J, Fan Y",
+        2008,
+        "High-dimensional classification using features annealed independence rules",
+        "Annals of Statistics 36:2605-2637",
     ),
-    "Horikawa, 2005": (
-        "On properties of nearest-neighbor classifiers for high-dimensional patterns in "
-        "dissimilarity-based classification. IEICE Transactions (in Japanese)"
+    "Hanley": _Work(
+        "Hanley JA, McNeil BJ",
+        1982,
+        "The meaning and use of the area under a receiver operating characteristic (ROC) curve",
+        "Radiology 143(1):29-36",
     ),
-    "Nadeau and Bengio, 2003": ("Inference for the generalization error. Machine Learning 52"),
-    "Pal et al., 2016": (
-        "High dimensional nearest neighbor classification based on mean absolute differences of "
-        "inter-point distances. Pattern Recognition Letters 74"
+    "Holm": _Work(
+        "Holm S",
+        1979,
+        "A simple sequentially rejective multiple test procedure",
+        "Scandinavian Journal of Statistics 6(2):65-70",
     ),
-    "Phipson and Smyth, 2010": (
+    "Nadeau": _Work(
+        "Nadeau C, Bengio Y",
+        2003,
+        "Inference for the generalization error",
+        "Machine Learning 52(3):239-281",
+    ),
+    "Phipson": _Work(
+        "Phipson B, Smyth GK",
+        2010,
         "Permutation p-values should never be zero: calculating exact p-values when permutations "
-        "are randomly drawn. Statistical Applications in Genetics and Molecular Biology 9"
+        "are randomly drawn",
+        f"{_SAGMB} 9, article 39",
     ),
-    "Smyth, 2004": (
+    "Savitzky": _Work(
+        "Savitzky A, Golay MJE",
+        1964,
+        "Smoothing and differentiation of data by simplified least squares procedures",
+        "Analytical Chemistry 36(8):1627-1639",
+    ),
+    "Smyth": _Work(
+        "Smyth GK",
+        2004,
         "Linear models and empirical Bayes methods for assessing differential expression in "
-        "microarray experiments. Statistical Applications in Genetics and Molecular Biology 3"
+        "microarray experiments",
+        f"{_SAGMB} 3, article 3",
     ),
-    "Tamatani et al., 2012": (
+    "Tamatani": _Work(
+        "Tamatani M, Koch I, Naito K",
+        2012,
         "Pattern recognition based on canonical correlations in a high dimension low sample size "
-        "context. Journal of Multivariate Analysis 111"
+        "context",
+        "Journal of Multivariate Analysis 111:350-367",
     ),
-    "Tibshirani et al., 2002": (
-        "Diagnosis of multiple cancer types by shrunken centroids of gene expression. Proceedings"
-        " of the National Academy of Sciences 99"
+    "Tibshirani": _Work(
+        "Tibshirani R, Hastie T, Narasimhan B, Chu G",
+        2002,
+        "Diagnosis of multiple cancer types by shrunken centroids of gene expression",
+        "Proceedings of the National Academy of Sciences 99(10):6567-6572",
     ),
-    "Wilson, 1927": (
-        "Probable inference, the law of succession, and statistical inference. Journal of the "
-        "American Statistical Association 22"
+    "Wilson": _Work(
+        "Wilson EB",
+        1927,
+        "Probable inference, the law of succession, and statistical inference",
+        f"{_JASA} 22(158):209-212",
     ),
 }
 
 
 class Citations:
-    """Call it to cite a work in a sentence; it remembers which were cited."""
+    """Call it with a work's key to cite it in a sentence; it remembers which were cited."""
 
     def __init__(self) -> None:
-        self._cited: set[str] = set()
+        self._cited: set[_Work] = set()
 
-    def __call__(self, citation: str) -> str:
-        self._cited.add(citation)
-        return f"({citation})"
+    def __call__(self, key: str) -> str:
+        self._cited.add(_WORKS[key])
+        return f"({_WORKS[key].citation})"
 
     def references(self) -> tuple[str, ...]:
         """Return the cited works in full."""
-        return tuple(f"{one[:-6]} ({one[-4:]}). {_WORKS[one]}." for one in sorted(self._cited))
+        return tuple("{} ({}). {}. {}.".format(*work) for work in sorted(self._cited))
