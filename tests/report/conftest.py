@@ -52,7 +52,20 @@ def _sequences():
     return hdlss.read(sequences, labels=["AT", "GC"] * 8), {"method": "dissimilarity-nn"}
 
 
+LONG = [f"Dexamethasone {end}" for end in ("treated 24 hours", "treated 4 hours", "untreated")]
+
+
+def _gaps():
+    """Three long names, a lineage for each feature, missing values and an outlier."""
+    taxa = [f"k__Bacteria; p__Firmicutes; c__Clostridia; g__Genus{j}; s__" for j in range(80)]
+    data = _table([9, 9, 9], 80, 4, LONG, features=taxa)
+    data.X[4] += np.random.default_rng(1).normal(0, 4, 80)
+    data.X[[0, 10], :6] = np.nan
+    return data, {"method": "canonical-lda"}
+
+
 CASES = {
+    "gaps": _gaps,
     "signal": lambda: (_table([14, 18], 60, 2), {"prevalence": 0.1}),
     "noise": lambda: (_table([12, 12], 60, 0), {}),
     "tiny": lambda: (_table([3, 3], 30, 5), {}),

@@ -12,7 +12,7 @@ import hdlss
 from hdlss import validate
 from hdlss.data.dataset import Dataset
 from hdlss.errors import InputError
-from hdlss.report import figures, files
+from hdlss.report import figures, files, rounded
 from hdlss.report.summary import summary_json
 
 
@@ -168,4 +168,25 @@ def test_the_manual_names_every_key_column_and_picture(results):
 def test_equal_repeats_are_not_given_as_a_range(results):
     page = (results("confounded") / "report.html").read_text(encoding="utf-8")
     assert "the balanced error was always 0%" in page
-    assert "Numbers count samples, averaged over the repeats." in page
+
+
+@pytest.mark.parametrize("name", ["tiny", "confounded"])
+def test_without_a_test_nothing_is_claimed_or_denied(results, name):
+    page = (results(name) / "report.html").read_text(encoding="utf-8").lower()
+    assert not re.search(
+        r"no real difference|\b0 (permutations|different|shuffles)|top features", page
+    )
+
+
+def test_the_map_is_in_the_predictions(study, results):
+    written = [[row["map_1"], row["map_2"]] for row in rows(results("signal") / "predictions.csv")]
+    assert np.array(written, float) == pytest.approx(study("signal").sample_map.coordinates)
+
+
+def test_a_cohort_says_which_class_it_lacks(study):
+    classes = study("gaps").cohort.classes
+    data = Dataset(np.random.default_rng(1).normal(size=(8, 80)), np.array(classes[:2] * 4))
+    data.features = list(study("gaps").features.ids)
+    cohort = validate(study("gaps").model, data, force=True)
+    assert f"2 of the model's 3 classes, with no {classes[2]!r}" in rounded.design(cohort)
+    assert classes[2] not in cohort.provenance.methods

@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 
 from hdlss.errors import InputError
-from hdlss.report import style, tables
-from hdlss.study.features import ClassProfiles
+from hdlss.report import figures, style, tables
+from hdlss.report.charts import look
+from hdlss.report.charts.layout import lay_out
+from hdlss.study.features import ClassProfiles, _listed
 
 
 def marks(figure):
@@ -22,16 +24,18 @@ def test_scores_show_each_sample_in_its_class_and_mistakes_hollow(study):
     drawn = sorted((round(y), x) for line in lines for x, y in line.get_xydata())
     scores = result.performance.probabilities[:, result.cohort.positive]
     assert drawn == sorted(zip(result.cohort.labels, scores, strict=True))
-    hollow = sum(len(line.get_xdata()) for line in lines if line.get_markerfacecolor() == "none")
+    hollow = sum(len(line.get_xdata()) for line in lines if line.get_markerfacecolor() == "white")
     assert hollow == np.sum(result.performance.predicted != result.cohort.labels) > 0
 
 
-def test_confusion_has_true_classes_in_rows(study):
+def test_confusion_counts_whole_samples_with_true_classes_in_rows(study):
     result = study("signal")
-    counts = replace(result.performance, confusion=np.array([[10, 2.5], [0, 7]]))
+    predicted = np.where(np.arange(32) < 3, 1 - result.cohort.labels, result.cohort.labels)
+    counts = replace(result.performance, predicted=predicted)
     axes = replace(result, performance=counts).plot("confusion").axes[0]
-    cells = {text.get_position(): text.get_text() for text in axes.texts}
-    assert cells == {(0, 0): "10", (1, 0): "2.5", (0, 1): "0", (1, 1): "7"}
+    cells = {text.xy: text.get_text() for text in axes.texts}
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["case", "control"]
+    assert cells == {(0, 0): "18", (1, 0): "0", (0, 1): "3", (1, 1): "11"}
     assert axes.get_ylabel() == "True class"
     assert axes.yaxis_inverted()
 
@@ -43,18 +47,35 @@ def test_heat_map_rows_carry_their_own_names(study):
     for name, row in zip(axes.get_yticklabels(), axes.images[0].get_array(), strict=True):
         rank = list(found.order).index(found.ids.index(name.get_text()))
         values = found.top_values[by_class, rank]
-        np.testing.assert_allclose(row, (values - values.mean()) / values.std(), atol=1e-5)
+        scores = np.clip((values - values.mean()) / values.std(), -2.5, 2.5)
+        np.testing.assert_allclose((row - 10) / 4, scores, atol=0.126)
 
 
-@pytest.mark.parametrize(
-    "lines",
-    [["3-Indoxylsulfate"], ["tumour necrosis", "factor alpha"], ["Glycerophosp", "horylcholines"]],
-)
-def test_a_feature_title_is_not_broken_to_leave_a_stray_letter(study, lines):
-    result, name = study("signal"), (" " if " " in lines[0] else "").join(lines)
-    names = [name if row == result.features.order[0] else "" for row in range(60)]
-    renamed = replace(result, features=replace(result.features, names=names))
-    assert renamed.plot("features").axes[0].get_title().split("\n") == lines
+def test_filled_values_are_not_drawn(study):
+    result = study("gaps")
+    found, drawn = result.features, figures.charts(result)
+    with_gaps = found.order[found.listed] < 6
+    assert np.array_equal(np.isnan(found.listed_values).sum(axis=0), 2 * with_gaps)
+    cells = drawn["heatmap"].panels[0].layers[0]
+    assert np.sum(cells.levels == len(cells.palette) - 1) == 2 * with_gaps[:25].sum() > 0
+    assert "not measured" in [key.label for key in drawn["heatmap"].keys]
+
+
+def test_every_reliable_feature_is_listed_as_far_as_there_is_room():
+    reliable = np.arange(100_000) % 100 == 99
+    assert set(_listed(reliable, 50)) == {*range(1_000), *np.flatnonzero(reliable)}
+    crowded = _listed(np.arange(100_000) >= 500, 1_000)
+    assert list(crowded) == [*range(40), *range(500, 2_460)]
+
+
+def test_every_picture_is_also_a_matplotlib_figure_with_titled_axes(study):
+    for name, chart in figures.charts(study("awkward")).items():
+        figure = study("awkward").plot(name)
+        with style.styled():
+            figure.draw_without_rendering()
+        assert figure.axes[-1].get_xlabel()
+        limits = [frame.panel.y.limits for frame in lay_out(chart).frames]
+        assert [axes.get_ylim() for axes in figure.axes] == limits
 
 
 def test_a_far_statistic_is_labelled_with_its_true_value(study):
@@ -87,7 +108,7 @@ def test_plots_save_anywhere_and_leave_the_users_settings_alone(study, tmp_path)
 
 
 def test_twenty_classes_all_look_different():
-    looks = [(style.colour(index), style.marker(index)) for index in range(20)]
+    looks = [(look.colour(index), look.marker(index)) for index in range(20)]
     assert all(one != other for one, other in combinations(looks, 2))
 
 
@@ -120,7 +141,7 @@ def test_a_notebook_shows_the_verdict_without_restyling_the_page(study):
         assert not any(tag in html for tag in ("<script", "<style", "<b>&amp;"))
 
 
-def test_text_output_needs_no_plotting_library():
-    code = "import sys, hdlss.report.terminal, hdlss.report.document; print(*sys.modules)"
+def test_writing_a_report_needs_no_plotting_library():
+    code = "import sys, hdlss.report.terminal, hdlss.report.files; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert b"matplotlib" not in loaded.split()

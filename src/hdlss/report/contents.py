@@ -1,6 +1,7 @@
 """The names in a folder of results.
 
-They are yielded lazily: naming the figures loads Matplotlib, which a new folder need not wait for.
+They are yielded lazily: naming the figures loads the whole library, which a new folder
+need not wait for.
 """
 
 from collections.abc import Iterator

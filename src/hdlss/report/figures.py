@@ -1,17 +1,21 @@
 """Every picture of a report, by name."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from hdlss.errors import InputError
-from hdlss.report import style
+from hdlss.report.charts.chart import Chart
+from hdlss.report.charts.look import HALF
+from hdlss.report.charts.svg import to_svg
 from hdlss.report.page import Exhibit
 from hdlss.report.plots import evidence, features, performance, recorded, samples, sites
-from hdlss.report.plots.drawing import Drawing
 from hdlss.study.results import StudyResult, ValidationResult
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 #: A plot gives None where it does not apply.
-Plots = dict[str, Callable[[Any], Drawing | None]]
+Plots = dict[str, Callable[[Any], Chart | None]]
 
 VALIDATION_PLOTS: Plots = {
     "scores": performance.scores,
@@ -37,37 +41,30 @@ STUDY_PLOTS: Plots = {
 }
 
 
-@style.styled()
-def plot(result: StudyResult | ValidationResult, name: str) -> style.Picture:
-    """Draw one picture."""
-    draw = _plots(result).get(name)
-    drawing = None if draw is None else draw(result)
-    if drawing is None:
-        known = ", ".join(other for other, _ in _drawings(result))
+def plot(result: StudyResult | ValidationResult, name: str) -> "Figure":
+    """Draw one picture with Matplotlib."""
+    from hdlss.report.charts.figure import to_figure
+
+    describe = _plots(result).get(name)
+    if describe is None or (chart := describe(result)) is None:
+        known = ", ".join(charts(result))
         raise InputError(f"This result has no plot named {name!r}. It has: {known}.")
-    return drawing.figure
+    return to_figure(chart)
 
 
-@style.styled()
-def exhibits(result: StudyResult | ValidationResult) -> dict[str, Exhibit]:
+def charts(result: StudyResult | ValidationResult) -> dict[str, Chart]:
+    """Describe every picture that applies."""
+    found = {name: describe(result) for name, describe in _plots(result).items()}
+    return {name: chart for name, chart in found.items() if chart is not None}
+
+
+def exhibits(result: StudyResult | ValidationResult, prefix: str = "") -> dict[str, Exhibit]:
     """Draw every picture that applies, as SVG."""
     return {
-        name: Exhibit(
-            name,
-            drawing.title,
-            drawing.caption,
-            style.to_svg(drawing.figure, name),
-            wide=drawing.figure.get_figwidth() > style.HALF,
-        )
-        for name, drawing in _drawings(result)
+        prefix + name: Exhibit(prefix + name, one.title, one.caption, to_svg(one), one.width > HALF)
+        for name, one in charts(result).items()
     }
 
 
 def _plots(result: StudyResult | ValidationResult) -> Plots:
     return STUDY_PLOTS if isinstance(result, StudyResult) else VALIDATION_PLOTS
-
-
-def _drawings(result: StudyResult | ValidationResult) -> Iterator[tuple[str, Drawing]]:
-    for name, draw in _plots(result).items():
-        if (drawing := draw(result)) is not None:
-            yield name, drawing

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from hdlss import __version__
 from hdlss.errors import counted
-from hdlss.report import text
+from hdlss.report import names, text
 from hdlss.wording import numbers
 
 
@@ -44,4 +44,5 @@ def _environment(package: str) -> Environment:
     )
     formats = (numbers.percent, numbers.percent_range, numbers.decimal, numbers.p_equals, counted)
     environment.filters.update({format_.__name__: format_ for format_ in formats})
+    environment.filters.update(last_rank=names.last_rank, visible=text.visible)
     return environment

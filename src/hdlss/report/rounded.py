@@ -9,11 +9,12 @@ import numpy as np
 
 from hdlss.audience import by_audience
 from hdlss.data.finding import Finding
-from hdlss.errors import counted
+from hdlss.errors import counted, listed
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.procedure.plausible_classes import COVERAGE
 from hdlss.report import tables
-from hdlss.report.text import TextTable, shorten
+from hdlss.report.names import last_rank, natural_order
+from hdlss.report.text import TextTable
 from hdlss.study.results import StudyResult, ValidationResult
 from hdlss.wording import sentence
 from hdlss.wording.numbers import (
@@ -33,8 +34,8 @@ _STANDINGS = {
     "better": "better",
     "worse": "worse",
 }
+LEADING_DETAILS = 2
 _NOUNS = {"sequences": ("sequence", "sequences"), "series": ("series", "series")}
-NAME_WIDTH = 60
 
 
 @dataclass(frozen=True)
@@ -63,18 +64,38 @@ def design(result: StudyResult | ValidationResult) -> list[str]:
         phrases.append(counted(result.n_features, "feature"))
     if kind == "distances":
         phrases.append("distances only")
+    if absent := [name for code, name in enumerate(cohort.classes) if code not in cohort.labels]:
+        present = (
+            f"{len(cohort.classes) - len(absent)} of the model's {len(cohort.classes)} classes"
+        )
+        return [*phrases, f"{present}, with no {listed(absent)}"]
     if cohort.positive is None:
         return [*phrases, counted(len(cohort.classes), "class", "classes")]
     positive, negative = (
-        f"{shorten(cohort.classes[label], NAME_WIDTH)} ({np.sum(cohort.labels == label)})"
+        f"{cohort.classes[label]} ({np.sum(cohort.labels == label)})"
         for label in (cohort.positive, 1 - cohort.positive)
     )
     return [*phrases, f"{positive} against {negative}"]
 
 
+def whose_figures(result: StudyResult | ValidationResult) -> str:
+    """Words to follow a number's name, where a test cohort has such a number too."""
+    return " in cross-validation" * (isinstance(result, StudyResult) and bool(result.validation))
+
+
+def verdict_parts(result: StudyResult | ValidationResult) -> tuple[str, tuple[str, ...]]:
+    """The error and the test as a paragraph, and the verdict's other details."""
+    details = result.verdict.details
+    return " ".join(details[:LEADING_DETAILS]), details[LEADING_DETAILS:]
+
+
 def key_numbers(result: StudyResult | ValidationResult) -> list[KeyNumber]:
     """The numbers that stand beside the balanced error."""
-    performance, numbers = result.performance, []
+    performance, numbers, whose = result.performance, [], whose_figures(result)
+    if isinstance(result, StudyResult) and (test := result.validation) and test.p_value is not None:
+        error, interval = test.performance.balanced_error, test.performance.interval
+        context = f"95% interval {percent_range(interval)}"
+        numbers.append(KeyNumber("Balanced error in the test cohort", percent(error), context))
     if isinstance(result, StudyResult) and (forecast := result.new_site) is not None:
         context = f"{percent_range(forecast.interval)} at any one"
         numbers.append(KeyNumber("Error at a new site", percent(forecast.balanced_error), context))
@@ -87,29 +108,30 @@ def key_numbers(result: StudyResult | ValidationResult) -> list[KeyNumber]:
         shuffles = "with shuffled labels"
         if isinstance(result, StudyResult):
             shuffles = f"from {counted(result.significance.n_permutations, 'shuffle')}"
+        shuffles += " of the training samples" * bool(whose)
         numbers.append(KeyNumber("Permutation p-value", probability(result.p_value), shuffles))
     if performance.auc_interval is not None:
         context = f"95% interval {area_range(performance.auc_interval)}"
-        numbers.append(KeyNumber("AUC", area(performance.auc), context))
+        numbers.append(KeyNumber(f"AUC{whose}", area(performance.auc), context))
     if isinstance(result, StudyResult) and result.features is not None:
         reliable = result.features.reliable
-        numbers.append(
-            KeyNumber("Reliable features", f"{reliable.sum():,}", f"of {len(reliable):,}")
-        )
+        context = f"of {len(reliable):,}{', in the training samples' * bool(whose)}"
+        numbers.append(KeyNumber("Reliable features", f"{reliable.sum():,}", context))
     return numbers
 
 
 def worth_naming(study: StudyResult) -> bool:
     """Whether to show the top features: their names outlive any warning that they are noise."""
     reliable = study.features is not None and bool(study.features.reliable.any())
-    return reliable or study.verdict.outcome != "no evidence"
+    testable = bool(study.significance.n_permutations)
+    return reliable or (testable and study.verdict.outcome != "no evidence")
 
 
 def classes(result: StudyResult | ValidationResult) -> TextTable:
     """Sensitivity and specificity by class."""
     rows = [
         [
-            shorten(row["class"], NAME_WIDTH) + " (positive)" * (label == result.cohort.positive),
+            row["class"] + " (positive)" * (label == result.cohort.positive),
             f"{row['n_samples']:,}",
             with_range(row["sensitivity"], row["sensitivity_interval"]),
             with_range(row["specificity"], row["specificity_interval"]),
@@ -117,6 +139,7 @@ def classes(result: StudyResult | ValidationResult) -> TextTable:
         ]
         for label, row in enumerate(tables.records(tables.classes(result)))
     ]
+    rows = [rows[label] for label in natural_order(result.cohort.classes)]
     return TextTable(["Class", "Samples", "Sensitivity", "Specificity", "AUC"], rows)
 
 
@@ -152,11 +175,13 @@ def rules(study: StudyResult) -> TextTable:
     )
 
 
-def features(study: StudyResult, count: int) -> TextTable | None:
-    """The features with the strongest evidence."""
-    columns, classes = tables.features(study, count), study.cohort.classes
-    if columns is None:
+def features(study: StudyResult, count: int | None = None) -> TextTable | None:
+    """The first `count` features, or all that the report lists."""
+    if (found := study.features) is None:
         return None
+    ranks, classes = found.listed[:count], study.cohort.classes
+    columns = tables.features(study, ranks)
+    assert columns is not None
     sizes = dict(zip(classes, np.bincount(study.cohort.labels), strict=True))
 
     def detected(row: dict[str, Any]) -> list[str]:
@@ -171,15 +196,15 @@ def features(study: StudyResult, count: int) -> TextTable | None:
     records = tables.records(columns)
     rows = [
         [
-            _feature_name(row["feature"], row.get("name")),
-            shorten(row["highest_in"], NAME_WIDTH // 2),
+            found.title(column),
+            row["highest_in"],
             *detected(row),
             decimal(abs(row["effect"])),
             probability(row["fdr"]),
             percent(row["frequency"]),
             "yes" if row["reliable"] else "no",
         ]
-        for row in records
+        for row, column in zip(records, found.order[ranks].tolist(), strict=True)
     ]
     names = ["Feature", "Highest in", *("Detected in" for _ in detected(records[0]))]
     return TextTable([*names, "Effect (SD)", "FDR", "Chosen", "Reliable"], rows, len(names))
@@ -190,21 +215,22 @@ def characteristics(study: StudyResult) -> TextTable | None:
     if study.sheet is None or not study.sheet.characteristics:
         return None
     sizes, rows = study.cohort.class_sizes, []
-    totals = np.array(list(sizes.values()))
+    totals, order = np.array(list(sizes.values())), natural_order(list(sizes))
 
     def counts(level: str, each: Ints) -> list[str]:
-        cells = (f"{n:,} ({percent(n / total)})" for n, total in zip(each, totals, strict=True))
-        return ["", shorten(level, NAME_WIDTH // 2), *cells, ""]
+        cells = (f"{n:,} ({percent(n / total)})" for n, total in np.c_[each, totals][order])
+        return ["", level, *cells, ""]
 
     for one in study.sheet.characteristics:
-        own = [counts(level, each) for level, each in one.counts.items()]
+        levels = list(one.counts)
+        own = [counts(levels[place], one.counts[levels[place]]) for place in natural_order(levels)]
         if one.quartiles is not None:
-            cells = (_quartiles(each, one.kind == "date") for each in one.quartiles.T)
+            cells = (_quartiles(each, one.kind == "date") for each in one.quartiles.T[order])
             own = [["", "median (quartiles)", *cells, ""]]
         own += [counts("missing", one.missing)] * bool(one.missing.any())
-        own[0][0], own[0][-1] = shorten(one.name, NAME_WIDTH // 2), probability(one.p_value)
+        own[0][0], own[0][-1] = one.name, probability(one.p_value)
         rows += own
-    classes = (f"{shorten(name, NAME_WIDTH // 2)} (n = {size:,})" for name, size in sizes.items())
+    classes = (f"{list(sizes)[label]} (n = {totals[label]:,})" for label in order)
     return TextTable(["Variable", "", *classes, "p"], rows, 2)
 
 
@@ -224,9 +250,8 @@ def markers(study: StudyResult) -> TextTable | None:
         return None
     rows = [
         [
-            shorten(one.feature, NAME_WIDTH),
-            ", ".join(f"{shorten(name, NAME_WIDTH // 2)} ({r:+.2f})" for name, r in one.stand_ins)
-            or MISSING,
+            one.feature,
+            ", ".join(f"{last_rank(name)} ({r:+.2f})" for name, r in one.stand_ins) or MISSING,
             percent(one.entered),
         ]
         for one in study.markers
@@ -247,9 +272,9 @@ def scorecard(study: StudyResult) -> TextTable | None:
             x = "x" if np.isnan(row["log_offset"]) else f"log2(1 + x / {row['log_offset']:g})"
             sign = "+" if row["centre"] < 0 else "\N{MINUS SIGN}"
             formula = f"asinh(({x} {sign} {abs(row['centre']):.5g}) / {row['scale']:.4g})"
-            cells = [shorten(row["marker"], NAME_WIDTH), formula, f"{row['if_missing']:.4g}"]
+            cells = [row["marker"], formula, f"{row['if_missing']:.4g}"]
         rows.append([*cells, *(decimal(row[f"points {name}"], 3) for name in classes)])
-    points = (f"Points for {shorten(name, NAME_WIDTH // 2)}" for name in classes)
+    points = (f"Points for {name}" for name in classes)
     return TextTable(["Marker", "Score from its value x", "x if missing", *points], rows, 2)
 
 
@@ -259,16 +284,15 @@ def sites(study: StudyResult) -> TextTable | None:
         return None
     rows = [
         [
-            shorten(site.name, NAME_WIDTH),
-            "all"
-            if site.classes == study.cohort.classes
-            else shorten(", ".join(site.classes), NAME_WIDTH),
+            site.name,
+            "all" if site.classes == study.cohort.classes else ", ".join(site.classes),
             f"{site.n_samples:,}",
             percent(site.balanced_error, 1),
             percent_range(site.interval),
         ]
         for site in study.new_site.sites
     ]
+    rows = [rows[place] for place in natural_order([row[0] for row in rows])]
     return TextTable(
         ["Held-out site", "Classes", "Samples", "Balanced error", "95% interval"], rows, 2
     )
@@ -280,7 +304,7 @@ def site_agreement(study: StudyResult) -> TextTable | None:
         return None
     rows = [
         [
-            shorten(one.feature, NAME_WIDTH),
+            one.feature,
             f"{one.agreeing} of {one.compared}",
             decimal(np.fmin.reduce(one.effects)),
         ]
@@ -295,7 +319,7 @@ def several_tables(study: StudyResult) -> TextTable | None:
         return None
     rows = [
         [
-            shorten(one.name, NAME_WIDTH),
+            one.name,
             {"better": "helps", "same": "within noise", "worse": "harms"}[one.adding_it_is],
             f"{one.n_features:,}",
             f"{one.n_samples:,}",
@@ -320,13 +344,18 @@ def with_covariates(study: StudyResult) -> TextTable | None:
     return TextTable(["Model", "Balanced error", "95% interval"], rows)
 
 
+def further_errors(study: StudyResult) -> list[TextTable]:
+    """The tables of errors that the design adds: by site, by covariates and by table."""
+    return [*filter(None, [sites(study), with_covariates(study), several_tables(study)])]
+
+
 def prototypes(study: StudyResult, count: int) -> TextTable | None:
     """The samples whose distances tell most."""
     columns = tables.prototypes(study)
     if columns is None:
         return None
     rows = [
-        [shorten(row["prototype"], NAME_WIDTH), row["class"], area(row["auc"])]
+        [row["prototype"], row["class"], area(row["auc"])]
         for row in tables.records(columns)[:count]
     ]
     return TextTable(["Prototype", "Class", "AUC"], rows, 2)
@@ -350,9 +379,3 @@ def misclassified(result: StudyResult | ValidationResult) -> TextTable:
     ]
     header = ["Sample", "Class", "Taken for", "With probability", *["Repeats wrong"] * repeated]
     return TextTable(header, rows, 3)
-
-
-def _feature_name(id_: str, name: str | None) -> str:
-    if not name or name == id_:
-        return shorten(id_, NAME_WIDTH)
-    return f"{shorten(name, NAME_WIDTH // 2)} ({shorten(id_, NAME_WIDTH // 2)})"

@@ -1,11 +1,10 @@
-"""The look of every figure: colours, fonts, margins, and the way to SVG."""
+"""Matplotlib figures in the look of the charts: settings, margins, and the way to SVG."""
 
 import io
 import math
 import re
-import unicodedata
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,25 +14,14 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from matplotlib.transforms import Bbox
 
-from hdlss.report.text import shorten, visible
+from hdlss.report.charts import look
+from hdlss.report.charts.look import COLOURS, FONT_SIZE, FONTS, INK, MUTED
 
-INK, MUTED, FAINT, ACCENT = "#1c2430", "#5d6877", "#d5dae1", "#0072b2"
-#: Okabe and Ito's colours, then some of Paul Tol's: both sets are safe for colour-blind readers.
-COLOURS = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
-    *("#d55e00", "#332288", "#999933", "#882255", "#555555"),
-)
-#: Seven shapes against ten colours give 70 classes a pair of their own, and survive grey print.
-MARKERS = ("o", "s", "^", "D", "v", "P", "X")
-#: Widths in inches of a figure that fills half the page, or all of it.
-HALF, FULL = 4.2, 8.7
-FONT_SIZE = 9.0
-#: The last is the widest that a browser is likely to fall back on, and comes with Matplotlib.
-FONTS = ("Arial", "Helvetica", "Liberation Sans", "DejaVu Sans")
+#: The width in inches of a figure that fills the page.
+FULL = look.FULL / 72
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": "sans-serif",
@@ -41,7 +29,7 @@ _SETTINGS: dict[Any, Any] = {
     "font.size": FONT_SIZE,
     "text.color": INK,
     "text.usetex": False,
-    "text.parse_math": True,  # `label` escapes dollars, and only the parser takes that back off
+    "text.parse_math": True,  # dollars in names are escaped, and only the parser undoes that
     "figure.facecolor": "white",
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
@@ -94,44 +82,9 @@ class Picture(Figure):
         return to_svg(self)
 
 
-def colour(index: int) -> str:
-    """The colour of the class or series at `index`."""
-    return COLOURS[index % len(COLOURS)]
-
-
-def marker(index: int) -> str:
-    """The marker of the class or series at `index`."""
-    return MARKERS[index % len(MARKERS)]
-
-
-def label(text: object, width: int = 28) -> str:
-    """Make a user's name safe to draw: no control codes, no formulas, and not too long.
-
-    It takes no more room than `width` ordinary letters.
-    """
-    name, room = visible(text), 1.15 * text_width(["n" * width])
-    while text_width([shorten(name, width)]) > room:
-        width -= 1
-    return shorten(name, width).replace("$", r"\$")
-
-
-def text_width(labels: Iterable[str]) -> float:
-    """Estimate, in inches, the widest of some labels in the widest of `FONTS`."""
-
-    def ems(letter: str) -> float:
-        if (
-            unicodedata.east_asian_width(letter) in "WF"
-            or letter in "mwMW%@\N{HORIZONTAL ELLIPSIS}"
-        ):
-            return 1.0
-        return 0.74 if letter.isupper() else 0.35 if letter in " .,:;|ijlftr()-" else 0.63
-
-    return max((sum(map(ems, text)) for text in labels), default=0.0) * FONT_SIZE / 72
-
-
 def new_axes(
-    width: float = HALF,
-    height: float = 3.0,
+    width: float,
+    height: float,
     *,
     left: float = 0.72,
     bottom: float = 0.48,
@@ -151,7 +104,7 @@ def add_axes(figure: Figure, left: float, bottom: float, width: float, height: f
 
 def legend_shape(labels: Sequence[str], width: float) -> tuple[int, float]:
     """The columns of a legend above a figure `width` inches wide, and the height it needs."""
-    fitting = max(1, int((width - 0.1) / (text_width(labels) + 0.4)))
+    fitting = max(1, int((width - 0.1) / (look.text_width(labels) / 72 + 0.4)))
     rows = math.ceil(len(labels) / fitting)
     return math.ceil(len(labels) / rows), 0.16 + 0.19 * rows
 
@@ -162,11 +115,6 @@ def add_legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str])
     figure.legend(
         handles, labels, loc="upper center", ncols=columns, handlelength=1.3, borderaxespad=0.1
     )
-
-
-def class_key(index: int) -> Line2D:
-    """A legend entry with the colour and marker of one class."""
-    return Line2D([], [], color=colour(index), marker=marker(index), linestyle="none")
 
 
 def to_svg(figure: Figure, name: str = "figure") -> str:

@@ -85,7 +85,7 @@ def _study_parts(study: StudyResult) -> dict[str, Any]:
 
 
 def _features(study: StudyResult) -> dict[str, Any] | None:
-    top = tables.features(study, TOP_FEATURES)
+    top = tables.features(study, slice(TOP_FEATURES))
     if study.features is None or top is None:
         return None
     return {

@@ -28,7 +28,11 @@ def predictions(result: StudyResult | ValidationResult) -> Columns:
         **{f"p({name})": p for name, p in zip(classes, performance.probabilities.T, strict=True)},
         "miss_rate": performance.miss_rate,
         **{name: texts.tolist() for name, texts in cohort.stated.items()},
-        **({"doubt": result.doubts} if isinstance(result, ValidationResult) else {}),
+        **(
+            {"doubt": result.doubts}
+            if isinstance(result, ValidationResult)
+            else dict(zip(("map_1", "map_2"), result.sample_map.coordinates.T, strict=True))
+        ),
     }
 
 
@@ -70,17 +74,17 @@ def rules(study: StudyResult) -> Columns:
     }
 
 
-def features(study: StudyResult, count: int | None = None) -> Columns | None:
-    """The first `count` features, or all, strongest evidence first."""
+def features(study: StudyResult, ranks: Ints | slice = slice(None)) -> Columns | None:
+    """The features at some places of the ranking, or all, strongest evidence first."""
     found = study.features
     if found is None:
         return None
-    order = found.order[:count]
+    order = found.order[ranks]
     ids = _picked(found.ids, order)
     columns = {
         "feature": ids,
         "name": None if found.names is None else _picked(found.names, order),
-        "rank": np.arange(1, len(order) + 1),
+        "rank": np.arange(1, len(found.order) + 1)[ranks],
         "highest_in": _picked(study.cohort.classes, found.highest[order]),
         "difference": found.difference[order],
         "effect": found.effect[order],

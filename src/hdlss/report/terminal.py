@@ -3,35 +3,30 @@
 import shutil
 import textwrap
 from collections.abc import Iterable
+from dataclasses import replace
 
 from rich.cells import cell_len
 
 from hdlss.report import rounded
+from hdlss.report.names import short_names
 from hdlss.report.text import TextTable, visible
 from hdlss.study.results import StudyResult, ValidationResult
 
 TOP_FEATURES = 5
-WIDEST = 100
+WIDEST, WIDEST_NAME = 100, 44
 
 
 def print_study(study: StudyResult) -> None:
-    """Print the verdict, the classes, the rules and the top features."""
-    blocks = [*_opening(study), format_grid(rounded.rules(study))]
-    blocks += map(
-        format_grid,
-        filter(
-            None,
-            [rounded.sites(study), rounded.several_tables(study), rounded.with_covariates(study)],
-        ),
-    )
+    """Print the verdict, the errors, the features, the other rules and the checks."""
+    blocks = [*_opening(study), *map(_fitted, rounded.further_errors(study))]
     if study.features is not None:
         blocks.append(_wrapped([study.features.summary]))
     telling = rounded.features(study, TOP_FEATURES) or rounded.prototypes(study, TOP_FEATURES)
     if telling is not None and rounded.worth_naming(study):
-        blocks.append(format_grid(telling))
+        blocks.append(_fitted(telling))
     if study.panel is not None:
         blocks.append(_wrapped([f"The model needs only: {', '.join(study.panel)}."]))
-    _print_blocks([*blocks, *_checks(study)])
+    _print_blocks([*blocks, _fitted(rounded.rules(study)), *_checks(study)])
     if study.validation is not None:
         print("\nTest cohort")
         print_validation(study.validation)
@@ -59,13 +54,19 @@ def format_grid(grid: TextTable) -> str:
     return "\n".join("  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows)
 
 
+def _fitted(grid: TextTable) -> str:
+    columns = (short_names(cells, WIDEST_NAME, cell_len) for cells in zip(*grid.rows, strict=True))
+    return format_grid(replace(grid, rows=list(zip(*columns, strict=True))))
+
+
 def _opening(result: StudyResult | ValidationResult) -> list[str]:
-    verdict = result.verdict
+    verdict, (lead, further) = result.verdict, rounded.verdict_parts(result)
     return [
         _wrapped([", ".join(rounded.design(result))]),
-        _wrapped([verdict.headline, " ".join(verdict.details)]),
-        _wrapped(f"! {doubt}" for doubt in verdict.doubts),
-        format_grid(rounded.classes(result)),
+        _wrapped([verdict.headline, lead]),
+        _wrapped(verdict.doubts, "! "),
+        _wrapped(further, "- "),
+        _fitted(rounded.classes(result)),
     ]
 
 
@@ -76,7 +77,9 @@ def _checks(result: StudyResult | ValidationResult) -> list[str]:
     ]
 
 
-def _wrapped(paragraphs: Iterable[str]) -> str:
+def _wrapped(paragraphs: Iterable[str], bullet: str = "") -> str:
     width = min(shutil.get_terminal_size((WIDEST, 24)).columns, WIDEST)
-    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+    wrapper = textwrap.TextWrapper(
+        width, bullet, " " * len(bullet), break_long_words=False, break_on_hyphens=False
+    )
     return "\n".join(wrapper.fill(visible(paragraph)) for paragraph in paragraphs)

@@ -35,8 +35,3 @@ def shorten(text: str, width: int) -> str:
 def capitalised(phrase: str) -> str:
     """Start a phrase with a capital, leaving the rest as it is."""
     return phrase[:1].upper() + phrase[1:]
-
-
-def mean_count(count: float) -> str:
-    """Write a count that may be a mean over repeats."""
-    return f"{count:.1f}".removesuffix(".0")

@@ -12,8 +12,7 @@ REMARKS.fixed(
     {
         "features-preselected": "No feature is reliable: they seem to have been picked with these "
         "labels, which makes their p-values and false discovery rates too small.",
-        "panels-of-noise": "The permutation test shows no real difference, so trust no point of "
-        "this curve.",
+        "panels-of-noise": "Without a demonstrated difference, trust no point of this curve.",
         "panels-at-chance": "No panel is shown to do better than guessing.",
         "learning-from-noise": "Without a demonstrated difference, the curve cannot say if more "
         "samples help.",
@@ -30,6 +29,8 @@ REMARKS.fixed(
 
 @REMARKS.entry("fixed-test")
 def _fixed_test(has_features: bool, moves: dict[str, int]) -> str:
+    if not moves["count"]:
+        return "No test is possible, since the design allows no exchange of labels."
     shift = "a shift between the class centres"
     if has_features:
         shift = "a shift in few features, a shift in many"

@@ -26,9 +26,9 @@ def _same_site() -> str:
 @REMARKS.entry("new-site")
 def _new_site(error: float, interval: tuple[float, float], count: int) -> str:
     return (
-        f"These figures are for more samples from these sites. At a new site, expect an error of "
-        f"{percent(error)} ({percent_range(interval)} for any one site), from holding out "
-        f"{counted(count, 'site')} in turn."
+        f"At a new site, expect an error of {percent(error)} ({percent_range(interval)} for any "
+        f"one site), from holding out {counted(count, 'site')} in turn. The other figures are for "
+        "more samples from these sites."
     )
 
 

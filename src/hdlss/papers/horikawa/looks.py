@@ -3,7 +3,7 @@
 from typing import Any
 
 from hdlss.papers.horikawa.trials import DISSIMILARITY, PLAIN, RULES, SKIP_SELF
-from hdlss.report.style import INK, MUTED, colour
+from hdlss.report.charts.look import INK, MUTED, colour
 
 BAYES, LINEAR = "Bayes rule", "linear rule"
 LOOKS: dict[str, dict[str, Any]] = {

@@ -1,4 +1,4 @@
-"""The paper's comparison of cross-validated errors, and where the difference comes from."""
+"""The abstract's comparison of cross-validated errors, and where the difference comes from."""
 
 from itertools import product
 from typing import Any
@@ -28,7 +28,7 @@ from hdlss.papers.tamatani.trials import (
     STRATIFIED,
     TRUE,
 )
-from hdlss.report.style import INK, colour
+from hdlss.report.charts.look import INK, colour
 
 COLOURS = dict(zip(RULES, map(colour, (5, 0, 3, 2)), strict=True))
 SMALL_AND_WIDE = [Point(n, structure=structure) for structure in STRUCTURES for n in (12, 20)]
@@ -60,7 +60,7 @@ def cross_validated_errors(effort: Effort) -> Experiment:
     return Experiment(
         "errors",
         "Cross-validated and true errors",
-        f"The paper gives no settings, so this grid is ours. Two Gaussian classes have unit "
+        f"The abstract has no settings, so this grid is ours. Two Gaussian classes have unit "
         f"variances and means that differ by 1 in the first {N_INFORMATIVE} of d features. Naive "
         f"Bayes and the canonical rule share {len(errors.by_rule[0])} runs at each point; Fisher's "
         f"rule and FAIR have {len(errors.by_rule[-1])}. An error is the mean over the two classes. "
