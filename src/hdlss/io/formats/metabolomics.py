@@ -25,9 +25,9 @@ def ms_dial(records: Records, options: Options, sheet: Sheet | None) -> Draft | 
         len(top),
     )
     above = [cells(text) for _, text in top[:start] if text.startswith(CELL * 2)]
-    if start == len(top) or next(filter(None, above[0])) != "Class":
+    if start == len(top) or squeezed(title := next(filter(None, above[0]))) != "class":
         return None
-    left = above[0].index("Class")
+    left = above[0].index(title)
     if "alignmentid" not in map(squeezed, cells(top[start][1])[:left]):
         return None
     grid = read_grid(records.starting_at(top[start][0]), options)

@@ -50,7 +50,7 @@ def with_header(records: Records) -> Records:
     """Give STAR's counts and Kraken's report the header that they lack."""
     for number, record in islice(records, 5):
         row = cells(record[:500].rstrip(CELL))
-        if row[0] == "N_unmapped" and len(row) == 4 and len({*row[1:]}) == 1:
+        if row[0] == "N_unmapped" and len(row) == 4 and (number == 1 or len({*row[1:]}) == 1):
             titles = ["gene_id", *_STRANDS]
         elif (
             len(row) in (6, 8)

@@ -85,7 +85,7 @@ def assay_names(names: list[str], ids: list[str]) -> list[str]:
 def biocrates(grid: Grid, titles: list[str], options: Options, sheet: Sheet | None) -> Draft | None:
     """Read MetIDQ's export, whose metabolites follow the time of measurement."""
     ids = first_titled(titles[:60], "samplebarcode", "sampleidentification")
-    if ids is None or "measurementtime" not in titles:
+    if ids is None or "measurementtime" not in titles[: len(titles) // 2]:
         return None
     last, header = titles.index("measurementtime"), grid.rows[0]
     # That column also titles the rows of limits, and a legend may stand to its left.

@@ -25,7 +25,8 @@ _FAMILIES = [
 ]
 _FRAGPIPE_FAMILIES = ["MaxLFQ Intensity", "Razor Intensity", "Intensity", "Spectral Count"]
 _FRAGPIPE_COLUMN = re.compile(
-    r"(.+?)[ .]((?:MaxLFQ[ .])?(?:(?:Unique|Total|Razor)[ .])?(?:Intensity|Spectral[ .]Count))"
+    r"(?i)(.+?)[ .]"
+    r"((?:Max ?LFQ[ .])?(?:(?:Unique|Total|Razor)[ .])?(?:Intensity|Spectral[ .]Count))"
 )
 _FLAGS = {"reverse", "decoy", "potentialcontaminant", "contaminant", "onlyidentifiedbysite"}
 _PROTEIN_IDS = ["proteinids", "majorityproteinids"]
@@ -80,7 +81,7 @@ def fragpipe(grid: Grid, titles: list[str], options: Options, sheet: Sheet | Non
     header = grid.rows[0]
     families: dict[str, dict[int, str]] = {}
     for at, title in enumerate(header):
-        if (found := _FRAGPIPE_COLUMN.fullmatch(title)) and found[1] not in (
+        if (found := _FRAGPIPE_COLUMN.fullmatch(title)) and found[1].title() not in (
             "Combined",
             "Summarized",
         ):
