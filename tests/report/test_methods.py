@@ -27,4 +27,5 @@ def test_only_what_ran_is_described(study):
     assert "A further 12 samples (case, n = 6; control, n = 6) were set aside" in said["cohort"]
     assert "No permutation test was possible" in said["confounded"]
     assert "allowing for batch" in said["confounded"]
+    assert re.search("The classifier used .* distances", said["sequences"])
     assert not re.search("cohort|Features were|panels|batch", said["sequences"])

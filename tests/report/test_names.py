@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from hdlss.report.charts.axes import round_numbers
-from hdlss.report.names import last_rank, natural_order, on_two_lines, short_names
+from hdlss.report.names import last_rank, on_two_lines, short_names
+from hdlss.wording.ordering import natural_order
 
 
 def test_numbers_in_names_sort_as_numbers():

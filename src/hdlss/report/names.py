@@ -1,4 +1,4 @@
-"""Users' names in the order that people expect, and cut to fit without changing their sense."""
+"""Users' names cut to fit without changing their sense."""
 
 import re
 from collections import Counter
@@ -14,16 +14,6 @@ _UNKNOWN = re.compile(
     r"(un(classified|cultured|identified|known|assigned)|ambiguous).*|.*metagenome|other|na|[\W_]*",
     re.IGNORECASE,
 )
-
-
-def natural_order(names: Sequence[str]) -> list[int]:
-    """Return the places of some names in sorted order, with 2 before 10."""
-
-    def key(place: int) -> list[str | tuple[int, str]]:
-        parts = enumerate(re.split(r"([0-9]+)", names[place].casefold()))
-        return [(len(part.lstrip("0")), part.lstrip("0")) if i % 2 else part for i, part in parts]
-
-    return sorted(range(len(names)), key=key)
 
 
 def last_rank(name: str) -> str:

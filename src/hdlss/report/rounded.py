@@ -13,7 +13,7 @@ from hdlss.errors import counted, listed
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.procedure.plausible_classes import COVERAGE
 from hdlss.report import tables
-from hdlss.report.names import last_rank, natural_order
+from hdlss.report.names import last_rank
 from hdlss.report.text import TextTable
 from hdlss.study.results import StudyResult, ValidationResult
 from hdlss.wording import sentence
@@ -27,6 +27,7 @@ from hdlss.wording.numbers import (
     probability,
     with_range,
 )
+from hdlss.wording.ordering import natural_order
 
 _STANDINGS = {
     "chosen": "reported here",

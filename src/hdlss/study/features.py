@@ -152,6 +152,8 @@ def describe_features(
         tiny=test.smallest_p > LEVEL,
         adjusted=None if unadjusted is None else _changes(unadjusted, fdr),
     )
+    if preselected or not test.n_permutations:
+        conclusion = Finding("features-preselected" if preselected else "features-untestable")
 
     if design.positive is None:
         difference = np.ptp(tests.means, axis=0)
@@ -179,7 +181,7 @@ def describe_features(
         top_values=values[:, order[:MOST_EXAMINED]].astype(float),
         listed=listed,
         listed_values=_measured(values, order[listed]),
-        conclusion=Finding("features-preselected") if preselected else conclusion,
+        conclusion=conclusion,
     )
 
 

@@ -87,7 +87,7 @@ def study_provenance(
 
 def _test_cohort(setup: Setup) -> Iterator[Finding]:
     if setup.test is not None and setup.test.y is not None:
-        sizes = dict(sorted(Counter(map(str, setup.test.y)).items()))
+        sizes = Counter(map(str, setup.test.y))
         chosen_by = setup.settings.test if isinstance(setup.settings.test, str) else None
         yield Finding("cohort-set-aside", sizes=sizes, chosen_by=chosen_by)
 
@@ -97,6 +97,9 @@ def _classifier(setup: Setup) -> Iterator[Finding]:
     yield from procedure.preparation.findings
     facts: dict[str, Any] = rule.facts | {"n_classes": len(setup.design.classes)}
     yield Finding(rule.code, **facts)
+    # Only then is the rule's distance the one that the study knows by name.
+    if getattr(procedure.rule, "metric", None) == setup.cloud.metric.metric:
+        yield Finding("compared-by", distances=setup.cloud.sample_map().description)
     if procedure.calibrate:
         yield Finding("calibrated")
     if (cut_off := procedure.cut_off) is not None:

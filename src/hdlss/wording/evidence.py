@@ -12,6 +12,8 @@ REMARKS.fixed(
     {
         "features-preselected": "No feature is reliable: they seem to have been picked with these "
         "labels, which makes their p-values and false discovery rates too small.",
+        "features-untestable": "No feature is reliable: this design cannot tell a feature's "
+        "difference between the classes from one between the batches or subjects.",
         "panels-of-noise": "Without a demonstrated difference, trust no point of this curve.",
         "panels-at-chance": "No panel is shown to do better than guessing.",
         "learning-from-noise": "Without a demonstrated difference, the curve cannot say if more "

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from hdlss import __version__
 from hdlss.data.finding import Finding
 from hdlss.errors import counted
+from hdlss.wording.ordering import natural_order
 from hdlss.wording.phrasebook import REMARKS, Phrasebook
 from hdlss.wording.references import Citations
 
@@ -45,7 +46,7 @@ _SIGNALS = {
 
 METHODS.fixed(
     {
-        "calibrated": "Its scores were turned into probabilities by one temperature, fitted to "
+        "calibrated": "Scores were converted to probabilities by temperature scaling, fitted to "
         "held-out scores.",
         "plausible-classes": "Class-conditional conformal sets gave the classes that remained "
         "plausible for each sample.",
@@ -92,6 +93,11 @@ def _classified_by(
         )
         words += f", on {counted(panel, 'feature')} {'given in advance' if given else how}"
     return f"Samples were classified by {words}."
+
+
+@METHODS.entry("compared-by")
+def _compared_by(cite: Citations, distances: str) -> str:
+    return f"The classifier used {distances}."
 
 
 @METHODS.entry("cut-off-set")
@@ -148,7 +154,7 @@ def _permuted(
 @METHODS.entry("rules-compared")
 def _rules_compared(cite: Citations) -> str:
     return (
-        "The classifier was chosen in advance. Other rules were compared with it on the same folds "
+        "Other classifiers were compared with the reported one on the same folds "
         f"by a paired test corrected for overlapping training sets {cite('Nadeau')} and for "
         f"multiple comparisons {cite('Holm')}."
     )
@@ -194,7 +200,8 @@ def _joined(phrases: Sequence[str]) -> str:
 
 
 def _samples(sizes: Mapping[str, int]) -> str:
-    sizes = {name: size for name, size in sizes.items() if size}
+    names = [name for name, size in sizes.items() if size]
+    sizes = {names[place]: sizes[names[place]] for place in natural_order(names)}
     classes = "; ".join(f"{name}, n = {size:,}" for name, size in sizes.items())
     if len(sizes) > MOST_CLASSES_NAMED:
         ends = sorted({min(sizes.values()), max(sizes.values())})

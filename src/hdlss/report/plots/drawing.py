@@ -9,7 +9,8 @@ from hdlss.engine.design import Design
 from hdlss.numerics.arrays import Bools, Floats, Ints
 from hdlss.report.charts import axes, look
 from hdlss.report.charts.chart import Area, ChartAxis, Dots, Layer, LegendKey, Panel, Stroke, Text
-from hdlss.report.names import natural_order, on_two_lines, short_names
+from hdlss.report.names import on_two_lines, short_names
+from hdlss.wording.ordering import natural_order
 
 MANY_CLASSES = 6  # past this a picture with a row or a key for each class needs the page's width
 LETTER = 5.7  # the width of an ordinary one

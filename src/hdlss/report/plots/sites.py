@@ -4,9 +4,9 @@ import numpy as np
 
 from hdlss.report.charts import axes, look
 from hdlss.report.charts.chart import Chart, Dots, Layer, LegendKey
-from hdlss.report.names import natural_order
 from hdlss.report.plots import drawing
 from hdlss.study.results import StudyResult
+from hdlss.wording.ordering import natural_order
 
 MOST_SITES, MOST_KEYED, MOST_FEATURES = 30, 7, 12
 
