@@ -15,6 +15,7 @@ nav:
       - recorded.md
       - report.md
       - models.md
+      - other-labs.md
       - objects.md
       - planning.md
       - cluster.md

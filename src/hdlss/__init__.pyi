@@ -16,7 +16,7 @@ from hdlss.io.model_file import load as load
 from hdlss.io.model_file import save as save
 from hdlss.io.read import read as read
 from hdlss.model.model import Model as Model
-from hdlss.model.model import Prediction as Prediction
+from hdlss.model.prediction import Prediction as Prediction
 from hdlss.numerics.distances import pairwise_distances as pairwise_distances
 from hdlss.rules.auto.classifier import AutoClassifier as AutoClassifier
 from hdlss.rules.canonical import CanonicalLDA as CanonicalLDA

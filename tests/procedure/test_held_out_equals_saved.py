@@ -19,6 +19,7 @@ from hdlss.preprocessing.preparation import Preparation, choose_preparation
 from hdlss.procedure.calibration import other_folds
 from hdlss.procedure.cut_off import CutOff
 from hdlss.procedure.procedure import Procedure, held_out_together
+from hdlss.procedure.scorecard import Scorecard
 from hdlss.procedure.workspace import Workspace
 from hdlss.rules.catalogue import RULES
 
@@ -44,8 +45,17 @@ def assert_folds_equal_saved_models(procedure, X, design, path, kind="table"):
     for b, (train, test) in list(enumerate(folds))[::4]:
         columns = train if kind == "distances" else slice(None)
         own = design_of(design.labels[train], design.units[train])
+        if design.batches is not None:
+            own = replace(own, batches=design.batches[train])
         fit = procedure.fit(workspace_of(X[train][..., columns], own, kind), own)
-        write_model(fit.model(other_folds(held_out, b)), path)
+        inner = other_folds(held_out, b)
+        own_folds = replace(
+            inner.folds,
+            labels=folds.labels[:, train],
+            train=inner.folds.train[:, train],
+            test=np.where(inner.folds.test < 0, -1, np.searchsorted(train, inner.folds.test)),
+        )
+        write_model(fit.model(replace(inner, folds=own_folds, units=own.units)), path)
         saved = hdlss.load(path).classify(X[test][..., columns], force=True).probabilities
         assert_allclose(saved, softmax(held_out.scores[folds.run[b], test]), atol=1e-5)
 
@@ -76,6 +86,25 @@ def test_for_any_preparation_panel_rule_and_calibration(
     procedure = Procedure(MAKERS[rule](), preparation, panel, calibrate)
     design = design_of(labels, np.arange(N) // (1 + grouped))
     assert_folds_equal_saved_models(procedure, X, design, tmp_path_factory.mktemp("m") / "m.hdlss")
+
+
+@pytest.mark.parametrize(
+    ("rule", "panel", "markers"),
+    [
+        (hdlss.AutoClassifier(), None, None),
+        (Scorecard(4), 4, None),
+        (Scorecard(), None, [7, 2, 30]),
+    ],
+    ids=["vote", "panel", "markers"],
+)
+def test_across_sites(rule, panel, markers, tmp_path):
+    rng, labels, sites = np.random.default_rng(0), np.arange(N) % 2, np.arange(N) // 10
+    X = rng.normal(size=(N, D)) + rng.normal(size=(3, D))[sites]
+    X[:, :8] += labels[:, None]
+    markers = markers and np.array(markers)
+    procedure = Procedure(rule, panel=panel, markers=markers, across_sites=True)
+    design = replace(design_of(labels, np.arange(N)), batches=sites)
+    assert_folds_equal_saved_models(procedure, X, design, tmp_path / "m")
 
 
 @pytest.mark.parametrize("make", [hdlss.AutoClassifier, hdlss.DissimilarityNN])

@@ -19,6 +19,7 @@ from hdlss.errors import InputError
 COMMANDS = {
     "analyze": "fit a classifier, estimate its error and write a report",
     "predict": "classify new samples with a saved model",
+    "adapt": "make a model for a new site from its samples",
     "inspect": "show how a file is read and which columns could be the target",
     "demo": "run the whole analysis on simulated data",
     "plan": "estimate how many samples a study needs",

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from hdlss.api.results import Validation
     from hdlss.data.dataset import Dataset
     from hdlss.io.folder import ResultFolder
-    from hdlss.model.model import Model, Prediction
+    from hdlss.model.model import Model
+    from hdlss.model.prediction import Prediction
 
 _CARDS = "cards.html"
 

@@ -31,7 +31,6 @@ class Hubness(NamedTuple):
 class Geometry:
     """A description of all the labelled objects; nothing in it is an estimate of error."""
 
-    negative_eigenfraction: float
     hubness: float
     #: Rows, the most telling first.
     prototypes: Ints
@@ -103,7 +102,6 @@ def describe_geometry(
     prototypes, auc = prototypes[telling], auc[telling]
     neighbours = nearest_rows(D, units, n_neighbours)
     return Geometry(
-        negative_eigenfraction=negative_eigenfraction(D),
         hubness=hubness(D).skewness,
         prototypes=prototypes,
         prototype_auc=auc,

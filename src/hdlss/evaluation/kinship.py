@@ -28,10 +28,11 @@ def kin_clusters(gram: Floats, labels: Ints) -> Ints | None:
     if same.all():
         return None
     labels = crossed(labels)
-    less_means = np.eye(len(labels)) - same / same.sum(axis=1)
-    gram = less_means @ gram @ less_means
+    averages = np.eye(labels.max() + 1)[labels] / np.bincount(labels)
+    gram = gram - (averages.T @ gram)[labels]
+    gram -= (gram @ averages)[:, labels]
     # Noisy samples would make close pairs, so all get the same length apart from the factors.
-    lengths = np.sqrt(np.maximum(np.diag(gram @ flattening(gram)), 1e-12))
+    lengths = np.sqrt(np.maximum(np.vecdot(gram, flattening(gram)), 1e-12))
     gram /= np.outer(lengths, lengths)
     similarity = centred(gram @ flattening(gram), labels)
     if similarity[same].std() < 1e-9:

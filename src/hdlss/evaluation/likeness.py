@@ -6,6 +6,7 @@ from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import gammaincc
 from scipy.stats import rankdata
 
@@ -168,8 +169,8 @@ def flattening(gram: Floats) -> Floats:
 
 def unit_means(similarity: Floats, units: Ints) -> Floats:
     """Average the similarities over the samples of each two units."""
-    weights = np.eye(units.max() + 1)[units] / np.bincount(units)
-    return weights.T @ similarity @ weights
+    weights = csr_array((1 / np.bincount(units)[units], (units, np.arange(len(units)))))
+    return (weights @ (weights @ similarity).T).T
 
 
 def _blocks(strata: Ints) -> Iterator[tuple[Any, bool]]:

@@ -47,12 +47,12 @@ def _is_square(draft: Draft, wanted: Kind | None) -> bool:
             return True
         if wanted or not re.fullmatch(r"[VX]?[01]", features.names[0]):
             return False
+    if wanted and not features.named:
+        return True
     D = draft.block(..., ...)
     lower, upper = np.nan_to_num(np.tril(D, -1)), np.nan_to_num(np.triu(D, 1))
     mirrored = not lower.any() or not upper.any() or np.allclose(lower, upper.T, rtol=1e-3)
-    return bool(mirrored and not np.nan_to_num(D.diagonal()).any()) or bool(
-        wanted and not features.named
-    )
+    return bool(mirrored and not np.nan_to_num(D.diagonal()).any())
 
 
 def _mend_nearly_square(draft: Draft) -> None:

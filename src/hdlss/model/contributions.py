@@ -9,6 +9,7 @@ from hdlss.model.asinh import Asinh
 from hdlss.model.centroids import Centroids
 from hdlss.model.preparation import Fill, InPlace, float_type, prepared
 from hdlss.model.scores import Linear, Quadratic, Select, Temperature
+from hdlss.model.site_views import Widen
 from hdlss.model.step import Step
 from hdlss.model.views import ClippedLinear, Ranks, Relative, Slopes, SmoothRanks, z_scores
 from hdlss.model.voting import Vote
@@ -69,6 +70,12 @@ def _terms(steps: Sequence[Step], table: Floats, columns: Ints | None) -> Iterat
         for end in ends:
             for term in _terms(later, values, end if columns is None else columns[end]):
                 yield term._replace(weights=term.weights / len(ends))
+    elif isinstance(step, Widen):
+        own_columns = np.full(len(step.values), -1)
+        own_columns[step.columns] = np.arange(len(step.columns)) if columns is None else columns
+        for places, changes, weights in _terms(later, step.apply(table), own_columns):
+            assert places is not None
+            yield _Term(places[places >= 0], changes[:, places >= 0], weights[:, places >= 0])
     elif isinstance(step, Asinh | SmoothRanks | Ranks | InPlace):
         yield from _terms(later, step.apply(table), columns)
     elif all(isinstance(one, Linear | Temperature) for one in later):

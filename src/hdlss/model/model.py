@@ -15,7 +15,7 @@ from hdlss.data.dataset import Kind, is_numbered, numbered
 from hdlss.data.finding import Finding
 from hdlss.data.inputs import Inputs
 from hdlss.errors import InputError, listed
-from hdlss.model.calls import at_prevalence
+from hdlss.model.adaptation.adapt import adapted
 from hdlss.model.contributions import contributions
 from hdlss.model.covariates import Covariates
 from hdlss.model.decision import Decision
@@ -23,65 +23,21 @@ from hdlss.model.doubts import Doubt, Doubts
 from hdlss.model.gaps import NARROW, Plausible
 from hdlss.model.guards import Guard
 from hdlss.model.matching import Absence, match_columns
+from hdlss.model.prediction import Prediction
 from hdlss.model.predictor import Predictor
 from hdlss.model.preparation import InPlace, float_type, prepared, prepared_rows
-from hdlss.model.reasons import NearSample, Reasons, reasons
+from hdlss.model.reasons import NearSample, reasons
 from hdlss.model.samples import KINDS, as_numbers, covariates_of, take_samples
 from hdlss.model.shifts import Shift
 from hdlss.model.step import Step
 from hdlss.model.witnesses import Witnesses
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, slices
 from hdlss.numerics.probability import softmax
+from hdlss.wording.adaptation import adapt_command
 from hdlss.wording.new_samples import worded_doubts
 
 _NOT_WORTH_A_WARNING = ("columns-ignored",)
 _CELLS_AT_ONCE = 1 << 25  # a larger table is converted and prepared in batches of rows
-
-
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    """What a model says of new samples.
-
-    Attributes
-    ----------
-    samples : list of str
-    predicted : ndarray of shape (n_samples,)
-    probabilities : ndarray of shape (n_samples, n_classes)
-        In the order of `classes`.
-    classes : ndarray
-    doubts : list of str
-        For each sample, the reasons to doubt its class, joined by "; ", or "" if there are none.
-    unusual : ndarray of bool
-        Which samples have a doubt.
-    notes : list of str
-        What was ignored, filled or found unusual.
-    plausible : ndarray of bool, of shape (n_samples, n_classes)
-        The classes that cannot be ruled out. Each class stays plausible for 90% of its own samples.
-    positive : object or None
-        The positive one of two classes.
-    reasons : list or None
-        With ``explain=True``, for each sample its strongest features for the call (`supporting`)
-        and against it (`opposing`), or else the `nearest` training samples.
-    """
-
-    samples: list[str]
-    predicted: NDArray[Any]
-    probabilities: Floats
-    classes: NDArray[Any]
-    doubts: list[str]
-    notes: list[str]
-    plausible: Bools
-    positive: Any = None
-    reasons: list[Reasons] | None = None
-
-    @property
-    def unusual(self) -> Bools:
-        return np.array([bool(text) for text in self.doubts])
-
-    def at_prevalence(self, prevalence: float) -> Floats:
-        """Return the probabilities where this share of samples is positive, rather than half."""
-        logs = np.log(np.maximum(self.probabilities, np.finfo(float).tiny))
-        return at_prevalence(logs, prevalence, int(np.argmax(self.classes == self.positive)))
 
 
 class _Classified(NamedTuple):
@@ -199,6 +155,23 @@ class Model:
         why = reasons(self, found.X, found.scores, found.calls, training, found.trust)
         return replace(found.prediction, reasons=why)
 
+    def adapt(self, data: Any, y: Any = None) -> "Model":
+        """Return a model for the site of these samples, which still treats each sample alone.
+
+        What was found and done is in ``provenance["adapted_to"][-1]["notes"]``.
+
+        Parameters
+        ----------
+        data : Dataset, data frame or array
+        y : sequence or dict, optional
+            The classes of some reference samples, and None for the rest. They set the threshold.
+        """
+        local, findings = adapted(self, data, y)
+        for finding in findings:
+            if finding.code in ("too-few-to-adapt", "adapted-without"):
+                warnings.warn(wording.sentence(finding), stacklevel=2)
+        return local
+
     def _warning_of(self, data: Any, covariates: Any, force: bool) -> Prediction:
         found = self._classified(data, covariates, force)
         for note in found.findings:
@@ -232,6 +205,9 @@ class Model:
         deciding = replace(self.predictor, steps=(*self.predictor.steps, decision))
         lacking = (missing > 0) | absent.any()
         scores = replace(self, predictor=deciding)._scores(X, ids, absent, lacking, doubts, force)
+        if self.plausible is not None and self.plausible.baseline is not None:
+            ready = prepared(self.preparation, next(self._batches(X))[1])
+            notes += self.plausible.baseline.notice_shift(ready)
         if self.witnesses is not None:
             marks = self.witnesses.shift_decides(new, scores, X.shape[1], deciding)
             doubts[Doubt.SHIFT_DECIDES][marks] = True
@@ -365,8 +341,8 @@ class Model:
             f"{listed(ids, 3)}. "
             + (f"The model was trained on {trained_on}. " if trained_on else "")
             + "Give values as the training file had them (same units, same log or none); the "
-            f"model repeats its own preparation. Or pass {option('force', True)} to classify "
-            "anyway."
+            f"model repeats its own preparation. For another site, use {adapt_command()}. Or pass "
+            f"{option('force', True)} to classify anyway."
         )
 
 

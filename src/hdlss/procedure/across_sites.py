@@ -1,12 +1,14 @@
 """Learn what several sites share, so that the rule works at a site that it has not seen."""
 
 from dataclasses import replace
+from threading import get_ident
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
+from hdlss.engine.folds import Folds
 from hdlss.engine.summaries import Summaries
 from hdlss.model.baseline import floored
 from hdlss.model.preparation import CentreRows, InPlace, float_type, prepared
@@ -19,7 +21,7 @@ from hdlss.numerics.arrays import Bools, Floats, Ints, dense
 from hdlss.procedure.site_effects import SiteEffects, renumbered, site_effects
 from hdlss.procedure.travelling_ridge import calibrated_ridge
 from hdlss.rules.auto.classifier import AutoClassifier
-from hdlss.rules.base import Rule
+from hdlss.rules.base import Rule, score_rows
 
 #: With fewer features, a sample's own mean and spread are too noisy to measure it against.
 FEWEST_TO_STANDARDISE = 50
@@ -68,6 +70,42 @@ def learn_across_sites(
         steps = (vote, Temperature(1 / len(vote.members)))
     fitted.predictor_ = replace(fitted.predictor_, steps=steps)
     return fitted
+
+
+def scores_across_sites(
+    rule: Rule, groups: Ints | None, sites: Ints, data: Summaries, folds: Folds
+) -> Floats:
+    """Return B x m x K scores, with `learn_across_sites` on each fold's training rows."""
+    scores = folds.blank_scores()
+    for b, (_, test) in enumerate(folds):
+        fitted = learn_across_sites(
+            rule, data, folds.classes, folds.training_labels[b], groups, sites
+        )
+        scores[b, : len(test)] = score_rows(fitted.predictor_.steps, data.X, test)
+    return scores
+
+
+def levelled(data: Summaries, labels: Ints, sites: Ints) -> Summaries:
+    """Return the samples with their sites' effects taken from the rows not labelled -1.
+
+    This serves a panel, which must take a new sample's few markers as they are.
+    """
+    rows = np.flatnonzero(labels >= 0)
+    sites = renumbered(sites[rows])
+
+    def level() -> Summaries:
+        X: Floats = np.array(dense(data.X), float_type(data.X))
+        shifts = site_effects(X[rows], labels[rows], sites).shifts
+        for row, site in zip(rows, sites, strict=True):
+            X[row] -= shifts[site]
+        return Summaries(X)
+
+    # The panels of every size ask for one fold's table in turn; more would fill the memory.
+    last: dict[bytes, Summaries] = data.cached(("levelled", get_ident()), dict)
+    if (key := labels.tobytes() + sites.tobytes()) not in last:
+        last.clear()
+        last[key] = level()
+    return last[key]
 
 
 def _level_is_nuisance(X: Floats, labels: Ints, sites: Ints) -> bool:

@@ -20,9 +20,11 @@ from hdlss.model.preparation import InPlace
 from hdlss.model.scores import Temperature
 from hdlss.numerics.arrays import Bools, Floats, Ints, copy_columns, dense
 from hdlss.preprocessing.preparation import Preparation
+from hdlss.procedure.across_sites import learn_across_sites, levelled, scores_across_sites
 from hdlss.procedure.calibration import calibrated
 from hdlss.procedure.cut_off import CutOff
 from hdlss.procedure.ending import Ending, fit_ending
+from hdlss.procedure.home_site import with_baseline
 from hdlss.procedure.model_builder import build_model
 from hdlss.procedure.nested import inner_scores
 from hdlss.procedure.panel import on_panel
@@ -47,6 +49,8 @@ class Procedure:
     cut_off: CutOff | None = None
     #: The only columns that the rule sees, if the user has fixed them.
     markers: Ints | None = None
+    #: Whether to learn only what the design's sites and batches share.
+    across_sites: bool = False
 
     @property
     def size(self) -> int | None:
@@ -56,10 +60,14 @@ class Procedure:
     def fit(self, workspace: Workspace, design: Design) -> "Fit":
         """Learn from all rows."""
         steps, data = workspace.prepared(self.preparation)
-        columns = None
-        if self._narrows:
-            columns, data = self._narrowed(data, design.labels)
-        rule = clone(self.rule).fit_codes(data, design.class_values, design.labels, design.groups)
+        columns, known = None, (design.class_values, design.labels, design.groups)
+        if self._few:
+            columns, data = self._few_columns(data, design.labels, design)
+        if self.across_sites and not self._few:
+            assert design.batches is not None
+            rule = learn_across_sites(self.rule, data, *known, design.batches)
+        else:
+            rule = clone(self.rule).fit_codes(data, *known)
         if self.panel is not None and isinstance(rule, Scorecard):
             columns, rule = rule.markers_, rule.on_markers()
         return Fit(self, workspace.inputs, design, steps, columns, rule)
@@ -107,25 +115,41 @@ class Procedure:
     def scorer(self, design: Design) -> Scorer:
         """Return the way to score folds of prepared samples."""
         score: Score = partial(rule_scores, self.rule, design.groups)
-        if self._narrows:
-            score = partial(self._narrow_scores, score)
-        batched = not self._narrows and self.rule.is_batched()
-        return Scorer(partial(over_known_classes, score), batched)
+        by_fold = self._narrows or self.across_sites
+        if self._few and by_fold:
+            score = partial(self._scores_on_few, score, design)
+        elif self.across_sites:
+            assert design.batches is not None
+            score = partial(scores_across_sites, self.rule, design.groups, design.batches)
+        return Scorer(partial(over_known_classes, score), not by_fold and self.rule.is_batched())
+
+    @property
+    def _few(self) -> bool:
+        return self.size is not None
 
     @property
     def _narrows(self) -> bool:
         chooses = self.panel is not None and not isinstance(self.rule, Scorecard)
         return chooses or self.markers is not None
 
-    def _narrowed(self, data: Summaries, labels: Ints) -> tuple[Ints, Summaries]:
-        if self.markers is None:
+    def _few_columns(
+        self, data: Summaries, labels: Ints, design: Design
+    ) -> tuple[Ints | None, Summaries]:
+        """Return the columns for the rule, unless it chooses its own, and the samples in them."""
+        columns = self.markers
+        if columns is not None:
+            data = Summaries(dense(copy_columns(data.X, columns)))
+        if self.across_sites:
+            assert design.batches is not None
+            data = levelled(data, labels, design.batches)
+        if columns is None and self._narrows:
             return on_panel(data, labels, self.panel or 0)
-        return self.markers, Summaries(dense(copy_columns(data.X, self.markers)))
+        return columns, data
 
-    def _narrow_scores(self, score: Score, data: Summaries, folds: Folds) -> Floats:
+    def _scores_on_few(self, score: Score, design: Design, data: Summaries, folds: Folds) -> Floats:
         scores = folds.blank_scores()
         for b, labels in enumerate(folds.training_labels):
-            scores[b] = score(self._narrowed(data, labels)[1], folds[b : b + 1])[0]
+            scores[b] = score(self._few_columns(data, labels, design)[1], folds[b : b + 1])[0]
         return scores
 
 
@@ -166,6 +190,10 @@ class Fit:
         model = build_model(
             predictor, self.inputs, labels, procedure.preparation, self.steps, self.columns, record
         )
+        X = self.inputs.X if self.columns is None else self.inputs.X[:, self.columns]
+        scores = replace(held_out, temperatures=None).scores
+        scores = scores * (ending.temperature if procedure.calibrate else 1)
+        model = with_baseline(model, X, labels, scores, self.design.sites)
         return replace(model, covariates=ending.covariates, decision=ending.decision)
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from hdlss.model.model import Prediction
+from hdlss.model.prediction import Prediction
 from hdlss.model.reasons import FeatureReason, Reasons
 from hdlss.numerics.arrays import Bools
 from hdlss.report.page import render

@@ -51,11 +51,18 @@ class Candidate:
             given=self.procedure.markers is not None,
         )
 
+    @property
+    def across_sites(self) -> list[Finding]:
+        """How it deals with sites and batches, if it does."""
+        few = self.procedure.size is not None
+        return [Finding("learned-across-sites", few=few)] * self.procedure.across_sites
+
     def explanation(self, fit: Fit) -> str:
         """Say how the fitted method decides."""
+        shared = wording.methods_paragraph(self.across_sites)[0] if self.across_sites else ""
         if isinstance(fit.rule, AutoClassifier):
-            return fit.rule.explain()
-        return wording.methods_paragraph([self.description])[0]
+            return f"{fit.rule.explain()} {shared}".strip()
+        return f"{wording.methods_paragraph([self.description])[0]} {shared}".strip()
 
 
 def study_metric(data: Dataset, settings: Settings) -> Metric:
@@ -90,6 +97,11 @@ def chosen_method(
         covariates=bool(settings.covariates),
         cut_off=CutOff.asked(selection.design, settings.sensitivity, settings.specificity),
         markers=markers,
+        # A rule that the user names stays exactly that rule.
+        across_sites=name in (AUTO, SCORECARD)
+        and settings.metric is None
+        and selection.data.kind == "table"
+        and selection.design.batches is not None,
     )
     return Candidate(name, Finding("rule-title", title=title, panel=size), procedure)
 
@@ -122,7 +134,12 @@ def panels(method: Candidate, data: Dataset, settings: Settings) -> list[Candida
         Candidate(
             str(size),
             Finding("panel-rule", title=title, size=size, d=d),
-            Procedure(Scorecard(size) if on_cards else own.rule, preparation, size),
+            Procedure(
+                Scorecard(size) if on_cards else own.rule,
+                preparation,
+                size,
+                across_sites=own.across_sites,
+            ),
         )
         for size in sorted({min(size, d) for size in (*PANEL_SIZES, own.panel or 1)})
     ]
@@ -189,6 +206,8 @@ def _rule(settings: Settings, kind: Kind, metric: Metric) -> tuple[str, str, Rul
             )
         return name, name, clone(method)
     name = _method_names().get(_spelling(str(method)), "")
+    if _spelling(str(method)) == SCORECARD and (settings.panel or settings.markers):
+        name = AUTO
     if name == AUTO:
         return (
             AUTO,

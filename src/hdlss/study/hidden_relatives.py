@@ -17,6 +17,8 @@ from hdlss.study.setup import Setup
 #: A result survives if it keeps this share of its lead over guessing, or loses less than this.
 SURVIVING_SHARE, SLIGHT_LOSS = 0.5, 0.12
 REPEATS = 2
+#: Clustering takes cubic time, so larger studies are not searched.
+MOST_UNITS = 1_000
 
 
 def check_hidden_relatives(setup: Setup, held_out: HeldOut) -> list[Finding]:
@@ -51,6 +53,8 @@ def _with_kin(design: Design, gram: Floats) -> Design | None:
         return None
     firsts = first_rows(design.units)
     plain = np.flatnonzero(~design.paired[firsts])
+    if len(plain) > MOST_UNITS:
+        return None
     gram = unit_means(gram, design.units)[np.ix_(plain, plain)]
     clusters = kin_clusters(gram, design.labels[firsts[plain]])
     if clusters is None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from hdlss.data.finding import Finding
 from hdlss.evaluation import mean_or_spread
+from hdlss.evaluation.likeness import unit_means
 from hdlss.evaluation.signal import permutation_p_value
 from hdlss.numerics.codes import first_rows
 from hdlss.study.concluded import Concluded
@@ -39,8 +40,7 @@ class Difference(Concluded):
 def describe_difference(setup: Setup, test: Significance, features: Features | None) -> Difference:
     """Test both on the distances. Neither is claimed unless the fixed `test` shows a difference."""
     distances, items = setup.cloud.distances, setup.design.items
-    members = np.eye(items.max() + 1)[items] / np.bincount(items)
-    squares = members.T @ (distances / distances.max()) ** 2 @ members
+    squares = unit_means((distances / distances.max()) ** 2, items)
     np.fill_diagonal(squares, 0)
     runs = setup.labellings[:, first_rows(items)]
     variances = mean_or_spread.class_variances(squares, runs[0])

@@ -15,6 +15,7 @@ from hdlss.evaluation.geometry import describe_geometry, nearest_rows
 from hdlss.evaluation.signal import NEIGHBOURS
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.numerics.distances import MetricLike
+from hdlss.numerics.distances.spectrum import negative_share, without_rounding
 
 
 class Metric(NamedTuple):
@@ -72,6 +73,7 @@ class SampleCloud:
     #: The positive eigenvalues of `gram`, largest first, and their n x r eigenvectors.
     values: Floats
     axes: Floats
+    negative_eigenfraction: float
 
     def nearest(self, units: Ints) -> Ints:
         """Return each sample's nearest neighbours outside its own unit."""
@@ -98,7 +100,7 @@ class SampleCloud:
             distances=geometry.neighbour_distances,
             prototypes=geometry.prototypes,
             prototype_scores=geometry.prototype_auc,
-            negative_eigenfraction=geometry.negative_eigenfraction,
+            negative_eigenfraction=self.negative_eigenfraction,
             hubness=geometry.hubness,
         )
 
@@ -116,4 +118,5 @@ def measure_cloud(prepared: Summaries, kind: str, metric: Metric) -> SampleCloud
     gram -= gram.mean(axis=1, keepdims=True)
     values, axes = np.linalg.eigh(gram)
     kept = np.flatnonzero(values > 1e-10 * values[-1])[::-1]
-    return SampleCloud(metric, kind == "table", distances, gram, values[kept], axes[:, kept])
+    bent = negative_share(without_rounding(values))
+    return SampleCloud(metric, kind == "table", distances, gram, values[kept], axes[:, kept], bent)

@@ -19,6 +19,7 @@ from hdlss.errors import InputError, listed
 from hdlss.evaluation.error_rates import error_rates
 from hdlss.evaluation.held_out import HeldOut
 from hdlss.evaluation.signal import permutation_p_value
+from hdlss.model.adaptation.references import used_as_reference
 from hdlss.model.model import Model
 from hdlss.numerics.arrays import Bools, Ints
 from hdlss.procedure.fingerprints import seen_in_training
@@ -51,6 +52,11 @@ def score_cohort(
     trained = model.provenance.get("settings", {})
     labels, findings = _labels(data, model)
     scored, ids = labels >= 0, np.array(data.samples)
+    if (references := scored & used_as_reference(model, Inputs.of(data))).any():
+        findings.append(Finding("unscored-references", samples=ids[references]))
+        scored &= ~references
+        if not scored.any():
+            raise InputError("These samples set the model's threshold, so none is left to score.")
     seen = scored & seen_in_training(model, Inputs.of(data))
     if 0 < seen.sum() <= scored.sum() / 2:
         findings.append(Finding("unscored-training", samples=ids[seen]))

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from hdlss.audience import by_audience, option
 from hdlss.errors import counted, listed
+from hdlss.wording.methods import METHODS
 from hdlss.wording.phrasebook import REMARKS
+from hdlss.wording.references import Citations
 
 REMARKS.fixed(
     {
@@ -103,3 +105,17 @@ def _from_references(count: int, n: int) -> str:
 @REMARKS.entry("unscored-references")
 def _unscored_references(samples: Sequence[str]) -> str:
     return f"Not scored, as they set the model's threshold: {listed(samples)}."
+
+
+@METHODS.entry("learned-across-sites")
+def _learned_across_sites(cite: Citations, few: bool) -> str:
+    return (
+        "The effect of each site or batch was fitted together with the classes, on training "
+        "samples only, and removed from them"
+    ) + (
+        "."
+        if few
+        else ". Samples were standardised unless their level marked the classes, the directions "
+        "in which sites differ were projected out, and the vote was averaged with ridge "
+        "discriminants on the values and their ranks within each sample."
+    )
