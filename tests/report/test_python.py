@@ -30,8 +30,7 @@ def test_scores_show_each_sample_in_its_class_and_mistakes_hollow(study):
 
 def test_confusion_counts_whole_samples_with_true_classes_in_rows(study):
     result = study("signal")
-    predicted = np.where(np.arange(32) < 3, 1 - result.cohort.labels, result.cohort.labels)
-    counts = replace(result.performance, predicted=predicted)
+    counts = replace(result.performance, confusion=np.array([[17.7, 0.3], [2.5, 11.5]]))
     axes = replace(result, performance=counts).plot("confusion").axes[0]
     cells = {text.xy: text.get_text() for text in axes.texts}
     assert [label.get_text() for label in axes.get_yticklabels()] == ["case", "control"]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hdlss.numerics.arrays import Floats, Ints
 from hdlss.report.charts import axes, look
 from hdlss.report.charts.chart import Cells, Chart, Dots, Layer, LegendKey, Panel, Stroke, Text
 from hdlss.report.plots import drawing
@@ -82,8 +83,7 @@ def confusion(result: StudyResult | ValidationResult) -> Chart:
     """What each class was taken for."""
     classes = Groups.of(result.cohort)
     names, size = classes.row_labels, len(classes.names)
-    counts = np.zeros((size, size), dtype=int)
-    np.add.at(counts, (classes.places, np.argsort(classes.order)[result.performance.predicted]), 1)
+    counts = _whole(result.performance.confusion[np.ix_(classes.order, classes.order)])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     layers: list[Layer] = [Cells(np.rint(shares * (len(_SHADES) - 1)).astype(int), _SHADES)]
     ends = [-0.5, size - 0.5]
@@ -98,7 +98,7 @@ def confusion(result: StudyResult | ValidationResult) -> Chart:
             layers.append(Text(column, row, str(counts[row, column]), colour=ink))
     height = drawing.row_panel(axes.columns(names), names, []).height
     repeated = len(result.performance.repeat_errors) > 1
-    averaged = ", each by its call over all repeats, so they can differ a little from the rates"
+    averaged = ", averaged over the repeats and rounded"
     return Chart(
         "Confusion matrix",
         "Each row shows what the samples of one class were taken for; the diagonal is right. "
@@ -133,6 +133,13 @@ def calibration(result: StudyResult | ValidationResult) -> Chart:
         f"ones stray by chance. The Brier score is {decimal(bins.brier, 3)}, where 0 is perfect.",
         [_unit_square(across, up, dots)],
     )
+
+
+def _whole(counts: Floats) -> Ints:
+    """Round so that each row keeps its total: the largest remainders go up."""
+    floors = np.floor(counts)
+    turns = np.argsort(np.argsort(floors - counts, axis=1, kind="stable"), axis=1)
+    return (floors + (turns < np.rint((counts - floors).sum(axis=1, keepdims=True)))).astype(int)
 
 
 def _positive(result: StudyResult | ValidationResult) -> str:

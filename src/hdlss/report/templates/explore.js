@@ -132,7 +132,8 @@ function unpacked(row) {
 }
 
 function drawValues(values, { classes, labelWidth, names, places, heights }) {
-  const known = values.filter(isFinite), least = Math.min(...known), span = Math.max(...known) - least || 1;
+  const known = values.filter(isFinite), least = Math.min(...known);
+  const span = Math.max(...known) - least || Math.abs(least) || 1;
   const width = 302, left = labelWidth + 14, row = Math.max(24, 100 / classes.length);
   const bottom = row * classes.length;
   const across = value => left + ((width - left - 18) * (value - least)) / span;
