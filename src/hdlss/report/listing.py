@@ -44,7 +44,7 @@ def listing(study: StudyResult) -> Listing | None:
         "places": classes.places.tolist(),
         "heights": classes.fanned().round(2).tolist(),
     }
-    return Listing(grid, json.dumps(samples), _packed(study.features.listed_values))
+    return Listing(grid, json.dumps(samples), _packed(study.features.listed_values.astype(float)))
 
 
 def _packed(values: Floats) -> list[str]:

@@ -201,9 +201,8 @@ def _listed(reliable: Bools, n_samples: int) -> Ints:
 
 def _measured(values: TestedValues, columns: Ints) -> Floats:
     """Return prepared values with no gap filled and no wild sample pulled in."""
-    block = replace(values, pulls=np.ones_like(values.pulls))[:, columns].astype(np.float64)
-    block[np.isnan(dense(values.detections.X[:, columns]))] = np.nan
-    return block
+    block = replace(values, pulls=np.ones_like(values.pulls))[:, columns]
+    return np.where(np.isnan(dense(values.detections.X[:, columns])), np.nan, block)
 
 
 def _changes(unadjusted: Floats, adjusted: Floats) -> Finding:
