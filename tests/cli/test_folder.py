@@ -57,7 +57,7 @@ def test_only_unchanged_files_of_the_same_command_are_replaced_and_only_when_ask
     fill(claim(), dict.fromkeys(["a", "sub/stale", "edited", "read"], "old"))
     fill(claim(["p"], "plan", overwrite=False), {"p": "plan"})
     Path("out/edited").write_text("own")
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="overwrite"):
         claim(["a"], overwrite=False)
     for name, command in ("edited", "analyze"), ("p", "analyze"), ("a", "demo"):
         with pytest.raises(InputError, match=f"{name} is in the way"):

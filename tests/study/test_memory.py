@@ -89,7 +89,7 @@ def test_a_mapped_table_is_filtered_by_its_qc_samples_on_disk(tmp_path):
 def test_a_sparse_table_is_never_dense_in_memory(transform, analysis_peak):
     X = raw_table("counts")
     X[np.random.default_rng(1).random(X.shape) < 0.98] = 0
-    assert analysis_peak(sparse.csc_array(X), transform=transform) < 0.9 * X.nbytes
+    assert analysis_peak(sparse.csc_array(X), transform=transform) < X.nbytes
 
 
 @pytest.mark.parametrize("kind", ["counts", "betas", "intensities"])

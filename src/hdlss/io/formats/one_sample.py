@@ -130,7 +130,8 @@ def two_columns(
         return None
     is_counts = "__no_feature" in names[-8:] or "no_feature" in names[-8:]
     name, assay = ("HTSeq", "counts") if is_counts else ("two columns", None)
-    rows = [*range(headed or vocabulary.titles_ids(names[0]), height)]
+    headed = headed or vocabulary.titles_ids(names[0])
+    rows = [*range(headed, height)]
     draft = arrange(
         grid, Layout(name, "columns", 0, 0, [1], rows, cast(Assay, assay)), options, None
     )
