@@ -63,3 +63,15 @@ def test_a_batch_effect_flatters_no_figure(table, quick):
     assert sum(study.interval[1] > 0.5 for study in studies) >= 5
     rates = studies[0].performance.sensitivity
     assert studies[0].balanced_error == pytest.approx(1 - rates.mean())
+
+
+def test_the_default_rule_does_not_lean_on_the_batch(table):
+    X, y = table(60, shift=1)
+    batch, effect = y ^ (np.arange(60) >= 48), table(1, shift=0, seed=5)[0]
+    new, truth = table(400, shift=1, seed=1)
+    new += effect * (np.arange(400) // 2 % 2)[:, None]
+    X += effect * batch[:, None]
+    told, untold = (hdlss.analyze(X, y, repeats=1, batch=given) for given in (batch, None))
+    errors = [np.mean(one.model.classify(new).predicted != truth) for one in (told, untold)]
+    assert errors[0] < errors[1] - 0.1
+    assert "each site or batch" in told.provenance.methods

@@ -17,7 +17,8 @@ def test_each_site_is_scored_by_a_model_from_the_others(table, quick, tmp_path):
     for site in study.new_site.sites:
         there = site.name == SITES
         others = quick(X[~there], y[~there], site=SITES[~there]).model
-        assert site.balanced_error == pytest.approx(np.mean(others.predict(X[there]) != y[there]))
+        calls = others.classify(X[there]).predicted
+        assert site.balanced_error == pytest.approx(np.mean(calls != y[there]))
     errors = [site.balanced_error for site in study.new_site.sites]
     assert study.new_site.balanced_error == pytest.approx(np.mean(errors))
     assert study.new_site.features[0].agreeing == 3

@@ -79,3 +79,15 @@ def test_cohorts_with_other_or_fewer_classes(table, quick):
     assert validate(model, cohort(X[:4], y[:4])).verdict.outcome == "too small"
     with pytest.raises(hdlss.InputError, match="model's classes"):
         validate(model, cohort(X, ["x"] * 30))
+
+
+def test_guessing_is_among_the_classes_that_a_cohort_has(table, quick):
+    X, y = table(80, n_classes=4)
+    model, two = quick(X[:40], y[:40]).model, (np.arange(80) >= 40) & (y < 2)
+    assert validate(model, X[two], y[two]).performance.chance == 0.5
+
+
+def test_beside_a_test_cohort_the_rates_say_whose_they_are(table, quick):
+    study = quick(*table(60), test=np.arange(60) >= 40, prevalence=0.1)
+    said = " ".join(study.verdict.details)
+    assert "cross-validated sensitivity" in said and "right, by cross-validation" in said

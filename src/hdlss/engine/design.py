@@ -55,8 +55,9 @@ class Design:
 
     @property
     def chance(self) -> float:
-        """The balanced error of guessing."""
-        return 1 - 1 / len(self.classes)
+        """The balanced error of guessing among the classes present; a cohort may lack some."""
+        present = len(np.unique(self.labels))
+        return 1 - 1 / (present if present > 1 else len(self.classes))
 
     @property
     def class_sizes(self) -> dict[str, int]:

@@ -152,11 +152,16 @@ def clear_calls(result: StudyResult | ValidationResult) -> str:
 
 def rules(study: StudyResult) -> TextTable:
     """The rules on the same folds, and guessing."""
+    standings = dict(_STANDINGS)
+    if study.covariates is not None:
+        standings["chosen"] = "chosen, here without covariates"
+    elif study.operating_point is not None:
+        standings["chosen"] = "chosen, here without its cut-off"
     rows = [
         [
             rule.title,
             rule.name,
-            _STANDINGS[rule.standing],
+            standings[rule.standing],
             percent(rule.balanced_error, 1),
             percent_range(rule.interval),
         ]

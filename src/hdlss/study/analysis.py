@@ -89,6 +89,8 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
     further = list(
         further_details(findings, performance, new_site, point, covariates, carriers, validation)
     )
+    extras = [Finding("training-thinned")] * (by_size is not None)
+    extras += [Finding("carriers-removed")] * (carriers is not None)
     return StudyResult(
         cohort=design,
         verdict=study_verdict(setup, performance, test, findings, further),
@@ -96,7 +98,7 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
         findings=tuple(findings),
         checks=worded_checks(findings),
         notes=(*setup.data.notes, *wording.sentences(findings)),
-        provenance=study_provenance(setup, test, sheet is not None, new_site, command),
+        provenance=study_provenance(setup, test, sheet is not None, new_site, command, extras),
         kind=setup.data.kind,
         n_features=setup.n_features,
         method=method.name,

@@ -41,14 +41,14 @@ class Candidate:
     title: Finding
     procedure: Procedure
 
-    @property
-    def description(self) -> Finding:
-        """How it classifies, for the methods."""
+    def description(self, n_classes: int) -> Finding:
+        """Say how it classifies, for the methods."""
         return Finding(
             "classified-by",
             name=self.name,
             panel=self.procedure.size,
             given=self.procedure.markers is not None,
+            n_classes=n_classes,
         )
 
     @property
@@ -62,7 +62,8 @@ class Candidate:
         shared = wording.methods_paragraph(self.across_sites)[0] if self.across_sites else ""
         if isinstance(fit.rule, AutoClassifier):
             return f"{fit.rule.explain()} {shared}".strip()
-        return f"{wording.methods_paragraph([self.description])[0]} {shared}".strip()
+        rule = self.description(len(fit.design.classes))
+        return f"{wording.methods_paragraph([rule])[0]} {shared}".strip()
 
 
 def study_metric(data: Dataset, settings: Settings) -> Metric:

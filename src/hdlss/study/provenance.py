@@ -93,10 +93,10 @@ def _test_cohort(setup: Setup) -> Iterator[Finding]:
 
 
 def _classifier(setup: Setup) -> Iterator[Finding]:
-    procedure, rule = setup.method.procedure, setup.method.description
+    procedure = setup.method.procedure
     yield from procedure.preparation.findings
-    facts: dict[str, Any] = rule.facts | {"n_classes": len(setup.design.classes)}
-    yield Finding(rule.code, **facts)
+    yield setup.method.description(len(setup.design.classes))
+    yield from setup.method.across_sites
     # Only then is the rule's distance the one that the study knows by name.
     if getattr(procedure.rule, "metric", None) == setup.cloud.metric.metric:
         yield Finding("compared-by", distances=setup.cloud.sample_map().description)

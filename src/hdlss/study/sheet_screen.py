@@ -1,6 +1,6 @@
 """Whether something that the sheet or the ids record could stand in for the class."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from hdlss.procedure.covariates import covariates_alone
 from hdlss.study.added_signal import added_p_value, between_levels_p_value
 from hdlss.study.characteristics import Characteristic, describe_columns
 from hdlss.study.restatements import restates_class, telling_id_parts
-from hdlss.study.settings import PERMUTATIONS
+from hdlss.study.settings import PERMUTATIONS, column_names
 from hdlss.study.setup import Setup
 from hdlss.study.significance import LEVEL
 
@@ -97,7 +97,9 @@ def screen_sheet(
         tuple(examined.values()),
         (*restating, *(settings.consequences or ())),
     )
-    return screen, _findings(examined, following, has_result)
+    return screen, _findings(
+        examined, following, has_result, column_names(settings.covariates or ())
+    )
 
 
 def _columns(setup: Setup) -> list[Variable]:
@@ -177,7 +179,7 @@ def _examine(
 
 
 def _findings(
-    examined: dict[str, Confounder], views: dict[str, _View], has_result: bool
+    examined: dict[str, Confounder], views: dict[str, _View], has_result: bool, used: Sequence[str]
 ) -> list[Finding]:
     kinds: dict[tuple[str, Severity], list[Confounder]] = {}
     for name, one in examined.items():
@@ -189,6 +191,12 @@ def _findings(
             severity = "serious"
         kinds.setdefault(("batch-column" if technical else "confounder", severity), []).append(one)
     return [
-        Finding(code, severity, columns=[vars(one) | {"cleared": one.cleared} for one in found])
+        Finding(
+            code,
+            severity,
+            columns=[
+                vars(one) | {"cleared": one.cleared, "used": one.name in used} for one in found
+            ],
+        )
         for (code, severity), found in kinds.items()
     ]

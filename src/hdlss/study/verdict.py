@@ -85,7 +85,7 @@ def study_verdict(
     if outcome == "separable":
         details += _pairs(design, performance)
     if outcome == "separable" or setup.method.procedure.cut_off is not None:
-        details += _rates(design, performance)
+        details += _rates(design, performance, beside_cohort=setup.test is not None)
     return _worded(outcome, headline, details, findings, doubts)
 
 
@@ -158,7 +158,7 @@ def _pairs(design: Design, performance: Performance) -> list[Finding]:
     return [Finding("told-apart", classes=clear), confused] if clear else [confused]
 
 
-def _rates(design: Design, performance: Performance) -> list[Finding]:
+def _rates(design: Design, performance: Performance, beside_cohort: bool = False) -> list[Finding]:
     if (positive := design.positive) is None:
         return []
     said = [
@@ -175,9 +175,10 @@ def _rates(design: Design, performance: Performance) -> list[Finding]:
             ),
             auc=performance.auc,
             auc_interval=performance.auc_interval,
+            beside_cohort=beside_cohort,
         )
     ]
     values = performance.predictive_values
     if values is not None and not np.isnan(values.positive + values.negative):
-        said.append(Finding("predictive-values", **vars(values)))
+        said.append(Finding("predictive-values", **vars(values), beside_cohort=beside_cohort))
     return said

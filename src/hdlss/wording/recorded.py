@@ -19,10 +19,10 @@ MOST_NAMED, MOST_ON_FIRST_SCREEN, MOST_IN_SENTENCES = 11, 5, 3
 def _confounder(columns: Columns) -> Text:
     names = [one["name"] for one in columns if not one["in_ids"]]
     advice = []
-    if names:
+    if unused := [one["name"] for one in columns if not one["in_ids"] and not one["used"]]:
         advice.append(
-            f"If it is a batch or a site, run again with {option('batch', names[0])}; if it is "
-            f"known for every patient, with {option('covariates', names)}."
+            f"If it is a batch or a site, run again with {option('batch', unused[0])}; if it is "
+            f"known for every patient, with {option('covariates', unused)}."
         )
     if names and not all(one["cleared"] for one in columns):
         advice.append(

@@ -123,11 +123,12 @@ def _rates(
     specificity: tuple[float, Interval],
     auc: float | None,
     auc_interval: Interval | None,
+    beside_cohort: bool,
 ) -> str:
     ranked = "" if auc_interval is None else f" and AUC {area(auc)} ({area_range(auc_interval)})"
     return (
-        f"With {positive!r} as positive, sensitivity is {with_range(*sensitivity)}, specificity "
-        f"{with_range(*specificity)}{ranked}."
+        f"With {positive!r} as positive, {'cross-validated ' * beside_cohort}sensitivity is "
+        f"{with_range(*sensitivity)}, specificity {with_range(*specificity)}{ranked}."
     )
 
 
@@ -146,9 +147,10 @@ def _predictive_values(
     negative: float,
     positive_interval: Interval,
     negative_interval: Interval,
+    beside_cohort: bool,
 ) -> str:
     return (
         f"At a prevalence of {100 * prevalence:g}%, {with_range(positive, positive_interval)} of "
         f"positive calls and {with_range(negative, negative_interval)} of negative calls would be "
-        "right."
+        f"right{', by cross-validation' * beside_cohort}."
     )
