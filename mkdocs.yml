@@ -5,31 +5,35 @@ theme:
   font: false
   features: [navigation.sections, content.code.copy]
 nav:
-  - index.md
-  - tutorial.md
-  - Analysing a study:
+  - Start:
+      - index.md
+      - tutorial.md
+      - migrating.md
+      - planning.md
+  - Bring your data:
       - file-formats.md
       - preparation.md
+      - objects.md
+  - Find out whether the classes differ:
       - verdict.md
+      - report.md
       - subjects.md
       - recorded.md
-      - report.md
+  - Put a model to use:
       - models.md
+      - clinic.md
       - other-labs.md
-      - objects.md
-      - planning.md
-      - cluster.md
-  - The classifiers:
+  - Use the classifiers in your code:
       - default-classifier.md
       - rules.md
       - resampling.md
-      - migrating.md
-      - papers.md
-  - Reference:
       - api.md
-      - mathematics.md
-      - speed.md
+  - Look up:
       - limits.md
+      - speed.md
+      - cluster.md
+      - papers.md
+      - mathematics.md
       - architecture.md
 markdown_extensions:
   - pymdownx.superfences
