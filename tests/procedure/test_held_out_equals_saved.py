@@ -46,7 +46,8 @@ def assert_folds_equal_saved_models(procedure, X, design, path, kind="table"):
         columns = train if kind == "distances" else slice(None)
         own = design_of(design.labels[train], design.units[train])
         if design.batches is not None:
-            own = replace(own, batches=design.batches[train])
+            stated = {name: texts[train] for name, texts in design.stated.items()}
+            own = replace(own, batches=design.batches[train], stated=stated)
         fit = procedure.fit(workspace_of(X[train][..., columns], own, kind), own)
         inner = other_folds(held_out, b)
         own_folds = replace(
@@ -97,13 +98,17 @@ def test_for_any_preparation_panel_rule_and_calibration(
     ],
     ids=["vote", "panel", "markers"],
 )
-def test_across_sites(rule, panel, markers, tmp_path):
+@pytest.mark.parametrize("kind", ["batch", "site"])
+def test_across_sites(kind, rule, panel, markers, tmp_path):
     rng, labels, sites = np.random.default_rng(0), np.arange(N) % 2, np.arange(N) // 10
+    labels[[1, 3, 20, 22]] ^= 1
     X = rng.normal(size=(N, D)) + rng.normal(size=(3, D))[sites]
     X[:, :8] += labels[:, None]
     markers = markers and np.array(markers)
     procedure = Procedure(rule, panel=panel, markers=markers, across_sites=True)
-    design = replace(design_of(labels, np.arange(N)), batches=sites)
+    design = replace(
+        design_of(labels, np.arange(N)), batches=sites, stated={kind: sites.astype(str)}
+    )
     assert_folds_equal_saved_models(procedure, X, design, tmp_path / "m")
 
 

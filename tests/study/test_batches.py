@@ -65,13 +65,15 @@ def test_a_batch_effect_flatters_no_figure(table, quick):
     assert studies[0].balanced_error == pytest.approx(1 - rates.mean())
 
 
-def test_the_default_rule_does_not_lean_on_the_batch(table):
-    X, y = table(60, shift=1)
-    batch, effect = y ^ (np.arange(60) >= 48), table(1, shift=0, seed=5)[0]
-    new, truth = table(400, shift=1, seed=1)
-    new += effect * (np.arange(400) // 2 % 2)[:, None]
-    X += effect * batch[:, None]
-    told, untold = (hdlss.analyze(X, y, repeats=1, batch=given) for given in (batch, None))
-    errors = [np.mean(one.model.classify(new).predicted != truth) for one in (told, untold)]
-    assert errors[0] < errors[1] - 0.1
-    assert "each site or batch" in told.provenance.methods
+@pytest.mark.parametrize("size", [0, 1])
+def test_the_default_rule_is_kept_from_the_batch_where_that_helps(size):
+    rng, y, truth = np.random.default_rng(0), np.arange(60) % 2, np.arange(400) % 2
+    signal, effect = 0.5 * (np.arange(400) < 80), size * rng.normal(size=400)
+    batch = y ^ (np.arange(60) >= 48)
+    X = rng.normal(np.outer(y, signal) + np.outer(batch, effect))
+    new = rng.normal(np.outer(truth, signal) + np.outer(np.arange(400) // 2 % 2, effect))
+    told = hdlss.analyze(X, y, repeats=1, batch=batch)
+    error = np.mean(told.model.classify(new).predicted != truth)
+    plain = np.mean(hdlss.AutoClassifier().fit(X, y).predict(new) != truth)
+    assert error < plain - 0.1 if size else error == plain
+    assert "Where batches or sites differed" in told.provenance.methods

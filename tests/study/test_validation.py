@@ -84,7 +84,7 @@ def test_cohorts_with_other_or_fewer_classes(table, quick):
 def test_guessing_is_among_the_classes_that_a_cohort_has(table, quick):
     X, y = table(80, n_classes=4)
     model, two = quick(X[:40], y[:40]).model, (np.arange(80) >= 40) & (y < 2)
-    assert validate(model, X[two], y[two]).performance.chance == 0.5
+    assert validate(model, cohort(X[two], y[two])).performance.chance == 0.5
 
 
 def test_beside_a_test_cohort_the_rates_say_whose_they_are(table, quick):

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import orth
+from scipy.stats.contingency import association
 from sklearn.base import clone
 
 from hdlss.engine.folds import Folds
@@ -17,7 +19,8 @@ from hdlss.model.site_views import Flatten, RowRanks
 from hdlss.model.step import Step
 from hdlss.model.views import row_moments
 from hdlss.model.voting import Vote
-from hdlss.numerics.arrays import Bools, Floats, Ints, dense
+from hdlss.numerics.arrays import Bools, Floats, Ints, Table, copy_columns, dense
+from hdlss.preprocessing.columns import spaced
 from hdlss.procedure.site_effects import SiteEffects, renumbered, site_effects
 from hdlss.procedure.travelling_ridge import calibrated_ridge
 from hdlss.rules.auto.classifier import AutoClassifier
@@ -28,6 +31,8 @@ FEWEST_TO_STANDARDISE = 50
 FEATURES_PER_DIRECTION = 10
 FEWEST_IN_MIXED_SITES = 5
 MOST_RIDGE_COLUMNS = 5_000
+#: Cramér's V of sites and classes, and the features' mean F ratio over what chance gives.
+NOTABLE_ASSOCIATION, NOTABLE_F = 0.2, 1.2
 
 
 def learn_across_sites(
@@ -46,6 +51,8 @@ def learn_across_sites(
     rows = np.flatnonzero(labels >= 0)
     X: Floats = np.asarray(dense(data.X[rows]), float_type(data.X), order="C")
     labels, sites = labels[rows], renumbered(sites[rows])
+    if not _are_shifted(X, labels, sites):
+        sites = np.zeros_like(sites)
     units = np.arange(len(rows)) if groups is None else renumbered(groups[rows])
     leading: list[Any] = [CentreRows(True)] if _level_is_nuisance(X, labels, sites) else []
     ridges = []
@@ -88,12 +95,18 @@ def scores_across_sites(
 def levelled(data: Summaries, labels: Ints, sites: Ints) -> Summaries:
     """Return the samples with their sites' effects taken from the rows not labelled -1.
 
-    This serves a panel, which must take a new sample's few markers as they are.
+    That costs precision, so it is done only where sites differ in both values and mix of classes.
+    New samples are taken as they are.
     """
     rows = np.flatnonzero(labels >= 0)
     sites = renumbered(sites[rows])
 
+    if not _are_uneven(labels[rows], sites):
+        return data
+
     def level() -> Summaries:
+        if not _are_shifted(data.X, labels[rows], sites, rows):
+            return data
         X: Floats = np.array(dense(data.X), float_type(data.X))
         shifts = site_effects(X[rows], labels[rows], sites).shifts
         for row, site in zip(rows, sites, strict=True):
@@ -106,6 +119,31 @@ def levelled(data: Summaries, labels: Ints, sites: Ints) -> Summaries:
         last.clear()
         last[key] = level()
     return last[key]
+
+
+def _are_uneven(labels: Ints, sites: Ints) -> bool:
+    counts = (
+        np.eye(sites.max() + 1, dtype=int)[sites].T @ np.eye(labels.max() + 1, dtype=int)[labels]
+    )
+    return sites.max() > 0 and association(counts) > NOTABLE_ASSOCIATION
+
+
+def _are_shifted(X: Table, labels: Ints, sites: Ints, rows: Ints | slice = slice(None)) -> bool:
+    """Tell whether the features' mean F ratio for sites, within classes, is above chance."""
+    values = dense(copy_columns(X, spaced(X.shape[1], MOST_RIDGE_COLUMNS)))[rows]
+    classes = np.eye(labels.max() + 1)[labels]
+    both = np.hstack([classes, np.eye(sites.max() + 1)[sites]])
+    ranks, left = [], []
+    for design in (classes, both):
+        basis = orth(design)
+        ranks.append(basis.shape[1])
+        left.append(np.square(values - basis @ (basis.T @ values)).sum(axis=0))
+    added, freedom = ranks[1] - ranks[0], len(labels) - ranks[1]
+    varying = left[1] > 1e-12 * np.square(values, dtype=float).sum(axis=0)
+    if not added or freedom <= 2 or not varying.any():
+        return bool(sites.any())  # nothing can show that they are alike
+    ratios = (left[0][varying] / left[1][varying] - 1) * (freedom - 2) / added
+    return bool(ratios.mean() > NOTABLE_F)
 
 
 def _level_is_nuisance(X: Floats, labels: Ints, sites: Ints) -> bool:

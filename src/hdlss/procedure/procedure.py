@@ -61,12 +61,11 @@ class Procedure:
         """Learn from all rows."""
         steps, data = workspace.prepared(self.preparation)
         columns, known = None, (design.class_values, design.labels, design.groups)
-        if self._few:
-            columns, data = self._few_columns(data, design.labels, design)
-        if self.across_sites and not self._few:
+        if self.travels(design):
             assert design.batches is not None
             rule = learn_across_sites(self.rule, data, *known, design.batches)
         else:
+            columns, data = self._seen(data, design.labels, design)
             rule = clone(self.rule).fit_codes(data, *known)
         if self.panel is not None and isinstance(rule, Scorecard):
             columns, rule = rule.markers_, rule.on_markers()
@@ -116,25 +115,23 @@ class Procedure:
         """Return the way to score folds of prepared samples."""
         score: Score = partial(rule_scores, self.rule, design.groups)
         by_fold = self._narrows or self.across_sites
-        if self._few and by_fold:
-            score = partial(self._scores_on_few, score, design)
-        elif self.across_sites:
+        if self.travels(design):
             assert design.batches is not None
             score = partial(scores_across_sites, self.rule, design.groups, design.batches)
+        elif by_fold:
+            score = partial(self._scores_by_fold, score, design)
         return Scorer(partial(over_known_classes, score), not by_fold and self.rule.is_batched())
 
-    @property
-    def _few(self) -> bool:
-        return self.size is not None
+    def travels(self, design: Design) -> bool:
+        """Tell whether the rule is made for new sites; if not, batches are at most levelled."""
+        return self.across_sites and self.size is None and design.sites is not None
 
     @property
     def _narrows(self) -> bool:
         chooses = self.panel is not None and not isinstance(self.rule, Scorecard)
         return chooses or self.markers is not None
 
-    def _few_columns(
-        self, data: Summaries, labels: Ints, design: Design
-    ) -> tuple[Ints | None, Summaries]:
+    def _seen(self, data: Summaries, labels: Ints, design: Design) -> tuple[Ints | None, Summaries]:
         """Return the columns for the rule, unless it chooses its own, and the samples in them."""
         columns = self.markers
         if columns is not None:
@@ -146,10 +143,12 @@ class Procedure:
             return on_panel(data, labels, self.panel or 0)
         return columns, data
 
-    def _scores_on_few(self, score: Score, design: Design, data: Summaries, folds: Folds) -> Floats:
+    def _scores_by_fold(
+        self, score: Score, design: Design, data: Summaries, folds: Folds
+    ) -> Floats:
         scores = folds.blank_scores()
         for b, labels in enumerate(folds.training_labels):
-            scores[b] = score(self._few_columns(data, labels, design)[1], folds[b : b + 1])[0]
+            scores[b] = score(self._seen(data, labels, design)[1], folds[b : b + 1])[0]
         return scores
 
 

@@ -11,6 +11,7 @@ from hdlss.audience import option
 from hdlss.data.dataset import METRIC_OF_KIND, Dataset, Kind
 from hdlss.data.finding import Finding
 from hdlss.data.names import find_name, squeezed
+from hdlss.engine.design import Design
 from hdlss.engine.protocol import is_rule
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Ints
@@ -51,15 +52,15 @@ class Candidate:
             n_classes=n_classes,
         )
 
-    @property
-    def across_sites(self) -> list[Finding]:
-        """How it deals with sites and batches, if it does."""
-        few = self.procedure.size is not None
-        return [Finding("learned-across-sites", few=few)] * self.procedure.across_sites
+    def across_sites(self, design: Design) -> list[Finding]:
+        """Say how it deals with sites and batches, if it does."""
+        travels = self.procedure.travels(design)
+        return [Finding("learned-across-sites", travels=travels)] * self.procedure.across_sites
 
     def explanation(self, fit: Fit) -> str:
         """Say how the fitted method decides."""
-        shared = wording.methods_paragraph(self.across_sites)[0] if self.across_sites else ""
+        across = self.across_sites(fit.design)
+        shared = wording.methods_paragraph(across)[0] if across else ""
         if isinstance(fit.rule, AutoClassifier):
             return f"{fit.rule.explain()} {shared}".strip()
         rule = self.description(len(fit.design.classes))

@@ -96,7 +96,7 @@ def _classifier(setup: Setup) -> Iterator[Finding]:
     procedure = setup.method.procedure
     yield from procedure.preparation.findings
     yield setup.method.description(len(setup.design.classes))
-    yield from setup.method.across_sites
+    yield from setup.method.across_sites(setup.design)
     # Only then is the rule's distance the one that the study knows by name.
     if getattr(procedure.rule, "metric", None) == setup.cloud.metric.metric:
         yield Finding("compared-by", distances=setup.cloud.sample_map().description)

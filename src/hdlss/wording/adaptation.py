@@ -108,14 +108,12 @@ def _unscored_references(samples: Sequence[str]) -> str:
 
 
 @METHODS.entry("learned-across-sites")
-def _learned_across_sites(cite: Citations, few: bool) -> str:
+def _learned_across_sites(cite: Citations, travels: bool) -> str:
+    removed = "effects were fitted together with the classes, on training samples only, and removed"
+    if not travels:
+        return f"Where batches or sites differed in values and in class mix, their {removed}."
     return (
-        "The effect of each site or batch was fitted together with the classes, on training "
-        "samples only, and removed from them"
-    ) + (
-        "."
-        if few
-        else ". Samples were standardised unless their level marked the classes, the directions "
-        "in which sites differ were projected out, and the vote was averaged with ridge "
-        "discriminants on the values and their ranks within each sample."
+        f"Where sites differed, their {removed}, as were the directions in which they differ. "
+        "Samples were standardised unless their level marked the classes, and the vote was "
+        "averaged with ridge discriminants on the values and on their ranks within each sample."
     )
