@@ -77,3 +77,9 @@ def test_the_default_rule_is_kept_from_the_batch_where_that_helps(size):
     plain = np.mean(hdlss.AutoClassifier().fit(X, y).predict(new) != truth)
     assert error < plain - 0.1 if size else error == plain
     assert "Where batches or sites differed" in told.provenance.methods
+
+
+def test_a_batch_effect_does_not_shrink_the_effect_sizes(table, quick):
+    (X, y), batch = table(40), np.arange(40) // 20
+    plain, shifted = (quick(X + size * batch[:, None], y, batch=batch) for size in (0, 3))
+    assert shifted.features.effect == pytest.approx(plain.features.effect, abs=1e-6)

@@ -49,12 +49,14 @@ def feature_tests(
     train: Bools,
     testable: Bools | None = None,
     n_jobs: int | None = None,
+    batches: Ints | None = None,
 ) -> FeatureTests:
     """Test every feature on all rows, and rank the features in each of B x n training sets.
 
     Rows with the same code in `items` are averaged first. Each array in `blocks` is a factor,
     such as the subject or the batch, or a matrix of covariates, whose effect is removed. A feature
     that is not `testable` gets a statistic of 0, and has no part in moderating the others.
+    The deviation is also within `batches`, whose differences say nothing of the subjects' spread.
     """
     _, first, sizes = np.unique(items, return_index=True, return_counts=True)
     averaging = csr_array((1 / sizes[items], (items, np.arange(len(items)))))
@@ -64,7 +66,8 @@ def feature_tests(
     subsets = np.vstack([np.ones(len(first), dtype=bool), train[:, first]])
     models = [_linear_model(nuisance, classes, rows) for rows in subsets]
     to_means = np.linalg.pinv(np.column_stack([classes, nuisance]))[: classes.shape[1]]
-    within_classes = np.eye(len(first)) - (classes / classes.sum(axis=0)) @ classes.T
+    cells = orth(classes if batches is None else np.hstack([classes, indicators(batches[first])]))
+    within_classes = np.eye(len(first)) - cells @ cells.T
 
     shared = X, averaging, models, to_means - to_means[0], within_classes if blocks else None
     parts = parallel_map(
@@ -81,7 +84,7 @@ def feature_tests(
         )
     # Each feature is moderated in the folds by the factor that all rows gave it.
     shares *= np.divide(statistic * within, between, out=np.zeros_like(within), where=between > 0)
-    deviation = np.sqrt(unblocked / max(len(first) - classes.shape[1], 1))
+    deviation = np.sqrt(unblocked / max(len(first) - cells.shape[1], 1))
     return FeatureTests(statistic, p_value, means, deviation, shares)
 
 

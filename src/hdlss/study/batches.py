@@ -7,6 +7,7 @@ from scipy.stats import chi2_contingency
 
 from hdlss.data.finding import Finding, Severity
 from hdlss.data.variables import Variable
+from hdlss.engine.design import Design
 from hdlss.numerics.codes import crossed, first_rows
 from hdlss.procedure.covariates import covariates_alone
 from hdlss.study.performance import Performance
@@ -32,7 +33,7 @@ def check_batches(
     np.add.at(counts, (batches[rows], design.labels[rows]), 1)
     mixed = np.count_nonzero(counts, axis=1) > 1
     if not mixed.any():
-        return alone, [Finding(CONFOUNDED, "serious", alone=alone)]
+        return alone, [Finding(CONFOUNDED, "serious", alone=alone, noun=batch_noun(design))]
     uneven = chi2_contingency(counts, correction=False).pvalue <= 0.1
     if not uneven or design.chance - alone < NOTABLE_GAIN:
         return alone, []
@@ -42,4 +43,9 @@ def check_batches(
     )
     holds = significant and performance.interval[1] < guessing
     severity: Severity = "warning" if holds else "serious"
-    return alone, [Finding(IMBALANCED, severity, alone=alone, holds=holds)]
+    return alone, [Finding(IMBALANCED, severity, alone=alone, holds=holds, noun=batch_noun(design))]
+
+
+def batch_noun(design: Design) -> str:
+    """Return what the user calls the batches."""
+    return "batch" if "batch" in design.stated else "site"

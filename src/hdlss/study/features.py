@@ -120,7 +120,9 @@ def describe_features(
     testable = in_items >= min(FEWEST_DETECTIONS, smallest_class)
 
     def run(blocks: list[Ints | Floats], train: Bools) -> tuple[FeatureTests, Ints, Floats]:
-        tests = feature_tests(values, labels, items, blocks, train, testable, settings.n_jobs)
+        tests = feature_tests(
+            values, labels, items, blocks, train, testable, settings.n_jobs, design.batches
+        )
         tested, fdr = np.flatnonzero((tests.deviation > 0) & testable), np.ones(len(testable))
         fdr[tested] = false_discovery_control(tests.p_value[tested])
         return tests, tested, fdr

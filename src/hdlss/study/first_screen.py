@@ -40,7 +40,7 @@ def further_details(
     columns = []
     for one in findings:
         if one.code in (CONFOUNDED, IMBALANCED):
-            yield Finding("batch-alone", error=one.facts["alone"])
+            yield Finding("batch-alone", error=one.facts["alone"], noun=one.facts["noun"])
         elif one.code in ("confounder", "batch-column"):
             columns += one.facts["columns"]
     if columns:

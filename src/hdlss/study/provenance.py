@@ -11,7 +11,7 @@ from typing import Any
 from hdlss import __version__, wording
 from hdlss.data.dataset import Dataset
 from hdlss.data.finding import Finding
-from hdlss.engine.design import Design
+from hdlss.study.batches import batch_noun
 from hdlss.study.features import RELIABLE_FDR, RELIABLE_FREQUENCY, allows_for_subjects
 from hdlss.study.new_site import NewSite
 from hdlss.study.performance import Performance
@@ -113,7 +113,7 @@ def _errors(setup: Setup) -> Iterator[Finding]:
     n_repeats = len(folds.labels)
     yield Finding("cross-validated", n_folds=folds.per_run, n_repeats=n_repeats, n_groups=n_groups)
     if design.batches is not None:
-        yield Finding("even-batches", noun=_batch_noun(design))
+        yield Finding("even-batches", noun=batch_noun(design))
     yield Finding("intervals")
 
 
@@ -121,7 +121,7 @@ def _features(setup: Setup) -> Iterator[Finding]:
     if setup.n_features is None:
         return
     blocks = {
-        _batch_noun(setup.design): setup.design.batches is not None,
+        batch_noun(setup.design): setup.design.batches is not None,
         "subject": allows_for_subjects(setup.design),
         "the covariates": bool(setup.settings.covariates),
     }
@@ -129,10 +129,6 @@ def _features(setup: Setup) -> Iterator[Finding]:
     yield Finding("moderated-f", blocks=allowed, fdr=RELIABLE_FDR, frequency=RELIABLE_FREQUENCY)
     if setup.n_features > 1:
         yield Finding("panels-scanned")
-
-
-def _batch_noun(design: Design) -> str:
-    return "batch" if "batch" in design.stated else "site"
 
 
 def model_record(setup: Setup, performance: Performance) -> dict[str, Any]:

@@ -68,29 +68,29 @@ def _single_replicates() -> Text:
 
 
 @CHECKS.entry("batch-confounded")
-def _batch_confounded(alone: float) -> Text:
+def _batch_confounded(alone: float, noun: str) -> Text:
     return (
-        "Class and batch cannot be told apart",
-        "No batch holds more than one class, so the two are confounded: the model may have "
-        f"learned the batch and nothing of the class. {_batch_alone(alone)}.",
-        "No analysis can repair this. Measure samples of every class in the same batch.",
+        f"Class and {noun} cannot be told apart",
+        f"No {noun} holds more than one class, so the two are confounded: the model may have "
+        f"learned the {noun} and nothing of the class. {_batch_alone(alone, noun)}.",
+        f"No analysis can repair this. Measure samples of every class in one {noun}.",
     )
 
 
 @CHECKS.entry("batch-imbalanced")
-def _batch_imbalanced(alone: float, holds: bool) -> Text:
+def _batch_imbalanced(alone: float, holds: bool, noun: str) -> Text:
     return (
-        "Class is partly confounded with batch",
-        f"{_batch_alone(alone)}. The errors reported take that advantage away, by weighing the "
-        "classes equally within each batch, so they rest on fewer samples"
+        f"Class is partly confounded with {noun}",
+        f"{_batch_alone(alone, noun)}. The errors reported take that advantage away, by weighing "
+        f"the classes equally within each {noun}, so they rest on fewer samples"
         f"{'' if holds else '; the model is then not shown to beat guessing'}.",
-        "Spread the classes evenly over the batches of the next study.",
+        f"In the next study, give each {noun} the same mix of classes.",
     )
 
 
-def _batch_alone(error: float) -> str:
+def _batch_alone(error: float, noun: str) -> str:
     return (
-        f"The batch alone gives a balanced error of {percent(error)} "
+        f"The {noun} alone gives a balanced error of {percent(error)} "
         f"(balanced accuracy {percent(1 - error)})"
     )
 

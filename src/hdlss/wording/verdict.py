@@ -87,8 +87,8 @@ def _inferred_units(count: int) -> str:
 
 
 @REMARKS.entry("batch-alone")
-def _batch_alone(error: float) -> str:
-    return f"The batch alone gives a balanced error of {percent(error)}."
+def _batch_alone(error: float, noun: str) -> str:
+    return f"The {noun} alone gives a balanced error of {percent(error)}."
 
 
 @REMARKS.entry("carriers")
