@@ -1,17 +1,24 @@
 import csv
-import io
 
 import numpy as np
 import pytest
 
 from hdlss import InputError
-from hdlss.io.output import new_file, write_csv
+from hdlss.io.output import new_file, print_csv, write_csv
 
 
-def rows_of(columns):
-    stream = io.StringIO()
-    write_csv(stream, columns)
-    return list(csv.reader(io.StringIO(stream.getvalue(), newline="")))
+@pytest.fixture(params=["file", "stream"])
+def rows_of(request, tmp_path):
+    def rows(columns):
+        with (tmp_path / "t.csv").open("w+", encoding="utf-8", newline="") as stream:
+            if request.param == "file":
+                write_csv(tmp_path / "t.csv", columns)
+            else:
+                print_csv(stream, columns)
+            stream.seek(0)
+            return list(csv.reader(stream))
+
+    return rows
 
 
 def contents(folder):
@@ -20,16 +27,18 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("text", ["=SUM(A1)", "+A1", "-2+3", "@x", "\tx", " =1", "-1\n=A1"])
-def test_formulas_stay_text_in_cells_and_headers(text):
+def test_formulas_stay_text_in_cells_and_headers(text, rows_of):
     assert rows_of({text: [text, "a"]}) == [[f"'{text}"], [f"'{text}"], ["a"]]
 
 
-@pytest.mark.parametrize("text", ["-1", "+", "-/-", "HER2-", "007", "1e3", 'a,"b"', "été", "a\nb"])
-def test_other_text_comes_back_as_written(text):
+@pytest.mark.parametrize(
+    "text", ["-1", "+", "-/-", "HER2-", "007", "1e3", 'a,"b"', "été", "a\nb", "a\r=b"]
+)
+def test_other_text_comes_back_as_written(text, rows_of):
     assert rows_of({text: np.array([text])}) == [[text], [text]]
 
 
-def test_numbers_gaps_and_repeated_names():
+def test_numbers_gaps_and_repeated_names(rows_of):
     columns = [("a", np.array([-0.1, np.nan])), ("a", [None, -3]), ("b", ["", "x"])]
     assert rows_of(columns) == [["a", "a", "b"], ["-0.1", "", ""], ["", "-3", "x"]]
 

@@ -111,7 +111,8 @@ def test_predicting_loads_no_heavy_library(model, cohorts, tmp_path):
     command = [sys.executable, "-c", script, "predict", model, tmp_path / "new.csv"]
     *rows, modules = subprocess.check_output(command, text=True).splitlines()
     assert len(rows) == 13
-    assert not {"sklearn", "scipy", "numba", "pandas", "matplotlib", "rich"} & set(modules.split())
+    heavy = {"sklearn", "scipy", "numba", "pandas", "polars", "matplotlib", "rich"}
+    assert not heavy & set(modules.split())
 
 
 def test_a_panel_predicts_the_same_from_its_columns_alone(cohorts):

@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
     """Classify the data file, and score the predictions if its classes are given."""
     from hdlss.io.model_file import load
     from hdlss.io.options import Expected
-    from hdlss.io.output import write_csv
+    from hdlss.io.output import print_csv
 
     if Path(args.data).suffix == ".hdlss":
         raise InputError(f"The model comes first: hdlss predict {args.data} DATA")
@@ -84,7 +84,7 @@ def run(args: argparse.Namespace) -> None:
             print_validation(validation)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # a file, whatever the console's code page
-    write_csv(sys.stdout, columns)
+    print_csv(sys.stdout, columns)
 
 
 def _folder(args: argparse.Namespace, scored: bool) -> "ResultFolder":
@@ -137,10 +137,11 @@ def _write(
     validation: "Validation | None",
     prevalence: float | None,
 ) -> None:
-    from hdlss.io.output import write_csv
+    from hdlss.io.output import print_csv
 
     if validation is None:
-        write_csv(folder / "predictions.csv", _columns(prediction, str, prevalence))
+        with (folder / "predictions.csv").open("w", encoding="utf-8", newline="") as stream:
+            print_csv(stream, _columns(prediction, str, prevalence))
     else:
         from hdlss.report.files import write_report
 

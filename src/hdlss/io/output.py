@@ -1,9 +1,12 @@
 """Write a file whole or not at all, and tables as CSV."""
 
+import csv
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TextIO, TypeAlias
 
 import numpy as np
@@ -11,6 +14,7 @@ import numpy as np
 from hdlss.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Columns: TypeAlias = Mapping[str, Any] | Iterable[tuple[str, Any]]
 
 _FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
 # Class names such as -1, + and -/- cannot call anything, and must come back as written.
@@ -35,30 +39,45 @@ def new_file(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_csv(
-    target: PathLike | TextIO, columns: Mapping[str, Any] | Iterable[tuple[str, Any]]
-) -> None:
+def write_csv(path: PathLike, columns: Columns) -> None:
     """Write named columns of equal length as UTF-8 CSV that is safe to open in a spreadsheet.
 
     Text that would be taken for a formula gets a leading apostrophe. None and NaN are left empty.
     """
-    if isinstance(target, str | os.PathLike):
-        with Path(target).open("w", encoding="utf-8", newline="") as stream:
-            write_csv(stream, columns)
-        return
     import polars as pl
 
-    named = list(columns.items() if isinstance(columns, Mapping) else columns)
+    named = _named(columns)
     # Names may repeat, which a frame's may not, so the header is written as a row of text.
     header = pl.DataFrame([_cells([str(name)]) for name, _ in named], orient="col")
     body = pl.DataFrame([_cells(values) for _, values in named], orient="col")
-    for part in (header, *body.iter_slices(_ROWS_AT_ONCE)):
-        target.write(part.write_csv(include_header=False))
+    with Path(path).open("w", encoding="utf-8", newline="") as stream:
+        for part in (header, *body.iter_slices(_ROWS_AT_ONCE)):
+            stream.write(part.write_csv(include_header=False))
+
+
+def print_csv(stream: TextIO, columns: Columns) -> None:
+    """Do the same for a few rows, which take less time to write than Polars takes to import."""
+    cells = ([_cell(str(name)), *map(_cell, values)] for name, values in _named(columns))
+    # The writer quotes a carriage return in a cell only if its own lines end in one.
+    lines = SimpleNamespace(write=lambda line: stream.write(line.removesuffix("\r\n") + "\n"))
+    csv.writer(lines).writerows(zip(*cells, strict=True))
 
 
 def scratch_name(path: Path) -> Path:
     """A hidden name beside `path` that no other run will pick."""
     return path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
+
+
+def _named(columns: Columns) -> list[tuple[str, Any]]:
+    return list(columns.items() if isinstance(columns, Mapping) else columns)
+
+
+def _cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return None if value != value else value
+    return (
+        "'" * bool(re.match(_FORMULA_START, value) and not re.fullmatch(_HARMLESS, value)) + value
+    )
 
 
 def _cells(values: Any) -> Any:
