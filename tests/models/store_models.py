@@ -110,6 +110,12 @@ def with_covariates(X):
     return hdlss.analyze(X, Y, covariates=known, sensitivity=0.8, method="fair", cv=3).model
 
 
+def of_two_tables(X):
+    tables = {"first": X[:, :40], "second": X[:, 40:].copy()}
+    tables["second"][0] = np.nan
+    return hdlss.analyze(tables, Y, cv=3, repeats=1).model
+
+
 def pipeline(*estimators):
     return partial(fitted, make_pipeline(*estimators))
 
@@ -139,6 +145,7 @@ CASES = {
     "auto-taxa": ("taxa", partial(with_plan, hdlss.AutoClassifier())),
     "covariates": ("table", with_covariates),
     "adapted": ("table", adapted_across_sites),
+    "tables": ("table", of_two_tables),
     "shrunken": ("table", partial(fitted, hdlss.ShrunkenCentroids(0.5))),
 }
 

@@ -9,17 +9,20 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import hdlss
-from hdlss.data.dataset import numbered
+from hdlss.data.dataset import Dataset, numbered
 from hdlss.data.inputs import Inputs
+from hdlss.data.tables import side_by_side
 from hdlss.engine.design import Design
 from hdlss.engine.folds import from_assignment
 from hdlss.io.model_file import write_model
 from hdlss.numerics.probability import softmax
 from hdlss.preprocessing.preparation import Preparation, choose_preparation
+from hdlss.preprocessing.several_tables import preparation_for
 from hdlss.procedure.calibration import other_folds
 from hdlss.procedure.cut_off import CutOff
 from hdlss.procedure.procedure import Procedure, held_out_together
 from hdlss.procedure.scorecard import Scorecard
+from hdlss.procedure.table_votes import TableVotes
 from hdlss.procedure.workspace import Workspace
 from hdlss.rules.catalogue import RULES
 
@@ -168,3 +171,25 @@ def test_procedures_together_prepare_each_fold_once_and_score_as_alone(monkeypat
     assert len(fits) == 3
     for one, other in zip(together, alone, strict=True):
         assert_allclose(one.scores, other.scores)
+
+
+@pytest.mark.parametrize("lacking", [False, True])
+@pytest.mark.parametrize("way", ["votes", "batches", "sites", "gqda", "panel", "scorecard"])
+def test_several_tables(way, lacking, tmp_path):
+    rng, labels, places = np.random.default_rng(0), np.arange(48) % 2, np.arange(48) // 16
+    labels[:5], labels[-5:] = 0, 1
+    logs = rng.normal(8, 2, D) + rng.normal(size=(48, D)) + rng.normal(size=(3, D))[places]
+    logs[:, ::10] += 1.5 * labels[:, None]
+    counts, amounts = np.rint(2 ** logs[:, :35]), np.where(logs < 6, np.nan, 2**logs)[:, 35:]
+    if lacking:
+        counts[::7] = amounts[3::7] = np.nan
+    data = side_by_side({"a": Dataset(counts), "b": Dataset(amounts)})
+    design, size = design_of(labels, np.arange(48)), 4 if way in ("panel", "scorecard") else None
+    if across := way in ("batches", "sites"):
+        stated = {"site" if way == "sites" else "batch": places.astype(str)}
+        design = replace(design, batches=places, stated=stated)
+    rules = {"gqda": hdlss.GQDA(), "panel": hdlss.DiagonalLDA(), "scorecard": Scorecard(4)}
+    rule = rules.get(way, TableVotes({"a": slice(0, 35), "b": slice(35, D)}))
+    preparation = preparation_for(data, panel=size is not None)
+    procedure = Procedure(rule, preparation, size, across_sites=across)
+    assert_folds_equal_saved_models(procedure, data.X, design, tmp_path / "model.hdlss")

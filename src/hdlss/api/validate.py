@@ -1,16 +1,17 @@
 """`validate`: score a fitted model on a separate, labelled cohort."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hdlss.api.results import Validation
 from hdlss.data.dataset import Dataset
 from hdlss.model.model import Model
+from hdlss.model.samples import joined_tables
 from hdlss.study.validation import score_cohort
 
 
 def validate(
     model: Model,
-    data: Dataset,
+    data: Dataset | Mapping[str, Dataset],
     *,
     positive: object | None = None,
     prevalence: float | None = None,
@@ -23,7 +24,7 @@ def validate(
     ----------
     model : Model
         From `analyze` or `load`.
-    data : Dataset
+    data : Dataset, or a dict of them for several tables
         The new samples, with their classes and, if they repeat subjects, their groups.
     positive : str, optional
         The positive one of two classes; by default as in training.
@@ -40,6 +41,11 @@ def validate(
         Its ``write`` method saves a report.
     """
     result = score_cohort(
-        model, data, positive=positive, prevalence=prevalence, force=force, command=command
+        model,
+        joined_tables(data),
+        positive=positive,
+        prevalence=prevalence,
+        force=force,
+        command=command,
     )
     return Validation(**vars(result))

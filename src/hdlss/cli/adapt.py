@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from hdlss.cli.reading import add_reading_arguments, input_files, read_from_arguments
+from hdlss.cli.reading import add_reading_arguments, input_files, read_for_model
 from hdlss.cli.terminal import print_notes, tell
 from hdlss.errors import InputError
 
@@ -24,7 +24,6 @@ def run(args: argparse.Namespace) -> None:
     """Adapt the model to the data file, and save the result."""
     from hdlss import wording
     from hdlss.io.model_file import load, write_model
-    from hdlss.io.options import Expected
     from hdlss.io.output import new_file
     from hdlss.model.adaptation.adapt import adapted
 
@@ -32,8 +31,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"The model comes first: hdlss adapt {args.data} DATA --out NEW.hdlss")
     _check_destination(args)
     model = load(args.model)
-    target = model.provenance.get("settings", {}).get("target")
-    data = read_from_arguments(args, expected=Expected(model.features or (), model.kind, target))
+    data = read_for_model(args, model)
     print_notes(data.notes)
     local, findings = adapted(model, data, data.y if args.labels or args.target else None)
     print_notes(wording.sentences(findings))

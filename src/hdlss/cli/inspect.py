@@ -31,6 +31,8 @@ def _facts(data: "Dataset") -> Iterator[tuple[str, str]]:
     yield "samples", f"{len(data.samples):,}: {listed(data.samples, 3)}"
     if data.kind == "table":
         yield "features", f"{len(data.features):,}: {listed(data.features, 3)}"
+    if data.tables:
+        yield "tables", ", ".join(f"{table.name} ({table.width:,})" for table in data.tables)
     if data.feature_labels:
         yield "named", listed(filter(None, data.feature_labels), 3)
     yield "values", _values(data)

@@ -89,7 +89,7 @@ def _assumed(args: argparse.Namespace) -> "Plan":
 
 def _from_pilot(args: argparse.Namespace) -> "Plan":
     from hdlss.io.targets import candidate_targets
-    from hdlss.preprocessing.preparation import choose_preparation
+    from hdlss.preprocessing.several_tables import preparation_for
     from hdlss.study.class_choice import choose_rows
     from hdlss.theory.planning import plan_from_pilot
     from hdlss.wording import sentences
@@ -107,7 +107,7 @@ def _from_pilot(args: argparse.Namespace) -> "Plan":
     wanted = args.classes and class_list(args.classes, data.y)
     rows, findings = choose_rows(data.y, wanted)
     X = data.X if rows.all() else data.X[rows]
-    preparation = choose_preparation(X, args.transform, assay=data.assay, features=data.features)
+    preparation = preparation_for(data.subset(rows, X), args.transform)
     print_notes(sentences([*findings, *preparation.findings]))
     _, X = preparation.fit(X)
     subjects = None if data.groups is None else data.groups[rows]

@@ -9,7 +9,7 @@ from itertools import chain, compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hdlss.cli.reading import add_reading_arguments, input_files, read_from_arguments
+from hdlss.cli.reading import add_reading_arguments, input_files, read_for_model
 from hdlss.cli.terminal import print_notes
 from hdlss.errors import InputError
 from hdlss.report.text import visible
@@ -55,7 +55,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     """Classify the data file, and score the predictions if its classes are given."""
     from hdlss.io.model_file import load
-    from hdlss.io.options import Expected
     from hdlss.io.output import print_csv
 
     if Path(args.data).suffix == ".hdlss":
@@ -63,8 +62,7 @@ def run(args: argparse.Namespace) -> None:
     scored = bool(args.labels or args.target or args.positive)
     out = _folder(args, scored) if args.out else None
     model = load(args.model)
-    target = model.provenance.get("settings", {}).get("target")
-    data = read_from_arguments(args, expected=Expected(model.features or (), model.kind, target))
+    data = read_for_model(args, model)
     print_notes(data.notes)
     prediction = model.classify(data, explain=args.explain, force=args.force)
     print_notes(prediction.notes)

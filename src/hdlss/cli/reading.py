@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hdlss.errors import ReadingWarning
+from hdlss.errors import InputError, ReadingWarning, listed
 
 if TYPE_CHECKING:
     from hdlss.data.dataset import Dataset
     from hdlss.io.options import Expected
+    from hdlss.model.model import Model
 
 _DECIMAL_MARKS = {"point": ".", "comma": ","}
 
@@ -31,6 +32,12 @@ def add_reading_arguments(parser: argparse.ArgumentParser, required: bool = True
         nargs="+" if required else "*",
         action=_DataFiles,
         help="a table, distances or FASTA; several files, or a folder, are stacked by feature",
+    )
+    parser.add_argument(
+        "--table",
+        metavar="NAME=FILE",
+        action="append",
+        help="a further table on the same samples, matched by id; DATA may be NAME=FILE too",
     )
     add = parser.add_argument_group("the samples and their classes").add_argument
     add("--labels", metavar="SHEET", help="sample sheet, matched to the data by id")
@@ -73,14 +80,18 @@ def read_from_arguments(
     args: argparse.Namespace,
     metadata: Sequence[str | None] = (),
     expected: "Expected | None" = None,
+    tables: Sequence[str] = (),
 ) -> "Dataset":
-    """Read the data file; `metadata` names further columns that are not features."""
+    """Read the data files.
+
+    `metadata` names further columns that are not features, and `tables` are those of a model.
+    """
     from hdlss.io.read import read
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ReadingWarning)  # each command prints the notes
         return read(
-            list(map(Path, args.data_files)),
+            _sources(args, tables),
             args.labels,
             args.target,
             args.groups,
@@ -103,14 +114,52 @@ def read_from_arguments(
         )
 
 
+def read_for_model(args: argparse.Namespace, model: "Model") -> "Dataset":
+    """Read new samples, looking for what a model was trained on."""
+    from hdlss.io.options import Expected
+
+    target = model.provenance.get("settings", {}).get("target")
+    expected = Expected(model.features or (), model.kind, target)
+    return read_from_arguments(args, expected=expected, tables=[one.name for one in model.tables])
+
+
+def _sources(args: argparse.Namespace, known: Sequence[str]) -> list[Path] | dict[str, list[Path]]:
+    """Return the data's files or, if there are several tables, those of each."""
+    named = [_named(text) for text in args.data_files]
+    if not (args.table or known or any(name for name, _ in named)):
+        return list(map(Path, args.data_files))
+    further = [_named(text, surely=True) for text in args.table or ()]
+    first = next((name for name, _ in named if name), None)
+    if first is None:
+        stem = Path(args.data).absolute().name.split(".")[0].replace(":", "-") or "data"
+        first = stem if not known or stem in known else known[0]
+    tables: dict[str, list[Path]] = {}
+    for name, file in [*named, *further]:
+        tables.setdefault(name or first, []).append(Path(file))
+    if not any(name for name, _ in named) and first in dict(further):
+        raise InputError(f"DATA is taken for the table {first!r} too. Give it as NAME=FILE.")
+    if known and (unknown := [name for name in tables if name not in known]):
+        raise InputError(f"The model has no table {listed(unknown)}, only {listed(known)}.")
+    return tables
+
+
+def _named(text: str, surely: bool = False) -> tuple[str | None, str]:
+    """Split ``NAME=FILE``, unless it may be a path."""
+    name, _, file = text.partition("=")
+    if surely and not (name and file):
+        raise InputError(f"--table takes NAME=FILE, such as protein=matrix.tsv, not {text!r}.")
+    is_named = surely or (name and file and not Path(text).exists() and Path(file).exists())
+    return (name, file) if is_named else (None, text)
+
+
 def input_files(args: argparse.Namespace) -> list[str | None]:
     """The files that these options name, which no result may replace."""
     lists = [*(args.metadata or ()), *(args.keep or ()), *(args.exclude or ())]
     named = (argument[1:] for argument in lists if argument.startswith("@"))
-    inside = (
-        str(file) for path in args.data_files for file in Path(path).glob("*") if file.is_file()
-    )
-    return [*args.data_files, *inside, args.labels, args.annotations, *named]
+    paths = [_named(text)[1] for text in args.data_files]
+    paths += [_named(text, surely=True)[1] for text in args.table or ()]
+    inside = (str(file) for path in paths for file in Path(path).glob("*") if file.is_file())
+    return [*paths, *inside, args.labels, args.annotations, *named]
 
 
 def _names(arguments: list[str] | None) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +17,14 @@ Texts = NDArray[Any]
 #: The classifiers take these kinds of data under the name of a metric.
 KIND_OF_METRIC: dict[str, Kind] = {"precomputed": "distances", "series": "series"}
 METRIC_OF_KIND = {kind: metric for metric, kind in KIND_OF_METRIC.items()}
+
+
+class NamedTable(NamedTuple):
+    """One of several tables whose columns stand side by side."""
+
+    name: str
+    width: int
+    assay: Assay | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -53,6 +61,9 @@ class Dataset:
         The paths of all the data files.
     format : str or None
         The name of the file's format.
+    tables : tuple of (name, width, assay)
+        If several tables were read, those whose columns `X` holds, in order. Their features are
+        named as ``protein:IL6``.
     """
 
     X: NDArray[Any]
@@ -69,6 +80,7 @@ class Dataset:
     source: str | None = None
     format: str | None = None
     sources: list[str] = field(default_factory=list)
+    tables: tuple[NamedTable, ...] = ()
 
     def __post_init__(self) -> None:
         shape = self.X.shape if hasattr(self.X, "shape") else (len(self.X),)
@@ -91,6 +103,8 @@ class Dataset:
             _check_lengths(
                 shape[1], "column", features=self.features, feature_labels=self.feature_labels
             )
+        if self.tables and sum(table.width for table in self.tables) != shape[-1]:
+            raise InputError("The widths of `tables` do not add up to the columns of X.")
 
     def __repr__(self) -> str:
         width = f" x {len(self.features):,} features" if self.kind == "table" else ""

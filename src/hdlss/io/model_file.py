@@ -26,6 +26,7 @@ from hdlss.model.model import Model
 from hdlss.model.predictor import Predictor
 from hdlss.model.samples import KINDS
 from hdlss.model.shifts import Shift
+from hdlss.model.table_checks import TableChecks
 from hdlss.model.witnesses import Witnesses
 from hdlss.procedure.from_estimator import as_model
 
@@ -87,6 +88,8 @@ def write_model(model: Model, path: Path) -> None:
         "decision": encoder.encode(model.decision),
         "features": model.features,
     }
+    if model.tables:
+        document["tables"] = encoder.encode(model.tables)
     text = json.dumps(document, allow_nan=False).encode()
     _check_size(len(text), len(text) + sum(array.nbytes for array in encoder.arrays))
     # Members are stored as they are, and undated: floats hardly compress, and one model always
@@ -169,6 +172,7 @@ def _read(archive: zipfile.ZipFile, file_size: int) -> Model:
         witnesses=decode(document["witnesses"]),
         covariates=decode(document.get("covariates")),
         decision=decode(document.get("decision")),
+        tables=decode(document.get("tables", [])),
     )
 
 
@@ -221,6 +225,7 @@ def _check_consistency(model: Model) -> None:
         ),
         "covariates": isinstance(model.covariates, Covariates | None),
         "decision": isinstance(model.decision, Decision | None),
+        "tables": all(isinstance(one, TableChecks) for one in model.tables),
         "provenance": isinstance(model.provenance.get("settings", {}), dict),
     }
     if not all(sound.values()):

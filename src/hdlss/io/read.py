@@ -1,7 +1,7 @@
 """Read a data file, with its sample sheet, into a `Dataset`."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args
@@ -9,9 +9,11 @@ from typing import Any, get_args
 import numpy as np
 
 from hdlss.audience import option
-from hdlss.data.changes import warn_of_changes
+from hdlss.data.changes import DataChange, warn_of_changes
 from hdlss.data.dataset import Dataset, Kind
 from hdlss.data.labels import MISSING, blanked
+from hdlss.data.names import find_column
+from hdlss.data.tables import side_by_side
 from hdlss.errors import InputError, check_choice, listed
 from hdlss.io.cell_checks import check_cells
 from hdlss.io.data_files import data_files, short_names
@@ -29,8 +31,10 @@ from hdlss.io.formats.sources import load_data, load_sheet
 from hdlss.io.missing_codes import check_undeclared_codes
 from hdlss.io.options import Combination, Expected, Options, Orientation
 from hdlss.io.recodings import set_aside_recodings
+from hdlss.io.several_tables import after_first, are_tables, own_names, own_options
 from hdlss.io.sheets.attach import attach_sheet
 from hdlss.io.sheets.feature_names import name_features
+from hdlss.io.sheets.matching import pair_ids
 from hdlss.io.sheets.sheet import Sheet
 from hdlss.io.stacking import stack
 from hdlss.io.targets import settle_labels
@@ -69,7 +73,8 @@ def read(
     ----------
     source : path, list of paths, data frame, AnnData, array, or list of sequences or of series
         The measurements. The samples of several files, or a folder's, are stacked by feature name,
-        and the annotation ``file`` names each one's file.
+        and the annotation ``file`` names each one's file. A dict of such sources, or of Datasets,
+        is several tables on the same samples, by name.
     labels : path, data frame, pandas Series, dict or list, optional
         The sample sheet, matched by id. A list or a CLS file is matched by position.
     target : str, optional
@@ -162,6 +167,65 @@ def read_quietly(
 ) -> Dataset:
     """Read as `read` does, leaving it to the caller to show the notes."""
     check_choice("kind", options.kind, (*get_args(Kind), None))
+    if are_tables(source):
+        return _read_tables(source, options, labels, annotations, exclude)
+    return _read_one(source, options, labels, annotations, exclude, _refuse_unused)
+
+
+def _read_tables(
+    sources: Mapping[str, Any],
+    options: Options,
+    labels: Any,
+    annotations: Any,
+    exclude: Sequence[str],
+) -> Dataset:
+    with _naming(labels):
+        by_id = labels is not None and not load_sheet(labels, options).ordered
+    tables: dict[str, Dataset] = {}
+    unused = set(exclude)
+    for name, source in sources.items():
+        if isinstance(source, Dataset):
+            if exclude or (not tables and (labels is not None or annotations is not None)):
+                raise InputError(
+                    f"The table {name!r} is read already. Give its labels, annotations and "
+                    "exclusions when reading it."
+                )
+            tables[name] = source
+            continue
+        own, sheet = own_options(options, name, not tables), labels
+        if tables and not by_id:
+            own, sheet = after_first(next(iter(tables.values())), own, labels)
+        names, unmet = own_names(exclude, name), set[str]()
+        try:
+            tables[name] = _read_one(
+                source, own, sheet, None if tables else annotations, names, unmet.update
+            )
+        except InputError as error:
+            raise InputError(f"In the table {name!r}: {error}") from error.__cause__
+        unused -= {given for given, one in zip(exclude, names, strict=True) if one not in unmet}
+    _refuse_unused(unused)
+    data = side_by_side(tables, pair_ids)
+    if options.target:
+        data.target = find_column(options.target, data.sheet)
+        data.y = data.sheet[data.target]
+    if options.groups:
+        data.groups = data.column(options.groups)
+    if data.y is not None and not options.expected and (data.y == "").any():
+        unlabelled = listed(np.array(data.samples)[data.y == ""])
+        data.notes.append(DataChange(f"Left out the samples with no class: {unlabelled}."))
+        return data.subset(data.y != "")
+    return data
+
+
+def _read_one(
+    source: Any,
+    options: Options,
+    labels: Any,
+    annotations: Any,
+    exclude: Sequence[str],
+    on_unused: Callable[[set[str]], None],
+) -> Dataset:
+    """Read one table; `on_unused` is given the exclusions that met nothing."""
     with _naming(labels):
         sheet = None if labels is None else load_sheet(labels, options)
     with _naming(annotations):
@@ -172,13 +236,14 @@ def read_quietly(
         )
     paths, notes = data_files(source, [labels, annotations])
     if len(paths) > 1:
-        draft, sheet = _stacked(paths, options, sheet, exclude)
+        draft, sheet = _stacked(paths, options, sheet, exclude, on_unused)
         data = _finished(draft, sheet, names, options)
     else:
         source = paths[0] if paths else source
         with _naming(source):
             draft, sheet = load_data(source, options, sheet)
-            _check_excluded(_trim(draft, options, exclude), [draft])
+            on_unused(_trim(draft, options, exclude))
+            _check_some_left([draft])
             data = _finished(draft, sheet, names, options)
     data.notes[:0] = notes
     data.source, data.sources = next(iter(paths), None), paths
@@ -217,7 +282,11 @@ def _naming(source: Any) -> Iterator[None]:
 
 
 def _stacked(
-    paths: list[str], options: Options, sheet: Sheet | None, exclude: Sequence[str]
+    paths: list[str],
+    options: Options,
+    sheet: Sheet | None,
+    exclude: Sequence[str],
+    on_unused: Callable[[set[str]], None],
 ) -> tuple[Draft, Sheet | None]:
     drafts, unused = {}, set(exclude)
     for path, name in zip(paths, short_names(paths), strict=True):
@@ -229,7 +298,8 @@ def _stacked(
             _check_features(draft)
             check_cells(draft, ragged=options.kind == "series")
         drafts[name] = draft
-    _check_excluded(unused, drafts.values())
+    on_unused(unused)
+    _check_some_left(drafts.values())
     return stack(drafts, sheet, options)
 
 
@@ -246,9 +316,12 @@ def _trim(draft: Draft, options: Options, exclude: Sequence[str]) -> set[str]:
     return unused
 
 
-def _check_excluded(unused: set[str], drafts: Iterable[Draft]) -> None:
+def _refuse_unused(unused: set[str]) -> None:
     if unused:
         raise InputError(f"There is no sample or feature {listed(sorted(unused))} to exclude.")
+
+
+def _check_some_left(drafts: Iterable[Draft]) -> None:
     if not any(len(draft.samples) for draft in drafts):
         raise InputError("Every sample was excluded.")
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from hdlss.model.asinh import Asinh
+from hdlss.model.by_table import TableSum, factors
 from hdlss.model.centroids import Centroids
 from hdlss.model.preparation import Fill, InPlace, float_type, prepared
 from hdlss.model.scores import Linear, Quadratic, Select, Temperature
@@ -96,6 +97,12 @@ def _sums(step: Step, table: Floats, columns: Ints | None) -> Iterator[_Term]:
         case Vote():
             for member in step.members:
                 yield from _terms(member, table, columns)
+        case TableSum():
+            shares = factors([member.weights(table[1:]) for member in step.members])
+            every = np.arange(table.shape[1]) if columns is None else columns
+            for one, share in zip(step.members, shares, strict=True):
+                for own in _terms(one.steps, table[:, one.columns], every[one.columns]):
+                    yield own._replace(changes=own.changes * share[:, None])
         case Linear():
             yield term(table, step.weights)
         case ClippedLinear():

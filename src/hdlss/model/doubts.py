@@ -16,6 +16,7 @@ class Doubt(Enum):
     OFF_SCALE = "doubt-off-scale"
     UNUSUAL = "doubt-unusual"
     MOSTLY_MISSING = "doubt-mostly-missing"
+    LACKS_TABLE = "doubt-lacks-table"
     GAPS_DECIDE = "doubt-gaps-decide"
     SHIFT_DECIDES = "doubt-shift-decides"
 

@@ -60,7 +60,12 @@ def detected(values: Floats) -> Bools:
 
 
 def match_columns(
-    X: Table, names: Sequence[str], wanted: Sequence[str], absence: Absence | None, noun: str
+    X: Table,
+    names: Sequence[str],
+    wanted: Sequence[str],
+    absence: Absence | None,
+    noun: str,
+    adaptable: bool = True,
 ) -> tuple[Table, list[Finding], Bools]:
     """Return the `wanted` columns in their order, notes on the matching, and which were absent."""
     if tuple(names) == tuple(wanted):
@@ -73,7 +78,7 @@ def match_columns(
         and (moved_axis := on_axis(X, names, wanted))
     ):
         values, reached = moved_axis
-        X, notes, lacking = match_columns(values, reached, wanted, absence, noun)
+        X, notes, lacking = match_columns(values, reached, wanted, absence, noun, adaptable)
         return (
             X,
             [Finding("axis-interpolated", given=len(names), wanted=len(reached)), *notes],
@@ -102,7 +107,9 @@ def match_columns(
 
     lack = f"{len(absent):,} of the model's {len(wanted):,} {noun}s ({listed(absent)})"
     if absence is None:
-        adapt = f", adapt the model to the others with {adapt_command()}" * (noun == "feature")
+        adapt = f", adapt the model to the others with {adapt_command()}" * (
+            noun == "feature" and adaptable
+        )
         raise InputError(
             f"The data lacks {lack}. Supply them{adapt}, or train a model without them."
         )

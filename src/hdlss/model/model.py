@@ -1,6 +1,7 @@
 """A trained classifier with all that it needs to classify new samples."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -27,11 +28,12 @@ from hdlss.model.prediction import Prediction
 from hdlss.model.predictor import Predictor
 from hdlss.model.preparation import InPlace, float_type, prepared, prepared_rows
 from hdlss.model.reasons import NearSample, reasons
-from hdlss.model.samples import KINDS, as_numbers, covariates_of, take_samples
+from hdlss.model.samples import KINDS, as_numbers, covariates_of, joined_tables, take_samples
 from hdlss.model.shifts import Shift
 from hdlss.model.step import Step
+from hdlss.model.table_checks import TableChecks, count_gaps, match_tables
 from hdlss.model.witnesses import Witnesses
-from hdlss.numerics.arrays import Bools, Floats, Ints, Table, slices
+from hdlss.numerics.arrays import Bools, Floats, Ints, Table, dense, slices
 from hdlss.numerics.probability import softmax
 from hdlss.wording.adaptation import adapt_command
 from hdlss.wording.new_samples import worded_doubts
@@ -59,6 +61,7 @@ class Model:
 
     It takes values as the training file had them, before any transform: a `Dataset` or a data
     frame, whose features are matched by name, or an array with its columns in training order.
+    A model of several tables takes a dict of these, by the tables' names.
 
     Attributes
     ----------
@@ -91,6 +94,8 @@ class Model:
     covariates: Covariates | None = None
     decision: Decision | None = None
     provenance: dict[str, Any] = field(default_factory=dict)
+    #: If there are several tables, each has its own checks in place of those above.
+    tables: tuple[TableChecks, ...] = ()
 
     def __repr__(self) -> str:
         width = f" ({self.n_features:,} columns)" if self.n_features else ""
@@ -175,11 +180,12 @@ class Model:
     def _warning_of(self, data: Any, covariates: Any, force: bool) -> Prediction:
         found = self._classified(data, covariates, force)
         for note in found.findings:
-            if note.code not in _NOT_WORTH_A_WARNING:
+            if note.facts.get("finding", note).code not in _NOT_WORTH_A_WARNING:
                 warnings.warn(wording.sentence(note), stacklevel=3)
         return found.prediction
 
     def _classified(self, data: Any, covariates: Any, force: bool) -> "_Classified":
+        data = joined_tables(data) if self.tables else data
         new = take_samples(data, self.kind)
         ids, X = new.ids, new.X
         notes: list[Finding] = []
@@ -190,10 +196,15 @@ class Model:
             X, notes, absent = self._columns(new)
             missing = self._count_missing(X, ids)
             gappy = doubts[Doubt.MOSTLY_MISSING]
-            gappy |= missing > self.max_missing * self.n_features
+            if self.tables:
+                missing, gappy[:], doubts[Doubt.LACKS_TABLE][:] = count_gaps(self.tables, X)
+            else:
+                gappy |= missing > self.max_missing * self.n_features
             if gappy.mean() > 0.5 and not force:
+                over = f"Over {self.max_missing:.0%} of the model's"
                 raise InputError(
-                    f"Over {self.max_missing:.0%} of the model's features have no value in "
+                    ("Most of some table's" if self.tables else over)
+                    + " features have no value in "
                     f"{listed(compress(ids, gappy))}. Supply them, or pass "
                     f"{option('force', True)} to classify anyway."
                 )
@@ -240,7 +251,7 @@ class Model:
     ) -> Floats:
         """Score the samples and add to their `doubts`, unless most are on another scale."""
         off_scale, unusual = doubts[Doubt.OFF_SCALE], doubts[Doubt.UNUSUAL]
-        scores = []
+        scores, strayed = [], Counter[str]()
         for rows, raw in self._batches(X):
             ready = prepared(self.preparation, raw)
             for guard, values in ((self.raw_guard, raw), (self.guard, ready)):
@@ -248,8 +259,14 @@ class Model:
                     marks = guard.apply(values)
                     off_scale[rows] |= marks[:, 0]
                     unusual[rows] |= marks[:, 1]
+            for table in self.tables:
+                marks = table.marks(raw, ready)
+                off_scale[rows] |= marks[:, 0]
+                unusual[rows] |= marks[:, 1]
+                strayed[table.name] += int(marks[:, 0].sum())
             if off_scale.mean() > 0.5 and not force:
-                raise InputError(self._scale_message(compress(ids, off_scale)))
+                what = f"The table {strayed.most_common()[0][0]!r}" if strayed else "The data"
+                raise InputError(self._scale_message(what, compress(ids, off_scale)))
             scores.append(self.predictor.scores(ready))
             for shift in self.shifts:
                 marks = shift.decides(raw, ready, scores[-1], self.preparation, self.predictor)
@@ -266,11 +283,11 @@ class Model:
         if self.plausible is None:
             return marks
         for number, (row, filled) in enumerate(zip(_rows(raw), _rows(ready), strict=True)):
-            unknown = np.isnan(row) | absent
-            # A panel's markers are measured on purpose, so its gaps are never taken as readings.
-            if self.absence is not None and len(row) > NARROW:
-                undetected = np.where(np.isnan(row), self.plausible.faint, absent)
-                unknown &= ~(undetected & self.absence.ordinary(row))
+            unknown = _unknown(row, absent, self.absence, self.plausible.faint)
+            for table in self.tables:
+                own = table.columns
+                unknown[own] = _unknown(row[own], absent[own], table.absence, table.faint)
+                unknown[own] &= ~table.lacked(row[None])  # which is a doubt of its own
             if unknown.any():
                 marks[number] = self.plausible.could_change(
                     filled, np.flatnonzero(unknown), calls[number], self.predictor.scores
@@ -292,7 +309,9 @@ class Model:
         notes: list[Finding] = []
         absent = np.zeros(width, dtype=bool)
         named = [not is_numbered(names) for names in (wanted, new.features)]
-        if all(named):
+        if all(named) and self.tables:
+            X, notes, absent = match_tables(self.tables, wanted, new)
+        elif all(named):
             X, notes, absent = match_columns(X, new.features, wanted, self.absence, noun)
         elif not any(named) and self._may_be_whole_table(width):
             X, notes, absent = match_columns(X, numbered("column", width), wanted, None, noun)
@@ -308,7 +327,7 @@ class Model:
             )
         elif any(named) and new.features:
             notes = [Finding("matched-by-position")]
-        return as_numbers(X), notes, absent
+        return as_numbers(dense(X) if self.tables else X), notes, absent
 
     def _may_be_whole_table(self, width: int) -> bool:
         """Tell whether this can be the width of the table that the model's panel came from."""
@@ -334,16 +353,25 @@ class Model:
             missing[rows] = np.isnan(block).sum(axis=1)
         return missing
 
-    def _scale_message(self, ids: Iterable[str]) -> str:
+    def _scale_message(self, what: str, ids: Iterable[str]) -> str:
         trained_on = self.provenance.get("values")
         return (
-            f"The data is on another scale than the training data, or of another kind: see "
+            f"{what} is on another scale than the training data, or of another kind: see "
             f"{listed(ids, 3)}. "
             + (f"The model was trained on {trained_on}. " if trained_on else "")
             + "Give values as the training file had them (same units, same log or none); the "
             f"model repeats its own preparation. For another site, use {adapt_command()}. Or pass "
             f"{option('force', True)} to classify anyway."
         )
+
+
+def _unknown(row: Floats, absent: Bools, absence: Absence | None, faint: bool) -> Bools:
+    """Mark a sample's gaps and absent features, but for those that are readings like any other."""
+    unknown: Bools = np.isnan(row) | absent
+    # A panel's markers are measured on purpose, so its gaps are never taken as readings.
+    if absence is not None and len(row) > NARROW:
+        unknown &= ~(np.where(np.isnan(row), faint, absent) & absence.ordinary(row))
+    return unknown
 
 
 def _rows(X: Table) -> Iterator[Floats]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hdlss.model.by_table import steps_by_table
 from hdlss.model.preparation import (
     Blank,
     CentreRows,
@@ -19,9 +20,15 @@ from hdlss.numerics.arrays import Floats
 _WHOLE_SAMPLE = ScaleToTotal | CentreRows | MedianNormalise
 
 
+def every_step(steps: Sequence[InPlace]) -> list[InPlace]:
+    """List the steps of a preparation, with those of each table if there are several."""
+    tables, later = steps_by_table(steps)
+    return [*(step for table in tables for step in table.steps), *later]
+
+
 def has_way_back(steps: Sequence[InPlace]) -> bool:
     """Whether each prepared value stands for one raw value, as a derivative's does not."""
-    return all(isinstance(step, Log | Fill | Blank | _WHOLE_SAMPLE) for step in steps)
+    return all(isinstance(step, Log | Fill | Blank | _WHOLE_SAMPLE) for step in every_step(steps))
 
 
 def as_raw(values: Floats, steps: Sequence[InPlace], sample: Floats) -> Floats:

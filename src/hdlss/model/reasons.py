@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hdlss.data.dataset import numbered
+from hdlss.model.by_table import steps_by_table
 from hdlss.model.contributions import contributions
 from hdlss.model.neighbours import Distances, Nearest
 from hdlss.model.objects import Total
@@ -120,10 +121,14 @@ def _values_and_ranges(model: "Model", sample: Floats, columns: Ints) -> tuple[F
         usual = np.maximum(known.means.T[columns, :, None] + reach, known.lowest)
     if not has_way_back(model.preparation):
         return prepared(model.preparation, sample[None])[0, columns], usual
-    usual = as_raw(usual, model.preparation, sample)
-    # Amounts cannot be negative, however wide their spread.
-    amounts = any(isinstance(step, Log) for step in model.preparation) and not (sample < 0).any()
-    return sample[columns], np.maximum(usual, 0) if amounts else usual
+    usual = usual.astype(float)
+    for own, steps, gain in steps_by_table(model.preparation)[0]:
+        if (shown := np.isin(columns, np.arange(len(sample))[own])).any():
+            raw = as_raw(usual[shown] / gain, steps, sample[own])
+            # Amounts cannot be negative, however wide their spread.
+            amounts = any(isinstance(step, Log) for step in steps) and not (sample[own] < 0).any()
+            usual[shown] = np.maximum(raw, 0) if amounts else raw
+    return sample[columns], usual
 
 
 def _compares_samples(steps: Sequence[Step]) -> bool:

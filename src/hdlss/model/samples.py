@@ -1,6 +1,7 @@
 """Take new samples out of whatever holds them: a Dataset, a data frame, an array or a list."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from hdlss.data.frames import is_pandas, row_index, values_and_names
 from hdlss.data.inputs import Inputs
 from hdlss.data.names import find_name
 from hdlss.data.per_sample import covariate_columns, texts_per_sample
+from hdlss.data.tables import side_by_side
 from hdlss.errors import InputError
 from hdlss.numerics.arrays import Table, dense
 from hdlss.numerics.distances.containers import as_sequences, as_series
@@ -20,6 +22,20 @@ KINDS = {
     "sequences": "sequences",
     "series": "series of numbers",
 }
+
+
+def joined_tables(data: Any) -> Any:
+    """Return a dict of tables as one Dataset, matched by id, and anything else as it is."""
+    if not isinstance(data, Mapping):
+        return data
+
+    def table(given: Any) -> Dataset:
+        if isinstance(given, Dataset):
+            return given
+        new = take_samples(given, "table")
+        return Dataset(new.X, samples=new.ids, features=new.features)
+
+    return side_by_side({name: table(given) for name, given in data.items()})
 
 
 def take_samples(data: Any, kind: Kind) -> Inputs:

@@ -6,9 +6,10 @@ import numpy as np
 
 from hdlss.data.dataset import numbered
 from hdlss.model.asinh import Asinh
+from hdlss.model.by_table import steps_by_table
 from hdlss.model.model import Model
 from hdlss.model.preparation import Blank, Fill, Log, prepared
-from hdlss.model.raw_values import before_log
+from hdlss.model.raw_values import before_log, every_step
 from hdlss.model.scores import Linear, Select, Temperature
 from hdlss.numerics.arrays import Floats, Ints
 
@@ -36,12 +37,19 @@ def scorecard_table(
             columns = select.columns
         case _:
             return None
-    logs = [step for step in model.preparation if isinstance(step, Log)]
-    if len(logs) > 1 or not all(isinstance(one, Log | Fill | Blank) for one in model.preparation):
+    if not all(isinstance(one, Log | Fill | Blank) for one in every_step(model.preparation)):
         return None
 
     width = model.n_features or 0
-    filled = prepared(model.preparation, np.full((1, width), np.nan))[0, columns]
+    filled = prepared(model.preparation, np.full((1, width), np.nan))[0]
+    offsets, gains = np.full(width, np.nan), np.ones(width)
+    for own, own_steps, gain in steps_by_table(model.preparation)[0]:
+        logs = [step for step in own_steps if isinstance(step, Log)]
+        if len(logs) > 1:
+            return None
+        gains[own], filled[own] = gain, filled[own] / gain
+        if logs:
+            offsets[own], filled[own] = logs[0].offset, before_log(filled[own], logs[0])
     start = linear.offsets - linear.weights @ linear.centre
     points = factor * np.column_stack([linear.weights, start])
     kinds = ["marker"] * len(columns) + ["start"]
@@ -59,9 +67,9 @@ def scorecard_table(
     return [
         ("kind", kinds),
         ("marker", [names[j] for j in columns] + [""] * (len(kinds) - len(columns))),
-        ("if_missing", padded(before_log(filled, logs[0]) if logs else filled)),
-        ("log_offset", padded(logs[0].offset if logs else np.nan)),
-        ("centre", padded(bend.centre)),
-        ("scale", padded(bend.scale)),
+        ("if_missing", padded(filled[columns])),
+        ("log_offset", padded(offsets[columns])),
+        ("centre", padded(bend.centre / gains[columns])),
+        ("scale", padded(bend.scale / gains[columns])),
         *((f"points {name}", row) for name, row in zip(model.classes_, points, strict=True)),
     ]

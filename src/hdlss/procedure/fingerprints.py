@@ -7,6 +7,7 @@ is far too detailed for that. With less detail it gets a hint, a hash so short t
 
 from collections.abc import Sequence
 from hashlib import blake2b
+from itertools import chain
 from math import log2
 from typing import Any
 
@@ -33,8 +34,9 @@ def fingerprints(model: Model, data: Inputs) -> dict[str, Any]:
     if model.kind != "table":
         return {HASHES: _joined([_fingerprint(one) for one in data.X])}
     entries: dict[str, Any] = {}
-    own, whole = _own_and_wider_values(model, data)
-    entries[HASHES] = _joined([_fingerprint(row) for row in own + whole if _bits(row) >= HASH_BITS])
+    own, *others = _own_and_other_values(model, data)
+    rows = chain(own, *others)
+    entries[HASHES] = _joined([_fingerprint(row) for row in rows if _bits(row) >= HASH_BITS])
     size = HINT_ODDS * len(own)
     hinted = [row for row in own if log2(size) + SPARE_BITS <= _bits(row) < HASH_BITS]
     if hinted:
@@ -49,9 +51,9 @@ def seen_in_training(model: Model, data: Inputs) -> Bools:
     known = set(model.provenance.get(HASHES, "").split())
     if model.kind != "table":
         return np.array([_fingerprint(one) in known for one in data.X])
-    own, whole = _own_and_wider_values(model, data)
+    own, *others = _own_and_other_values(model, data)
     seen = np.zeros(len(data.ids), dtype=bool)
-    for rows in filter(None, (own, whole)):
+    for rows in filter(None, (own, *others)):
         seen |= [_fingerprint(row) in known for row in rows]
     if own and (record := model.provenance.get(HINTS)):
         hinted = np.isin([_hint(row, record["size"]) for row in own], record["hints"])
@@ -61,10 +63,15 @@ def seen_in_training(model: Model, data: Inputs) -> Bools:
     return seen
 
 
-def _own_and_wider_values(model: Model, data: Inputs) -> tuple[list[Floats], list[Floats]]:
-    """A panel is often given the whole table, whose rows are detailed enough for a hash."""
+def _own_and_other_values(model: Model, data: Inputs) -> list[list[Floats]]:
+    """A panel is often given the whole table, whose rows are detailed enough for a hash.
+
+    And a model of several tables may be given only some.
+    """
     wider = () if model.witnesses is None else model.witnesses.features
-    return _values(data, model.features or ()), _values(data, wider)
+    own = model.features or ()
+    tables = ([own[place] for place in table.places] for table in model.tables)
+    return [_values(data, wanted) for wanted in (own, wider, *tables)]
 
 
 def _values(data: Inputs, wanted: Sequence[str]) -> list[Floats]:

@@ -11,17 +11,22 @@ import numpy as np
 
 from hdlss import __version__
 from hdlss.data.inputs import Inputs
+from hdlss.data.tables import without_values
+from hdlss.model.by_table import steps_by_table
 from hdlss.model.gaps import Plausible
 from hdlss.model.guards import TINY, TableProfile
 from hdlss.model.matching import Absence, detected
 from hdlss.model.model import Model
 from hdlss.model.predictor import Predictor
 from hdlss.model.preparation import Fill, InPlace, float_type, prepared_rows
+from hdlss.model.scores import Select
+from hdlss.model.table_checks import TableChange, TableChecks
 from hdlss.model.witnesses import Witnesses
 from hdlss.numerics.arrays import Floats, Ints, Table, dense
 from hdlss.preprocessing.columns import per_column, spaced
 from hdlss.preprocessing.imputation import Imputer
 from hdlss.preprocessing.preparation import Preparation
+from hdlss.preprocessing.several_tables import FEWEST_SAMPLES, JointPreparation
 from hdlss.procedure.fingerprints import fingerprints
 from hdlss.procedure.guard_limits import (
     distance_guard,
@@ -100,9 +105,13 @@ def _guarded(
     labels = np.zeros(X.shape[0], dtype=np.intp) if labels is None else labels
     means, class_means, spread, guarded = _summaries(steps, X, labels, columns)
     faint = any(isinstance(part, Imputer) and part.strategy == "low" for part in preparation.parts)
-    guard = table_guard(guarded, columns)
+    plausible = Plausible(class_means, spread, -np.inf if guarded.min() < 0 else 0.0, faint)
     if not any(isinstance(step, Fill) for step in steps):
         steps.append(Fill(means))
+    if isinstance(preparation, JointPreparation):
+        joint = model(names, X.shape[1], tuple(steps), max_missing=1.0, plausible=plausible)
+        return _guarded_by_table(joint, X, preparation)
+    guard = table_guard(guarded, columns)
     provenance["values"] = _describe(X)
     return model(
         names,
@@ -112,9 +121,29 @@ def _guarded(
         absence=None if preparation.absent_value is None else _absence(X, preparation.absent_value),
         raw_guard=raw_guard(X, steps, preparation.kind),
         guard=guard,
-        plausible=Plausible(class_means, spread, -np.inf if guarded.min() < 0 else 0.0, faint),
+        plausible=plausible,
         shifts=table_shifts(X, steps, guarded, cast(TableProfile, guard.profile)),
     )
+
+
+def _guarded_by_table(model: Model, X: Table, preparation: JointPreparation) -> Model:
+    """Give each table the checks that it would have alone, from the samples that have it."""
+    tables, shifts = [], []
+    for table, own in zip(preparation.tables, steps_by_table(model.preparation)[0], strict=True):
+        places, values = np.arange(X.shape[1])[own.columns], X[:, own.columns]
+        has = ~without_values(values)
+        if has.sum() < FEWEST_SAMPLES:
+            tables.append(TableChecks(table.name, table.width, places))
+            continue
+        inputs = Inputs(values if has.all() else values[has], [], [])
+        alone = _guarded(model.predictor, inputs, None, table.preparation, own.with_gain)
+        assert alone.plausible is not None
+        checks = alone.max_missing, alone.absence, alone.raw_guard, alone.guard
+        tables.append(TableChecks(table.name, table.width, places, *checks, alone.plausible.faint))
+        for shift in alone.shifts:
+            change = TableChange(shift.change.unit, shift.change.lowest, places=places)
+            shifts.append(replace(shift, change=change, gauge=(Select(places), *shift.gauge)))
+    return replace(model, tables=tuple(tables), shifts=tuple(shifts))
 
 
 def _panel_witnesses(

@@ -29,6 +29,7 @@ from hdlss.procedure.model_builder import build_model
 from hdlss.procedure.nested import inner_scores
 from hdlss.procedure.panel import on_panel
 from hdlss.procedure.scorecard import Scorecard
+from hdlss.procedure.table_votes import TableVotes
 from hdlss.procedure.workspace import Workspace
 from hdlss.rules.base import Rule
 
@@ -61,7 +62,9 @@ class Procedure:
         """Learn from all rows."""
         steps, data = workspace.prepared(self.preparation)
         columns, known = None, (design.class_values, design.labels, design.groups)
-        if self.travels(design):
+        if votes := self._votes_across_sites(design):
+            rule: Rule = votes.fit_codes(data, *known)
+        elif self.travels(design):
             assert design.batches is not None
             rule = learn_across_sites(self.rule, data, *known, design.batches)
         else:
@@ -115,7 +118,9 @@ class Procedure:
         """Return the way to score folds of prepared samples."""
         score: Score = partial(rule_scores, self.rule, design.groups)
         by_fold = self._narrows or self.across_sites
-        if self.travels(design):
+        if votes := self._votes_across_sites(design):
+            score = partial(rule_scores, votes, design.groups)
+        elif self.travels(design):
             assert design.batches is not None
             score = partial(scores_across_sites, self.rule, design.groups, design.batches)
         elif by_fold:
@@ -125,6 +130,12 @@ class Procedure:
     def travels(self, design: Design) -> bool:
         """Tell whether the rule is made for new sites; if not, batches are at most levelled."""
         return self.across_sites and self.size is None and design.sites is not None
+
+    def _votes_across_sites(self, design: Design) -> TableVotes | None:
+        """Sites affect each table in its own way, so each table's vote deals with them."""
+        if self.across_sites and isinstance(self.rule, TableVotes):
+            return TableVotes(self.rule.tables, design.batches, self.travels(design))
+        return None
 
     @property
     def _narrows(self) -> bool:

@@ -30,6 +30,7 @@ from hdlss.study.results import StudyResult, ValidationResult
 from hdlss.study.sample_selection import select_samples
 from hdlss.study.settings import Settings
 from hdlss.study.setup import Setup, set_up
+from hdlss.study.several_tables import combining, table_methods
 from hdlss.study.sheet_screen import screen_sheet
 from hdlss.study.significance import fixed_test, refitted_test
 from hdlss.study.validation import score_cohort
@@ -89,8 +90,10 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
     further = list(
         further_details(findings, performance, new_site, point, covariates, carriers, validation)
     )
+    further += combining(comparison.tables)
     extras = [Finding("training-thinned")] * (by_size is not None)
     extras += [Finding("carriers-removed")] * (carriers is not None)
+    extras += table_methods(setup, comparison.tables)
     return StudyResult(
         cohort=design,
         verdict=study_verdict(setup, performance, test, findings, further),
@@ -111,7 +114,7 @@ def _study(setup: Setup, command: Sequence[str] | None) -> StudyResult:
         covariates=covariates,
         sheet=sheet,
         new_site=new_site,
-        tables=None,
+        tables=comparison.tables,
         operating_point=point,
         rules=comparison.rules,
         features=features,

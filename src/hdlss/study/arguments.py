@@ -1,5 +1,6 @@
 """From what the caller passed to a labelled data set, with one text per sample for each option."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from hdlss.audience import by_audience, option
 from hdlss.data.changes import warn_of_changes
-from hdlss.data.dataset import Dataset, Kind, Texts, numbered
+from hdlss.data.dataset import Dataset, Kind, Texts, is_numbered, numbered
 from hdlss.data.frames import in_row_order, is_frame, is_pandas, row_index
 from hdlss.data.labels import (
     NO_VALUE,
@@ -19,11 +20,14 @@ from hdlss.data.labels import (
 )
 from hdlss.data.names import find_column, folded
 from hdlss.data.per_sample import Index, covariate_columns, per_sample, texts_per_sample
+from hdlss.data.tables import side_by_side
 from hdlss.data.variables import as_variable
 from hdlss.engine.input_checks import check_table
 from hdlss.errors import InputError, listed
 from hdlss.io.options import Options
 from hdlss.io.read import read_as_it_is, read_quietly
+from hdlss.io.several_tables import are_tables
+from hdlss.io.sheets.matching import pair_ids
 from hdlss.io.targets import candidate_targets
 from hdlss.numerics.arrays import Bools
 from hdlss.study.class_choice import is_technical
@@ -97,6 +101,8 @@ def _labelled_dataset(
     kind = settings.kind
     if isinstance(data, Dataset):
         dataset = replace(data, kind=kind) if kind not in (None, data.kind) else data
+    elif are_tables(data) and not (y is None or isinstance(y, str)):
+        dataset = _tables_as_given(data, y, settings)
     elif kind in (None, "table") and _is_bare_table(data):
         X = check_table(data, allow_nan=True)
         dataset = Dataset(X, samples=numbered("row", X.shape[0]))
@@ -146,6 +152,34 @@ def _read(data: Any, y: Any, kind: Kind | None, settings: Settings) -> Dataset:
             f"longer matches them; remove the others from both. {' '.join(dataset.notes)}"
         )
     return dataset
+
+
+def _tables_as_given(sources: Mapping[str, Any], y: Any, settings: Settings) -> Dataset:
+    """Join tables that come with their labels, guessing nothing about frames and arrays."""
+
+    def table(source: Any) -> Dataset:
+        if isinstance(source, Dataset):
+            return source
+        if _is_bare_table(source):
+            return Dataset(check_table(source, allow_nan=True))
+        if not is_frame(source):
+            return read_quietly(source, Options(kind=settings.kind, metadata=settings.columns))
+        # A column titled as the labels are would give them away.
+        own = [name] if isinstance(name := getattr(y, "name", None), str) else []
+        data = read_as_it_is(source, np.zeros(len(source)), settings.kind, settings.columns + own)
+        index = row_index(source)
+        return replace(data, samples=index) if index and is_numbered(data.samples) else data
+
+    tables = {name: table(source) for name, source in sources.items()}
+    data = side_by_side(tables, pair_ids)
+    name, first = next(iter(tables.items()))
+    by_id = set(row_index(y) or ()) >= set(data.samples)
+    if len(first.samples) < len(data.samples) and not by_id:
+        raise InputError(
+            f"The first table, {name!r}, lacks some samples, so their order is open. Give y as a "
+            "pandas Series with every sample's id, or put a table that has them all first."
+        )
+    return data
 
 
 def _classes(settings: Settings) -> list[str]:

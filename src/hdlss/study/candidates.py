@@ -11,16 +11,19 @@ from hdlss.audience import option
 from hdlss.data.dataset import METRIC_OF_KIND, Dataset, Kind
 from hdlss.data.finding import Finding
 from hdlss.data.names import find_name, squeezed
+from hdlss.data.tables import SEPARATOR, spans
 from hdlss.engine.design import Design
 from hdlss.engine.protocol import is_rule
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Ints
 from hdlss.numerics.distances import metric_name
-from hdlss.preprocessing.preparation import Preparation, choose_preparation
+from hdlss.preprocessing.preparation import Preparation
+from hdlss.preprocessing.several_tables import preparation_for
 from hdlss.procedure.cut_off import CutOff
 from hdlss.procedure.panel import RANKED
 from hdlss.procedure.procedure import Fit, Procedure
 from hdlss.procedure.scorecard import Scorecard
+from hdlss.procedure.table_votes import TableVotes
 from hdlss.procedure.workspace import Workspace
 from hdlss.rules.auto.classifier import AutoClassifier
 from hdlss.rules.auto.objects import standard_metric
@@ -61,6 +64,9 @@ class Candidate:
         """Say how the fitted method decides."""
         across = self.across_sites(fit.design)
         shared = wording.methods_paragraph(across)[0] if across else ""
+        if isinstance(fit.rule, TableVotes):
+            shares = wording.sentence(Finding("table-shares", shares=fit.rule.shares_))
+            return f"{shares} {shared}".strip()
         if isinstance(fit.rule, AutoClassifier):
             return f"{fit.rule.explain()} {shared}".strip()
         rule = self.description(len(fit.design.classes))
@@ -90,12 +96,14 @@ def chosen_method(
     workspace.fold_jobs(preparation)
     if size is not None and name == AUTO and settings.metric is None:
         name, title, rule = SCORECARD, "Scorecard", Scorecard(settings.panel)
+    elif (tables := selection.data.tables) and name == AUTO and settings.metric is None:
+        rule = TableVotes(dict(zip((one.name for one in tables), spans(tables), strict=True)))
     procedure = Procedure(
         rule,
         preparation,
         settings.panel,
         # A panel's inner folds see features chosen with their own test rows, and so are too sure.
-        calibrate=size is not None or not isinstance(rule, AutoClassifier),
+        calibrate=size is not None or not isinstance(rule, AutoClassifier | TableVotes),
         covariates=bool(settings.covariates),
         cut_off=CutOff.asked(selection.design, settings.sensitivity, settings.specificity),
         markers=markers,
@@ -127,10 +135,10 @@ def panels(method: Candidate, data: Dataset, settings: Settings) -> list[Candida
     own, d = method.procedure, len(data.features)
     preparation = own.preparation
     # Scaling a whole sample would need the features outside the panel.
-    scaled = preparation.kind in ("counts", "composition", "spectra")
+    scaled = preparation.kind in ("counts", "composition", "spectra") or bool(data.tables)
     if scaled and own.size is None and settings.transform == "auto" and settings.metric is None:
-        preparation = choose_preparation(data.X, assay=data.assay, panel=True)
-    on_cards = isinstance(own.rule, AutoClassifier | Scorecard)
+        preparation = preparation_for(data, panel=True)
+    on_cards = isinstance(own.rule, AutoClassifier | Scorecard | TableVotes)
     title = "a scorecard" if on_cards else method.title.facts["title"]
     return [
         Candidate(
@@ -158,6 +166,8 @@ def _marker_columns(data: Dataset, settings: Settings) -> Ints | None:
     labels, columns = data.feature_labels or [], []
     for name in names:
         known = data.features if find_name(name, data.features) else labels
+        if data.tables and not find_name(name, known):
+            known = [feature.partition(SEPARATOR)[2] for feature in data.features]
         if (found := find_name(name, known)) is None or known.count(found) > 1:
             fault = "no feature" if found is None else "several features; give its id"
             raise InputError(
@@ -185,11 +195,9 @@ def _preparation(
         raise InputError(
             f"{option('panel')} asks for {panel:,} of only {data.X.shape[1]:,} features."
         )
-    return choose_preparation(
-        data.X,
+    return preparation_for(
+        data,
         settings.transform,
-        assay=data.assay,
-        features=data.features,
         qc=selection.quality_controls,
         panel=panel is not None,
         metric=metric_name(metric),

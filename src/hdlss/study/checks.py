@@ -1,13 +1,17 @@
 """Things in the data that make a good result mean less than it seems."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.stats import kruskal
 
 from hdlss.data.finding import Finding
+from hdlss.data.tables import spans, without_values
 from hdlss.engine.design import Design
 from hdlss.evaluation.held_out import HeldOut
 from hdlss.model.preparation import prepared_rows
-from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.arrays import Floats, Ints, Table
+from hdlss.preprocessing.several_tables import JointPreparation
 from hdlss.study.features import Features
 from hdlss.study.hidden_relatives import check_hidden_relatives
 from hdlss.study.performance import Performance
@@ -62,25 +66,39 @@ def run_checks(
 
 def check_side_quantities(setup: Setup) -> list[Finding]:
     """Check whether depth, missingness or length follows the class."""
-    data, quantities = setup.data, {}
-    if data.kind == "table":
-        totals, missing = np.zeros((2, len(data.samples)))
-        for rows, block in prepared_rows((), data.X):
-            totals[rows] = block.sum(axis=1, dtype=np.float64)
-            if np.isnan(totals[rows]).any():
-                totals[rows], missing[rows] = np.nansum(block, axis=1), np.isnan(block).sum(axis=1)
-        quantities["missingness"] = missing
-        # Only the total of counts or intensities is technical.
-        scaled = setup.method.procedure.preparation.kind in ("counts", "intensities")
-        if scaled and np.ptp(totals) > 0.01 * np.abs(totals).max():
-            quantities["library-size"] = totals
+    data, preparation = setup.data, setup.method.procedure.preparation
+    quantities: list[tuple[str, Floats]] = []
+    if isinstance(preparation, JointPreparation):
+        for table, span in zip(preparation.tables, spans(data.tables), strict=True):
+            has = ~without_values(data.X[:, span])
+            # Lacking the table is for the screen of the sheet to judge.
+            quantities += [
+                (code, np.where(has, values, np.median(values[has])))
+                for code, values in _table_quantities(data.X[:, span], table.preparation.kind)
+            ]
+    elif data.kind == "table":
+        quantities += _table_quantities(data.X, preparation.kind)
     elif data.kind != "distances":
-        quantities["length"] = np.array([len(one) for one in data.X])
-    return [
-        Finding(code, "warning", medians=medians)
-        for code, values in quantities.items()
+        quantities.append(("length", np.array([len(one) for one in data.X])))
+    found = {
+        code: Finding(code, "warning", medians=medians)
+        for code, values in quantities
         if (medians := _telling_medians(values, setup.design))
-    ]
+    }
+    return list(found.values())
+
+
+def _table_quantities(X: Table, kind: str) -> Iterator[tuple[str, Floats]]:
+    totals, missing = np.zeros((2, X.shape[0]))
+    for rows, block in prepared_rows((), X):
+        totals[rows] = block.sum(axis=1, dtype=np.float64)
+        if np.isnan(totals[rows]).any():
+            totals[rows], missing[rows] = np.nansum(block, axis=1), np.isnan(block).sum(axis=1)
+    yield "missingness", missing
+    # Only the total of counts or intensities is technical.
+    known = totals[missing < X.shape[1]]
+    if kind in ("counts", "intensities") and np.ptp(known) > 0.01 * np.abs(known).max():
+        yield "library-size", totals
 
 
 def check_giveaways(features: Features, labels: Ints) -> list[Finding]:

@@ -1,6 +1,6 @@
 """The method, the other rules and the panels, cross-validated on the same folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
@@ -15,6 +15,7 @@ from hdlss.procedure.procedure import held_out_together
 from hdlss.study import candidates
 from hdlss.study.candidates import Candidate
 from hdlss.study.setup import Setup
+from hdlss.study.several_tables import TableResult, compare_tables, on_fewer_tables
 from hdlss.study.significance import LEVEL
 
 #: The learning curve goes over no more repeats than this.
@@ -49,6 +50,7 @@ class Comparison:
     #: The method first, then the rivals by error.
     rules: tuple[RuleResult, ...]
     findings: list[Finding]
+    tables: tuple[TableResult, ...] | None
 
 
 def compare_candidates(setup: Setup) -> Comparison:
@@ -58,7 +60,13 @@ def compare_candidates(setup: Setup) -> Comparison:
     panels = (
         [] if setup.n_features is None else candidates.panels(method, setup.data, setup.settings)
     )
-    everyone, results = [method, *rivals, *panels], dict[Candidate, HeldOut | None]()
+    fewer = {kept: replace(method, procedure=one) for kept, one in on_fewer_tables(setup).items()}
+    # Those that share the method's preparation follow it.
+    others = sorted(
+        [*rivals, *panels, *fewer.values()],
+        key=lambda one: one.procedure.preparation is not method.procedure.preparation,
+    )
+    everyone, results = [method, *others], dict[Candidate, HeldOut | None]()
     for _, alike in groupby(everyone, lambda one: one.procedure.preparation):
         some = list(alike)
         scores = held_out_together(
@@ -79,7 +87,8 @@ def compare_candidates(setup: Setup) -> Comparison:
         [(one, found) for one in kind if (found := results[one]) is not None]
         for kind in (rivals, panels)
     )
-    return Comparison(own, compared, sized, _standings(method, own, compared), findings)
+    tables = compare_tables(setup, own, {kept: results[one] for kept, one in fewer.items()})
+    return Comparison(own, compared, sized, _standings(method, own, compared), findings, tables)
 
 
 def _runnable_rivals(setup: Setup) -> tuple[list[Candidate], list[Finding]]:

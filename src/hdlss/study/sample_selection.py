@@ -21,6 +21,7 @@ from hdlss.preprocessing.copies import take_rows
 from hdlss.procedure.workspace import Prepared
 from hdlss.study import class_choice
 from hdlss.study.arguments import GivenSamples
+from hdlss.study.lacking_tables import with_scatter
 from hdlss.study.sample_cloud import SampleCloud
 from hdlss.study.settings import Settings, check_prevalence
 from hdlss.study.shared_subjects import shares_a_subject
@@ -83,7 +84,7 @@ def without_relatives(
     """Drop the test samples that seem to share a subject with a training sample, or to copy one."""
     across, (metric, params) = test.X, cloud.metric
     if test.kind != "distances":
-        new = prepared(training.steps, test.X)
+        new = with_scatter(prepared(training.steps, test.X), test, training.data.X)
         across = pairwise_distances(new, training.data.X, metric=metric, **params or {})
     shared = shares_a_subject(test, across, data, cloud, design, settings)
     loosest = COPY_RATIO if "group" in design.stated else LOOSEST

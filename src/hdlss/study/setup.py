@@ -11,11 +11,13 @@ from hdlss.data.finding import Finding
 from hdlss.data.inputs import Inputs
 from hdlss.engine.design import Design
 from hdlss.engine.folds import Folds
+from hdlss.engine.summaries import Summaries
 from hdlss.errors import InputError, listed
 from hdlss.numerics.arrays import Ints
 from hdlss.numerics.distances import check_objects
 from hdlss.procedure.workspace import Workspace
 from hdlss.study.candidates import Candidate, chosen_method, study_metric
+from hdlss.study.lacking_tables import with_scatter
 from hdlss.study.related_samples import final_design
 from hdlss.study.sample_cloud import SampleCloud, measure_cloud
 from hdlss.study.sample_selection import SampleSelection, without_relatives
@@ -79,6 +81,8 @@ def set_up(selection: SampleSelection, settings: Settings) -> Setup:
     workspace = Workspace(inputs, len(selection.design.classes), settings.n_jobs)
     method = chosen_method(selection, workspace, metric, settings)
     prepared = workspace.prepared(method.procedure.preparation)
+    if (scattered := with_scatter(prepared.data.X, data)) is not prepared.data.X:
+        prepared = prepared._replace(data=Summaries(scattered, settings.n_jobs))
     cloud = measure_cloud(prepared.data, data.kind, metric)
     design, related = final_design(selection, cloud, settings)
     folds, fewer = _dealt_folds(design, data, settings)

@@ -17,6 +17,7 @@ from hdlss.errors import InputError, listed
 from hdlss.model.adaptation.limits import admitting, recentred, with_shifts_undone
 from hdlss.model.adaptation.narrowing import evidence_left, narrowed
 from hdlss.model.adaptation.references import reference_labels, with_references
+from hdlss.model.adaptation.tables import followed_by, tables_on_scale, with_every_table
 from hdlss.model.adaptation.threshold import find_offsets
 from hdlss.model.adaptation.units import converted
 from hdlss.model.baseline import FEWEST_IN_COHORT, Baseline
@@ -28,7 +29,7 @@ from hdlss.model.preparation import (
     float_type,
     prepared,
 )
-from hdlss.model.samples import KINDS, take_samples
+from hdlss.model.samples import KINDS, joined_tables, take_samples
 from hdlss.model.scores import Linear
 from hdlss.model.site_views import Rescale
 from hdlss.numerics.arrays import Bools, Floats, Ints, dense
@@ -51,10 +52,14 @@ class Adapted(NamedTuple):
 def adapted(model: Model, data: Any, y: Any = None) -> Adapted:
     """Return the model for the site of these samples; `y` may give the classes of some."""
     _baseline(model)
+    data = joined_tables(data) if model.tables else data
     new = take_samples(data, model.kind)
     labels = reference_labels(y, new.ids, model.classes_.tolist())
     X, absent, findings = _matched(model, new)
     model._count_missing(X, new.ids)  # refuses infinite values
+    whole, partial = with_every_table(model, X, new)
+    if partial:
+        X, labels = X[whole], labels[whole]
     model, X, evidence, lacking = _on_measured_features(model, X, absent)
     model, ready, rescaled = _on_scale(model, X, bool(absent.any()))
     unmoved = model.predictor
@@ -63,7 +68,7 @@ def adapted(model: Model, data: Any, y: Any = None) -> Adapted:
     # Where the threshold is left alone, a call that a shift may decide stays in doubt.
     if rescaled or model.predictor is not unmoved:
         model = with_shifts_undone(model, ready)
-    findings += lacking + rescaled + moved
+    findings += partial + lacking + rescaled + moved
 
     record = {
         "input": Path(source).name if (source := getattr(data, "source", None)) else None,
@@ -94,6 +99,9 @@ def _baseline(model: Model) -> Baseline:
 
 def _matched(model: Model, new: Inputs) -> tuple[Floats, Bools, list[Finding]]:
     """Return the model's columns, with NaN in those that are absent; which those are; and notes."""
+    if model.tables:  # each has its own rule for absent features, and none may be cut off
+        X, findings, absent = model._columns(new)
+        return X.astype(float_type(X), copy=False), np.zeros_like(absent), findings
     lenient = Absence(np.nan, np.ones(model.n_features or 0), 0)
     X, findings, absent = replace(model, absence=lenient)._columns(new)
     X = dense(X).astype(float_type(X), copy=False)
@@ -112,7 +120,9 @@ def _on_measured_features(
     baseline, empty = _baseline(model), np.isnan(X).all(axis=0)
     if empty.all():
         raise InputError("The data has no value for any of the model's features.")
-    lost = np.asarray(absent if model.plausible.faint else empty)
+    lost = absent.copy() if model.plausible.faint else np.array(empty)
+    for table in model.tables:
+        lost[table.columns] &= not table.faint
     if not lost.any():
         return model, X, 1.0, []
     evidence = evidence_left(model.predictor, baseline, ~lost)
@@ -132,6 +142,8 @@ def _on_measured_features(
 def _on_scale(model: Model, X: Floats, narrower: bool) -> tuple[Model, Floats, list[Finding]]:
     """Return the model that takes values on this cohort's scale, and the prepared values."""
     assert model.plausible is not None
+    if model.tables:
+        return tables_on_scale(model, _baseline(model), X)
     steps, ready = model.preparation, prepared(model.preparation, X)
     some = _some_rows(len(X))
     off_scale = np.zeros(len(some), dtype=bool)
@@ -174,7 +186,7 @@ def _at_site(
 
     last = Linear(np.zeros(len(offsets)), np.eye(len(offsets)), offsets)
     predictor = replace(model.predictor, steps=(*model.predictor.steps, last))
-    model = replace(model, predictor=predictor, preparation=(*model.preparation, step))
+    model = replace(model, predictor=predictor, preparation=followed_by(model, step))
     finding = Finding("threshold-moved", n=n, size=size)
     if references:
         finding = Finding("threshold-from-references", count=references, n=n)

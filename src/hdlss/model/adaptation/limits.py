@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from hdlss.model.guards import Guard, TableProfile
+from hdlss.model.table_checks import TableChecks
 from hdlss.numerics.arrays import Floats
 
 if TYPE_CHECKING:
     from hdlss.model.model import Model
+
+Checks = TypeVar("Checks", "Model", TableChecks)
 
 #: In robust standard deviations, so that a wild sample in the cohort widens no limit.
 GUARD_REACH, SHIFT_REACH = 5.0, 3.0
@@ -20,15 +23,21 @@ _MAD_TO_DEVIATION = 1.4826
 
 def recentred(model: Model, moves: Floats) -> Model:
     """Return the model that expects each prepared feature to lie higher by `moves`."""
-    plausible, guard = model.plausible, model.guard
+    plausible = model.plausible
     assert plausible is not None
     assert plausible.baseline is not None
-    if guard is not None and isinstance(profile := guard.profile, TableProfile):
-        profile = replace(profile, centre=profile.centre + moves[profile.columns])
-        guard = replace(guard, profile=profile)
     baseline = replace(plausible.baseline, centre=plausible.baseline.centre + moves)
     plausible = replace(plausible, means=plausible.means + moves, baseline=baseline)
-    return replace(model, guard=guard, plausible=plausible)
+    tables = tuple(
+        replace(one, guard=_moved(one.guard, moves[one.columns])) for one in model.tables
+    )
+    return replace(model, guard=_moved(model.guard, moves), plausible=plausible, tables=tables)
+
+
+def _moved(guard: Guard | None, moves: Floats) -> Guard | None:
+    if guard is None or not isinstance(profile := guard.profile, TableProfile):
+        return guard
+    return replace(guard, profile=replace(profile, centre=profile.centre + moves[profile.columns]))
 
 
 def admitting(model: Model, raw: Floats, ready: Floats) -> Model:
@@ -36,12 +45,20 @@ def admitting(model: Model, raw: Floats, ready: Floats) -> Model:
 
     They are never drawn in, as the cohort may lack a class.
     """
+    tables = (
+        _admitting(one, raw[:, one.columns], ready[:, one.columns]) if len(one.places) else one
+        for one in model.tables
+    )
+    return replace(_admitting(model, raw, ready), tables=tuple(tables))
+
+
+def _admitting(checks: Checks, raw: Floats, ready: Floats) -> Checks:
     gaps = np.isnan(raw).mean(axis=1)
     return replace(
-        model,
-        raw_guard=_widened(model.raw_guard, raw),
-        guard=_widened(model.guard, ready),
-        max_missing=max(model.max_missing, float(min(gaps.max(), (1 + gaps.mean()) / 2))),
+        checks,
+        raw_guard=_widened(checks.raw_guard, raw),
+        guard=_widened(checks.guard, ready),
+        max_missing=max(checks.max_missing, float(min(gaps.max(), (1 + gaps.mean()) / 2))),
     )
 
 
