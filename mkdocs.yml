@@ -13,6 +13,7 @@ nav:
   - Bring your data:
       - file-formats.md
       - preparation.md
+      - several-tables.md
       - objects.md
   - Find out whether the classes differ:
       - verdict.md

@@ -148,7 +148,7 @@ def saved(tmp_path):
     source.write_text("the training file")
     model = build_model(
         hdlss.DiagonalLDA().fit(TABLE[:18], Y).predictor_,
-        Inputs(TABLE[:18], [], [f"g{number}" for number in range(40)], source=str(source)),
+        Inputs(TABLE[:18], [], [f"g{number}" for number in range(40)], sources=[str(source)]),
         record={"settings": {"folds": 5, "target": "class"}},
     )
     hdlss.save(model, tmp_path / "m.hdlss")

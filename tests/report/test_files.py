@@ -126,7 +126,7 @@ def test_writing_spares_the_data_file_and_a_study(study, tmp_path):
     for folder in (tmp_path, tmp_path / "validation"):
         with pytest.raises(InputError, match="in the way"):
             validation.write(folder, overwrite=True)
-    provenance = replace(validation.provenance, source=str(tmp_path / "predictions.csv"))
+    provenance = replace(validation.provenance, sources=("a", tmp_path / "predictions.csv"))
     for result in (study("cohort"), validation):
         with pytest.raises(InputError, match="is an input"):
             replace(result, provenance=provenance).write(tmp_path, overwrite=True)

@@ -57,3 +57,9 @@ def test_ticks_are_round_and_inside():
     assert round_numbers(-0.04, 1.04) == pytest.approx([0, 0.2, 0.4, 0.6, 0.8, 1])
     assert round_numbers(3.9, 6.1, least_step=1) == [4, 5, 6]
     assert round_numbers(1e-9, 9e-9, 4) == pytest.approx([2e-9, 4e-9, 6e-9, 8e-9], abs=1e-20)
+
+
+def test_a_feature_keeps_the_name_of_its_table():
+    names = ["stool:k__Bacteria;p__Firmicutes;g__Blautia", "serum:the long name of a bile acid"]
+    short = short_names(names, 22)
+    assert short[0] == "stool:g__Blautia" and short[1].startswith("serum:") and len(short[1]) <= 22

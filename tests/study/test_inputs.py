@@ -150,3 +150,14 @@ def test_a_class_named_like_a_missing_label(table, quick, word):
     assert any(f"{word!r}" in note and "classes=" in note for note in quick(X, y).notes)
     with pytest.raises(hdlss.InputError, match=rf"two classes.*keep=\[{word!r}"):
         quick(frame[y != "het"], "genotype")
+
+
+def test_every_file_read_is_named(table, quick, tmp_path):
+    X, y = table()
+    frame = pd.DataFrame(X).add_prefix("g").rename(index="s{}".format).assign(dx=y)
+    paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    frame[:16].to_csv(paths[0])
+    frame[16:].to_csv(paths[1])
+    study = quick(hdlss.read(paths, target="dx"))
+    assert study.model.provenance["input"] == "a.csv, b.csv"
+    assert study.provenance.sources == tuple(map(str, paths))

@@ -83,6 +83,8 @@ class Dataset:
     tables: tuple[NamedTable, ...] = ()
 
     def __post_init__(self) -> None:
+        if self.source and not self.sources:
+            self.sources = [self.source]
         shape = self.X.shape if hasattr(self.X, "shape") else (len(self.X),)
         if self.kind in ("table", "distances") and len(shape) != 2:
             raise InputError(

@@ -1,8 +1,9 @@
 """All that is known of some samples before their labels. Fitting and predicting both take it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any
 
 from hdlss.data.dataset import Dataset, Kind, Texts, numbered
@@ -17,8 +18,8 @@ class Inputs:
     ids: list[str]
     features: list[str]
     kind: Kind = "table"
-    #: The file that they came from.
-    source: str | None = None
+    #: The files that they came from.
+    sources: Sequence[str] = ()
     #: Variables such as age and sex, as written; empty where missing.
     covariates: Mapping[str, Texts] = field(default_factory=dict)
 
@@ -26,7 +27,7 @@ class Inputs:
     def of(cls, data: Dataset, covariates: Iterable[str] = ()) -> "Inputs":
         """Leave a data set's labels behind."""
         known = {name: data.sheet[name] for name in covariates}
-        return cls(data.X, data.samples, data.features, data.kind, data.source, known)
+        return cls(data.X, data.samples, data.features, data.kind, data.sources, known)
 
     @cached_property
     def variables(self) -> list[Variable]:
@@ -37,3 +38,9 @@ class Inputs:
     def column_names(self) -> list[str]:
         """The columns' names, or else those that stand for their positions."""
         return self.features or numbered("column", self.X.shape[1])
+
+
+def file_names(paths: Sequence[str]) -> str:
+    """Name some files without their folders, which may be private."""
+    names = ", ".join(PurePath(path).name for path in paths[:3])
+    return f"{names} and {len(paths) - 3:,} more" if len(paths) > 3 else names

@@ -10,7 +10,7 @@ from typing import Any, cast
 import numpy as np
 
 from hdlss import __version__
-from hdlss.data.inputs import Inputs
+from hdlss.data.inputs import Inputs, file_names
 from hdlss.data.tables import without_values
 from hdlss.model.by_table import steps_by_table
 from hdlss.model.gaps import Plausible
@@ -76,7 +76,7 @@ def build_model(
         steps = preparation.fit(needed.X)[0]
     model = replace(_guarded(predictor, needed, labels, preparation, steps), witnesses=witnesses)
     provenance = {"version": __version__, "settings": {}, **(record or {})}
-    provenance |= _input(needed.X, inputs.source) | model.provenance | fingerprints(model, inputs)
+    provenance |= _input(needed.X, inputs.sources) | model.provenance | fingerprints(model, inputs)
     if labels is not None and (model.holds_training_rows or inputs.kind == "distances"):
         provenance["training"] = tuple(zip(inputs.ids, labels.tolist(), strict=False))
     return replace(model, provenance=provenance)
@@ -211,12 +211,12 @@ def _describe(X: Table) -> str:
     return f"values mostly from {low:.3g} to {high:.3g}, with a median of {middle:.3g}"
 
 
-def _input(X: Any, source: str | None) -> dict[str, str]:
-    """Name the input and hash its file or, if it came from memory, its values."""
-    if source is not None and Path(source).is_file():
-        with Path(source).open("rb") as file:
+def _input(X: Any, sources: Sequence[str]) -> dict[str, str]:
+    """Name the input and hash its file or, if it came from several or from memory, its values."""
+    if len(sources) == 1 and Path(sources[0]).is_file():
+        with Path(sources[0]).open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
-        return {"input": Path(source).name, "input_sha256": digest.hexdigest()}
+        return {"input": file_names(sources), "input_sha256": digest.hexdigest()}
     digest = hashlib.sha256()
     if getattr(X, "ndim", 1) == 2:
         for _, block in prepared_rows((), X):
@@ -225,4 +225,4 @@ def _input(X: Any, source: str | None) -> dict[str, str]:
         for item in X:
             digest.update(item.encode() if isinstance(item, str) else np.asarray(item).tobytes())
             digest.update(b"\n")
-    return {"input": "values in memory", "input_sha256": digest.hexdigest()}
+    return {"input": file_names(sources) or "values in memory", "input_sha256": digest.hexdigest()}

@@ -19,7 +19,7 @@ def write_study(study: StudyResult, folder: PathLike, overwrite: bool = False) -
     names = study_files(
         study.validation is not None, study.neighbours is not None, bool(study.panel)
     )
-    inputs = [study.provenance.source]
+    inputs = study.provenance.sources
     fill_with_study(ResultFolder(folder, "analyze", names, overwrite, inputs), study)
 
 
@@ -27,7 +27,7 @@ def write_validation(
     validation: ValidationResult, folder: PathLike, overwrite: bool = False
 ) -> None:
     """Write a scored cohort as ``hdlss predict`` does."""
-    names, inputs = validation_files(), [validation.provenance.source]
+    names, inputs = validation_files(), validation.provenance.sources
     with ResultFolder(folder, "predict", names, overwrite, inputs).writing() as scratch:
         write_report(validation, scratch)
 

@@ -8,6 +8,8 @@ from hdlss.report.text import visible
 
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 _WORD = re.compile(r"[^\s_;|/\\,]+[\s_;|/\\,]*|[\s_;|/\\,]+")
+#: Of several tables, each gives its name to its features, which must keep it.
+_TABLE = re.compile(r"\w{2,14}:")
 _RANK = re.compile(r"(?:[a-z]|D_\d+)__|[a-z]:", re.IGNORECASE)
 _PLAIN_RANK = re.compile(r"[A-Z][a-z]+(\(\d+\))?")
 _UNKNOWN = re.compile(
@@ -36,12 +38,20 @@ def short_names(
 ) -> list[str]:
     """Cut names to fit. Whole words go, first those that most names share; none end up alike."""
     whole = [visible(name) for name in names]
-    kept = [name if measure(name) <= room else last_rank(name) for name in whole]
+    tables = [found[0] if (found := _TABLE.match(name)) else "" for name in whole]
+    kept = [
+        name[len(table) :] if measure(name) <= room else last_rank(name[len(table) :])
+        for table, name in zip(tables, whole, strict=True)
+    ]
     shared = Counter(word for name in set(kept) for word in {*map(_bare, _WORD.findall(name))})
-    short = [_cut(name, shared, lambda text: measure(text) <= room) for name in kept]
+
+    def cut(table: str, name: str) -> str:
+        return table + _cut(name, shared, lambda text: measure(table + text) <= room)
+
+    short = list(map(cut, tables, kept))
     if len(set(short)) < len(set(whole)):
         numbers = {name: number for number, name in enumerate(dict.fromkeys(whole), 1)}
-        return [f"{numbers[name]}. {cut}" for name, cut in zip(whole, short, strict=True)]
+        return [f"{numbers[name]}. {part}" for name, part in zip(whole, short, strict=True)]
     return short
 
 

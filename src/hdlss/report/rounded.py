@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import date
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
 from hdlss.audience import by_audience
 from hdlss.data.finding import Finding
+from hdlss.data.inputs import file_names
 from hdlss.errors import counted, listed
 from hdlss.numerics.arrays import Floats, Ints
 from hdlss.procedure.plausible_classes import COVERAGE
@@ -50,8 +50,8 @@ class KeyNumber:
 
 def subject(result: StudyResult | ValidationResult) -> str:
     """What was classified, from which file."""
-    source, target = result.provenance.source, result.provenance.target
-    return " in ".join(filter(None, [target, source and PurePath(source).name]))
+    known = result.provenance
+    return " in ".join(filter(None, [known.target, file_names(known.sources)]))
 
 
 def design(result: StudyResult | ValidationResult) -> list[str]:

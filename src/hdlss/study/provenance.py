@@ -35,6 +35,8 @@ class Provenance:
     #: The methods paragraph, citing by author and year, and its references in full.
     methods: str
     references: tuple[str, ...]
+    #: Every file of values that was read; `source` is the first.
+    sources: tuple[str, ...] = ()
 
 
 def provenance(
@@ -47,8 +49,8 @@ def provenance(
     versions = {"hdlss": __version__, "Python": platform.python_version()}
     versions |= {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba")}
     line = None if command is None else shlex.join(command)
-    paragraph = wording.methods_paragraph(methods)
-    return Provenance(data.source, data.target, line, settings, versions, *paragraph)
+    paragraph, sources = wording.methods_paragraph(methods), tuple(data.sources)
+    return Provenance(data.source, data.target, line, settings, versions, *paragraph, sources)
 
 
 def study_provenance(

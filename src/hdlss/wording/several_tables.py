@@ -49,8 +49,9 @@ def _table_was_prepared(cite: Citations, table: str, width: int, steps: Sequence
 
 @REMARKS.entry("tables-joined")
 def _tables_joined(fills: bool) -> str:
-    return "The tables stand side by side, scaled so that their features vary about as much." + (
-        " A sample that lacks a table gets its training means." * fills
+    return (
+        "For single rules and panels the tables stand side by side, scaled so that their features "
+        f"vary about as much{', and a lacking one gets its training means' * fills}."
     )
 
 
