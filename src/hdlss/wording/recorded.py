@@ -24,6 +24,8 @@ def _confounder(columns: Columns) -> Text:
             f"If it is a batch or a site, run again with {option('batch', unused[0])}; if it is "
             f"known for every patient, with {option('covariates', unused)}."
         )
+    elif names:
+        advice.append("The covariates include it, so the feature tests allow for it.")
     if names and not all(one["cleared"] for one in columns):
         advice.append(
             "If it follows from the class, as a stage or a treatment does, say so with "
