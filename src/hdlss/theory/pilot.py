@@ -5,6 +5,7 @@ Each of a few thousand scenarios (how many features differ, by how much, how eve
 how well it explains the histogram of all the t statistics.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
@@ -150,8 +151,8 @@ def _least_odds_of_nothing(X: Table, labels: Ints) -> float:
     runs = np.vstack([labels, permuted_labels(labels, PERMUTATIONS, np.random.default_rng(0))])
     with progress.shown_by(None):
         statistics = signal.feature_signal(X, signal.class_contrasts(runs), n_jobs=1)
-    p = min(signal.permutation_p_value(signal.standardised(statistics).max(axis=1)), 1 / np.e)
-    return -np.e * p * np.log(p) if p > 0.02 else 1e-300
+    p = min(signal.permutation_p_value(signal.standardised(statistics).max(axis=1)), 1 / math.e)
+    return -math.e * p * np.log(p) if p > 0.02 else 1e-300
 
 
 def _inflation(
