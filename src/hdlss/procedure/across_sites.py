@@ -20,8 +20,9 @@ from hdlss.model.step import Step
 from hdlss.model.views import row_moments
 from hdlss.model.voting import Vote
 from hdlss.numerics.arrays import Bools, Floats, Ints, Table, copy_columns, dense
+from hdlss.numerics.codes import crossed
 from hdlss.preprocessing.columns import spaced
-from hdlss.procedure.site_effects import SiteEffects, renumbered, site_effects
+from hdlss.procedure.site_effects import SiteEffects, site_effects
 from hdlss.procedure.travelling_ridge import calibrated_ridge
 from hdlss.rules.auto.classifier import AutoClassifier
 from hdlss.rules.base import Rule, score_rows
@@ -50,10 +51,10 @@ def learn_across_sites(
     """
     rows = np.flatnonzero(labels >= 0)
     X: Floats = np.asarray(dense(data.X[rows]), float_type(data.X), order="C")
-    labels, sites = labels[rows], renumbered(sites[rows])
+    labels, sites = labels[rows], crossed(sites[rows])
     if not _are_shifted(X, labels, sites):
         sites = np.zeros_like(sites)
-    units = np.arange(len(rows)) if groups is None else renumbered(groups[rows])
+    units = np.arange(len(rows)) if groups is None else crossed(groups[rows])
     leading: list[Any] = [CentreRows(True)] if _level_is_nuisance(X, labels, sites) else []
     ridges = []
     if isinstance(rule, AutoClassifier):
@@ -68,7 +69,7 @@ def learn_across_sites(
             leading.append(_flattening(effects, X.dtype))
             prepared(leading[-1:], X, out=X)
     if not (kept := _informative(labels, sites)).all():
-        X, labels, units = X[kept], labels[kept], renumbered(units[kept])
+        X, labels, units = X[kept], labels[kept], crossed(units[kept])
     fitted = clone(rule).fit_codes(Summaries(X), classes, labels, None if groups is None else units)
 
     steps = (*leading, *fitted.predictor_.steps)
@@ -99,7 +100,7 @@ def levelled(data: Summaries, labels: Ints, sites: Ints) -> Summaries:
     New samples are taken as they are.
     """
     rows = np.flatnonzero(labels >= 0)
-    sites = renumbered(sites[rows])
+    sites = crossed(sites[rows])
 
     if not _are_uneven(labels[rows], sites):
         return data

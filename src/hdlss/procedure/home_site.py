@@ -8,7 +8,8 @@ from hdlss.model.baseline import Baseline
 from hdlss.model.model import Model
 from hdlss.model.preparation import float_type
 from hdlss.numerics.arrays import Floats, Ints, Table
-from hdlss.procedure.site_effects import renumbered, site_effects
+from hdlss.numerics.codes import crossed
+from hdlss.procedure.site_effects import site_effects
 
 #: The mean of a smaller class says too much of its samples.
 FEWEST_FOR_A_MEAN = 3
@@ -26,14 +27,14 @@ def with_baseline(
     fewest = np.bincount(labels[np.unique(rows)], minlength=scores.shape[2]).min()
     if model.plausible is None or fewest < FEWEST_FOR_A_MEAN:
         return model
-    sites = np.zeros_like(labels) if sites is None else renumbered(sites)
+    sites = np.zeros_like(labels) if sites is None else crossed(sites)
     values = site_effects(X, labels, sites, model.preparation)
     centre = values.means.mean(axis=0)
 
     tested, labels_tested, sites_tested = (
         scores[repeats, rows],
         labels[rows],
-        renumbered(sites[rows]),
+        crossed(sites[rows]),
     )
     scored = site_effects(tested, labels_tested, sites_tested)
     residuals = tested - scored.means[labels_tested] - scored.shifts[sites_tested]

@@ -92,8 +92,3 @@ def _share_of_luck(chi_squares: Floats, freedom: int) -> Floats:
     for _ in range(_ROUNDS):
         prior = prior * (some @ (1 / (prior @ some))) / some.shape[1] + 1e-12
     return (prior / _INFLATIONS) @ likelihoods / (prior @ likelihoods)
-
-
-def renumbered(codes: Ints) -> Ints:
-    """Return codes that count from 0 without gaps."""
-    return np.unique(codes, return_inverse=True)[1]

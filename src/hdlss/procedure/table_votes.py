@@ -15,9 +15,9 @@ from hdlss.engine.summaries import Summaries
 from hdlss.model.by_table import TableScores, TableSum, at_means, summed
 from hdlss.model.step import Step
 from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.codes import crossed
 from hdlss.preprocessing.columns import SomeRows, known_means, per_column, spaced
 from hdlss.procedure.across_sites import learn_across_sites, levelled
-from hdlss.procedure.site_effects import renumbered
 from hdlss.rules.auto.classifier import AutoClassifier
 from hdlss.rules.auto.tables import learn_table
 from hdlss.rules.auto.training import Training
@@ -98,7 +98,7 @@ class TableVotes(Rule):
         if self.sites is None or not self.travels:
             data = Summaries(values)
             data = data if self.sites is None else levelled(data, labels, self.sites)
-            units = None if groups is None else renumbered(groups[rows])
+            units = None if groups is None else crossed(groups[rows])
             fit = learn_table(Training(data.X, rows, labels[rows], units))
             steps: tuple[Step, ...] = (fit.vote,)
             importances = fit.importances

@@ -8,8 +8,9 @@ import numpy as np
 from hdlss.model.baseline import floored
 from hdlss.model.views import ClippedLinear
 from hdlss.numerics.arrays import Floats, Ints
+from hdlss.numerics.codes import crossed
 from hdlss.numerics.probability import fit_temperature
-from hdlss.procedure.site_effects import renumbered, site_effects
+from hdlss.procedure.site_effects import site_effects
 
 #: Added to a correlation matrix. It is far more than one site would choose for itself.
 RIDGE = 5.0
@@ -26,7 +27,7 @@ def calibrated_ridge(X: Floats, labels: Ints, units: Ints, sites: Ints) -> Clipp
     for fold in np.unique(fold_of):
         test = fold_of == fold
         if np.bincount(labels[~test], minlength=scores.shape[1]).min() >= 2:
-            scores[test] = _ridge(X[~test], labels[~test], renumbered(sites[~test])).apply(X[test])
+            scores[test] = _ridge(X[~test], labels[~test], crossed(sites[~test])).apply(X[test])
             tested |= test
     if len(np.unique(labels[tested])) < scores.shape[1]:
         return None
