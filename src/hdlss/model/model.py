@@ -215,10 +215,10 @@ class Model:
         # The checks ask whether the call would change, so they must see the cut-off.
         deciding = replace(self.predictor, steps=(*self.predictor.steps, decision))
         lacking = (missing > 0) | absent.any()
-        scores = replace(self, predictor=deciding)._scores(X, ids, absent, lacking, doubts, force)
-        if self.plausible is not None and self.plausible.baseline is not None:
-            ready = prepared(self.preparation, next(self._batches(X))[1])
-            notes += self.plausible.baseline.notice_shift(ready)
+        scores, shifted = replace(self, predictor=deciding)._scores(
+            X, ids, absent, lacking, doubts, force
+        )
+        notes += shifted
         if self.witnesses is not None:
             marks = self.witnesses.shift_decides(new, scores, X.shape[1], deciding)
             doubts[Doubt.SHIFT_DECIDES][marks] = True
@@ -248,8 +248,13 @@ class Model:
 
     def _scores(
         self, X: Any, ids: list[str], absent: Bools, lacking: Bools, doubts: Doubts, force: bool
-    ) -> Floats:
-        """Score the samples and add to their `doubts`, unless most are on another scale."""
+    ) -> tuple[Floats, list[Finding]]:
+        """Score the samples and add to their `doubts`, unless most are on another scale.
+
+        Also return a finding if the first batch, as a cohort, seems to be of another site.
+        """
+        baseline = None if self.plausible is None else self.plausible.baseline
+        shifted: list[Finding] = []
         off_scale, unusual = doubts[Doubt.OFF_SCALE], doubts[Doubt.UNUSUAL]
         scores, strayed = [], Counter[str]()
         for rows, raw in self._batches(X):
@@ -267,6 +272,8 @@ class Model:
             if off_scale.mean() > 0.5 and not force:
                 what = f"The table {strayed.most_common()[0][0]!r}" if strayed else "The data"
                 raise InputError(self._scale_message(what, compress(ids, off_scale)))
+            if baseline is not None and not rows.start:
+                shifted = baseline.notice_shift(ready)
             scores.append(self.predictor.scores(ready))
             for shift in self.shifts:
                 marks = shift.decides(raw, ready, scores[-1], self.preparation, self.predictor)
@@ -275,7 +282,7 @@ class Model:
                 calls = scores[-1].argmax(axis=1)
                 doubts[Doubt.GAPS_DECIDE][rows] = self._gaps_decide(raw, ready, absent, calls)
         unusual &= ~off_scale
-        return np.concatenate(scores)
+        return np.concatenate(scores), shifted
 
     def _gaps_decide(self, raw: Table, ready: Table, absent: Bools, calls: Ints) -> Bools:
         """Mark the samples whose class depends on what their missing values were."""
